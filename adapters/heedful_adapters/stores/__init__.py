@@ -1,0 +1,1 @@
+"""Stores. A plugin module loads its driver only when its scheme is used."""

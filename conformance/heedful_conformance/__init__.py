@@ -1,0 +1,1 @@
+"""Test suites that an adapter's author subclasses."""

@@ -1,0 +1,1 @@
+"""Front ends to heedful. They use its public API alone."""

@@ -1,0 +1,1 @@
+"""Facts, edges and their two clocks."""

@@ -1,0 +1,58 @@
+"""The plugin hooks. A plugin is a module named in the entry point group `heedful`.
+
+Every plugin is imported whenever a memory opens, so import a driver inside its factory.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Protocol
+
+import pluggy
+
+from heedful.notice.finding import Classifier
+from heedful.ports import Embedder, MemoryStore, StoreOptions, TextIndex, VectorIndex
+from heedful.settings import EmbedderSettings, Settings
+
+if TYPE_CHECKING:
+    from heedful.notice.values import Job, Suggestion
+
+hookimpl = pluggy.HookimplMarker("heedful")
+_hookspec = pluggy.HookspecMarker("heedful")
+
+StoreFactory = Callable[[str, StoreOptions], MemoryStore]
+TextIndexFactory = Callable[[Settings], TextIndex]
+VectorIndexFactory = Callable[[Settings, int], VectorIndex]
+EmbedderFactory = Callable[[EmbedderSettings], Embedder]
+
+
+class Hooks(Protocol):
+    @_hookspec
+    def heedful_stores(self) -> Mapping[str, StoreFactory]:
+        """Factories by URL scheme. Each gets the whole URL; the one for `sqlite` gets bare paths too."""
+
+    @_hookspec(firstresult=True)
+    def heedful_store_for(self, target: object, options: StoreOptions) -> MemoryStore | None:
+        """A store on *target*, an object given in place of a URL, if this plugin knows its kind."""
+
+    @_hookspec
+    def heedful_text_indexes(self) -> Mapping[str, TextIndexFactory]:
+        """Factories by the name that `[index].text` gives."""
+
+    @_hookspec
+    def heedful_vector_indexes(self) -> Mapping[str, VectorIndexFactory]:
+        """Factories by the name that `[index].vector` gives. Each also gets the dimension."""
+
+    @_hookspec
+    def heedful_embedders(self) -> Mapping[str, EmbedderFactory]:
+        """Factories by the name that `[embedder].kind` gives."""
+
+    @_hookspec
+    def heedful_classifiers(self) -> Mapping[str, Classifier]:
+        """Classifiers by the names that `[notice].classifiers` lists."""
+
+    @_hookspec
+    def heedful_suggested(self, memory: str, suggestion: "Suggestion") -> None:
+        """Hear of a new suggestion, in the process that made it, once it is stored."""
+
+    @_hookspec
+    def heedful_job_created(self, memory: str, job: "Job") -> None:
+        """Hear of a new job, in the process that made it, once it is stored."""

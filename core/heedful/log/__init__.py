@@ -1,0 +1,1 @@
+"""The log's events, their encoding, and the snapshot format."""

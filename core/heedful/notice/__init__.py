@@ -1,0 +1,1 @@
+"""From activity to suggestions: the classifier, the policy, the gates and the inbox."""

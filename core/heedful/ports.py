@@ -1,0 +1,217 @@
+"""What an adapter implements. Each promise made here has a test in `heedful_conformance`."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Literal, Protocol, TypeVar, runtime_checkable
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Ids = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+Scores = NDArray[np.floating[Any]]
+Arrays = Mapping[str, NDArray[Any]]
+
+
+class Entry(msgspec.Struct, frozen=True, gc=False):
+    """One place in a log. A store keeps the three parts exactly, and never interprets them.
+
+    *skeleton* and *payload* are UTF-8 with no NUL, so a store may keep them as text. Only the
+    skeleton is never empty. Together the parts may reach 4 MiB.
+    """
+
+    position: int
+    skeleton: bytes
+    payload: bytes = b""
+    vector: bytes = b""
+
+
+class Head(msgspec.Struct, frozen=True, gc=False):
+    """Where a log ends.
+
+    *log_id* is chosen at random by the store when the log is created, so that a log made again
+    under an old name is told apart. *erasures* grows with every `erase`.
+    """
+
+    log_id: str
+    position: int
+    erasures: int = 0
+
+
+class StoreOptions(msgspec.Struct, frozen=True, kw_only=True):
+    """How to open a store.
+
+    Without *create*, a store that is not there is `not_found`, and nothing is made. With
+    *read_only*, no stored byte changes. *timeout* bounds, in seconds, any wait for a lock or a reply.
+    """
+
+    create: bool = True
+    read_only: bool = False
+    fsync: Literal["each_op", "on_snapshot"] = "each_op"
+    timeout: float = 30.0
+
+
+@runtime_checkable
+class MemoryStore(Protocol):
+    """Named logs of opaque entries, safe to share between threads.
+
+    A name matches `[a-z0-9_][a-z0-9_-]*` and has at most 64 characters. Logs never see each other.
+    Every failure is a `HeedfulError`: `unavailable` or `busy` when nothing was written,
+    `outcome_unknown` when an append may have landed, `corrupt` for damage, `newer_format` for a
+    layout that this code does not know. No message shows a password or a key.
+    """
+
+    @property
+    def location(self) -> str:
+        """Where the store is, fit to show: a path, or a URL without its secrets."""
+
+    @property
+    def max_batch(self) -> int:
+        """The most entries that one `append` takes. More, or too many bytes, is `limit_exceeded`."""
+
+    def head(self, name: str) -> Head | None:
+        """The end of the log, with every append that returned before, or None if there is no log.
+
+        Keep it cheap: it runs before every call.
+        """
+
+    def heads(self) -> Mapping[str, Head]:
+        """The head of every log, by name."""
+
+    def read(self, name: str, after: int, limit: int) -> Sequence[Entry]:
+        """Up to *limit* entries past position *after*, in order, with none missed.
+
+        A page may be short, but is empty only at the end, or when there is no log. It never
+        holds part of an append that is not whole.
+        """
+
+    def append(self, name: str, expected: Head | None, entries: Sequence[Entry]) -> Head | None:
+        """Store all of *entries* or none, durably, and return the new head.
+
+        The entries, at least one, are numbered on from `expected.position`. With *expected* None
+        they are numbered from 1 and create the log. If the log's id or position is not as
+        expected, store nothing and return None; `erasures` is not compared. That makes an
+        append safe to repeat after a lost reply.
+        """
+
+    def erase(self, name: str, log_id: str, payloads: Sequence[int], entries: Sequence[int]) -> None:
+        """Empty the payload and vector at each of *payloads*, and remove *entries* whole, for good.
+
+        Both are ascending positions before the last; either may be empty. First `erasures` grows
+        and the snapshot goes. On return no copy of what was erased, now or by an interrupted
+        earlier call, remains in the store. Other entries keep their positions. It may be repeated,
+        and does nothing if the log's id is not *log_id*.
+        """
+
+    def save_snapshot(self, name: str, head: Head, chunks: Iterable[bytes | memoryview]) -> bool:
+        """Replace the snapshot with the joined *chunks*, whole or not at all.
+
+        Return False, and keep nothing, if the log's id or `erasures` is no longer that of *head*.
+        """
+
+    def load_snapshot(self, name: str) -> memoryview | None:
+        """The saved snapshot, if any. The view stays valid whatever happens to the store later."""
+
+    def drop(self, name: str) -> None:
+        """Remove the log and its snapshot for good, if there is one."""
+
+    def close(self) -> None:
+        """Release what the store holds. Closing twice is fine."""
+
+
+@runtime_checkable
+class LockingStore(Protocol):
+    """An optional ability of a store: writers take turns, so that none starves."""
+
+    def write_lock(self, name: str) -> AbstractContextManager[object]:
+        """Keep other holders of this log's lock waiting, but no reader.
+
+        Inside, the holding thread calls `head`, `read` and `load_snapshot`, and last, at most
+        once, `append`. A wait past the time-out is `busy`.
+        """
+
+
+@runtime_checkable
+class SalvagingStore(Protocol):
+    """An optional ability of a store: reading on past damage, for `heedful.recover`."""
+
+    def salvage(self) -> Iterator[tuple[str, Entry]]:
+        """Every entry that can still be read, with its log's name, in order within each log."""
+
+
+class Vector(msgspec.Struct, frozen=True, gc=False):
+    """A unit vector as stored: *codes* read as int8, times *scale*."""
+
+    codes: bytes
+    scale: float
+
+
+Item = TypeVar("Item", contravariant=True)
+Query = TypeVar("Query", contravariant=True)
+
+
+class Index(Protocol[Item, Query]):
+    """A cache that ranks fact ids for a query. One thread uses it at a time.
+
+    Answers depend only on the items now in it: not on how they were batched, on what was removed,
+    or on whether it was optimized, saved or loaded. Only an approximate vector index may differ.
+    """
+
+    @property
+    def fingerprint(self) -> str:
+        """Names all that shapes the saved arrays. Arrays saved under another are never loaded."""
+
+    def add(self, ids: Sequence[int], items: Sequence[Item]) -> None:
+        """Take in items under ascending ids that were never in it."""
+
+    def remove(self, ids: Sequence[int], items: Sequence[Item]) -> None:
+        """Take out these items, which were added: from answers and statistics, and from later saves."""
+
+    def search(self, query: Query, mask: Mask, limit: int) -> tuple[Ids, Scores]:
+        """The best *limit* ids for which *mask* is true, best first and then by id, with their scores.
+
+        The mask covers every id added, and applies before any cut.
+        """
+
+    def score(self, query: Query, ids: Ids) -> Scores:
+        """The score of each of *ids*, in any order, as `search` gives it; 0 for one that is not in it."""
+
+    def optimize(self) -> None:
+        """Do any slow work that makes later searches faster."""
+
+    def save(self) -> Arrays:
+        """Plain numeric arrays from which `load` restores it. Nothing removed is in them."""
+
+    def load(self, arrays: Arrays) -> None:
+        """Become what was saved. The index is new, and the arrays may be read-only."""
+
+
+class TextIndex(Index[Sequence[str], Mapping[str, float]], Protocol):
+    """Ranks by words. An item is a fact's terms, repeats included; a query weighs terms.
+
+    Ids arrive in ascending order across calls. A term holds no white space or NUL. Scores are
+    positive, and an item that shares no term with the query is not found.
+    """
+
+
+class VectorIndex(Index[Vector, NDArray[np.float32]], Protocol):
+    """Ranks by cosine to a unit query vector. Ids may be filled in below those already added."""
+
+    def get(self, ids: Sequence[int]) -> Sequence[Vector]:
+        """The vectors of *ids*, which are in it, exactly as they were added."""
+
+
+class Embedder(Protocol):
+    """Turns texts into vectors, safe to share between threads."""
+
+    @property
+    def model(self) -> str:
+        """Names the model. A memory refuses vectors of another."""
+
+    @property
+    def dim(self) -> int | None:
+        """The length of its vectors, or None until it has made one."""
+
+    def embed(self, texts: Sequence[str]) -> ArrayLike:
+        """One finite vector for each of *texts*, in order, however many and however long they are."""

@@ -1,0 +1,1 @@
+"""From a question to a ranked block that fits a prompt."""

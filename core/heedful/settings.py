@@ -1,0 +1,89 @@
+"""The settings, one class a section, with their defaults and the values that they take."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, field
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Weight = Annotated[float, Meta(ge=0, le=1e6)]
+Positive = Annotated[float, Meta(gt=0, le=1e9)]
+Count = Annotated[int, Meta(ge=0, le=2**31)]
+Dimension = Annotated[int, Meta(ge=1, le=8192)]
+Mode = Literal["suggestions_only", "ask_before_research", "approved_watchlist_only", "off"]
+
+
+class Section(msgspec.Struct, frozen=True, kw_only=True):
+    pass
+
+
+class DatabaseSettings(Section, frozen=True):
+    url: str | None = None
+    path: str | None = None
+    fsync: Literal["each_op", "on_snapshot"] = "each_op"
+    timeout: Positive = 30.0
+
+
+class EngineSettings(Section, frozen=True):
+    dim: Dimension | None = None
+
+
+class RecallSettings(Section, frozen=True):
+    fusion: Literal["rrf", "sum"] = "sum"
+    rrf_k: Positive = 60
+    k1: Weight = 1.2
+    b: Share = 0.75
+    w_lex: Weight = 1.0
+    w_graph: Weight = 1.0
+    w_time: Weight = 1.0
+    w_vec: Weight = 1.0
+    half_life_days: Positive = 180
+
+
+class IndexSettings(Section, frozen=True):
+    text: str = "bm25"
+    vector: str = "auto"
+    languages: tuple[str, ...] = ()
+
+
+class EmbedderSettings(Section, frozen=True):
+    kind: str | None = None
+    enabled: bool = True
+    model: str | None = None
+    url: str | None = None
+    api_key_env: str | None = None
+    timeout: Positive = 10.0
+    batch_size: Annotated[int, Meta(ge=1)] = 64
+    on_error: Literal["fail", "degrade"] = "fail"
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+class NoticeSettings(Section, frozen=True):
+    quiet_seconds: Annotated[float, Meta(ge=1, le=60)] = 12
+    classifiers: tuple[str, ...] = ()
+
+
+class PolicySettings(Section, frozen=True, omit_defaults=True):
+    """The fields of a policy that someone has set. None leaves a field unset."""
+
+    mode: Mode | None = None
+    max_suggestions_per_hour: Count | None = None
+    max_jobs_per_day: Count | None = None
+    allow_external_calls: bool | None = None
+    disabled_signals: tuple[str, ...] | None = None
+    watchlist: tuple[str, ...] | None = None
+
+
+class MaintenanceSettings(Section, frozen=True):
+    checkpoint_every: Count = 1000
+
+
+class Settings(Section, frozen=True):
+    database: DatabaseSettings = field(default_factory=DatabaseSettings)
+    engine: EngineSettings = field(default_factory=EngineSettings)
+    recall: RecallSettings = field(default_factory=RecallSettings)
+    index: IndexSettings = field(default_factory=IndexSettings)
+    embedder: EmbedderSettings = field(default_factory=EmbedderSettings)
+    notice: NoticeSettings = field(default_factory=NoticeSettings)
+    policy: PolicySettings = field(default_factory=PolicySettings)
+    maintenance: MaintenanceSettings = field(default_factory=MaintenanceSettings)

@@ -1,0 +1,1 @@
+"""Where the pure core meets the ports: locks, retries, plugins and the clock."""
