@@ -1,0 +1,1 @@
+"""An embedder that runs an ONNX model in this process."""

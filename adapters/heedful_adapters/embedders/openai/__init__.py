@@ -1,0 +1,1 @@
+"""An embedder for any endpoint that speaks the OpenAI embeddings API."""

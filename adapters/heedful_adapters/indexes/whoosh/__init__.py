@@ -1,0 +1,1 @@
+"""A second text index, on whoosh."""
