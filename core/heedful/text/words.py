@@ -1,0 +1,129 @@
+"""The terms by which a fact is indexed and a query is matched."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import Stemmer
+
+from heedful.text.folding import HAN, HANGUL, UNSPACED_ALPHABETS, Memo, characters, grams, is_unspaced, split
+from heedful.text.languages import IRREGULAR, STOP_CHARACTERS, STOP_WORDS, stemmers_by_script
+from heedful.text.names import name_key
+
+STOP_WEIGHT = 0.1  # Every other term of a query weighs more.
+_VERSION = 1  # Raise it whenever `Analyzer.document` gives other terms.
+_PREFIX = 5  # The start of a long word stands in for its stem, in a language whose stemmer is not in use.
+
+_is_han = re.compile(f"[{HAN}]").match
+_is_hangul = re.compile(f"[{HANGUL}]").match
+_is_alphabetic = re.compile(f"[{UNSPACED_ALPHABETS}]").match
+
+
+def words(text: str) -> list[str]:
+    """The folded, unstemmed words of *text*, with pairs of characters for scripts that have no spaces."""
+    found: list[str] = []
+    for word in split(text):
+        if word.isascii():
+            found.append(word)
+        elif is_unspaced(word):
+            found += grams(characters(word), 2) or [word]
+        else:
+            found.append(name_key(word))
+    return found
+
+
+class Analyzer:
+    """Turns facts and queries into terms. Threads may share it.
+
+    A word is stemmed by each of *languages* that is written in its script, or else by that
+    script's most common language.
+    """
+
+    def __init__(self, languages: Sequence[str] = ()) -> None:
+        self._stemmers = stemmers_by_script(list(languages), Stemmer.algorithms())
+        self._terms = Memo(self._terms_of, 65_536)
+        names = ",".join(name for script in sorted(self._stemmers) for name in self._stemmers[script])
+        self.fingerprint = (
+            f"words {_VERSION}; {names}; stemmer {Stemmer.version()}; unicode {unicodedata.unidata_version}"
+        )
+
+    def document(self, text: str, entity: str | None = None) -> list[str]:
+        """The terms to index for a fact, repeats included."""
+        known = self._terms
+        terms: list[str] = []
+        for chunk in (f"{entity} {text}" if entity else text).split():
+            terms += known[chunk]
+        return terms
+
+    def query(self, text: str) -> dict[str, float]:
+        """The weight of each term of a query. Stop words have `STOP_WEIGHT`."""
+        found = split(text)
+        distinct = set(found)
+        stop_words = max((own & distinct for own in STOP_WORDS.values()), key=len)
+        english = text.isascii() and stop_words <= STOP_WORDS["english"]
+        weights: dict[str, float] = {}
+        for word in dict.fromkeys(found):
+            if word in stop_words:
+                weights.setdefault(self._terms[word][0], STOP_WEIGHT)
+            elif english:
+                stems = self._stems(word)
+                weights.update(dict.fromkeys(stems, max(1 / len(stems), 0.3)))
+            else:
+                for term, weight in _weigh_run(word) if is_unspaced(word) else self._weigh_word(word):
+                    weights[term] = max(weight, weights.get(term, 0))
+        return weights
+
+    def _terms_of(self, chunk: str) -> tuple[str, ...]:
+        terms: list[str] = []
+        for word in split(chunk):
+            if word.isascii():
+                forms = self._stems(word)
+            elif is_unspaced(word):
+                units = characters(word)
+                terms += units + grams(units, 2) + (grams(units, 3) if _is_alphabetic(word) else [])
+                continue
+            else:
+                forms = list(dict.fromkeys([*self._stems(word), word]))
+            terms += forms
+            if len(forms[0]) > _PREFIX + 1 and not word[0].isdigit():
+                terms.append(forms[0][:_PREFIX])
+        return tuple(terms)
+
+    def _stems(self, word: str) -> list[str]:
+        script = "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
+        stems: list[str] = []
+        for language in self._stemmers.get(script, ()):
+            form = word
+            if language == "english":
+                form = word if word.isascii() else name_key(word)
+                form = IRREGULAR.get(form, form)
+            # A stemmer has state, so none is shared. Making one costs less than using it.
+            stem = word if word[0] == "'" else Stemmer.Stemmer(language, 0).stemWord(form) or word
+            stem = stem if stem.isascii() else name_key(stem)
+            if stem not in stems:
+                stems.append(stem)
+        return stems or [word]
+
+    def _weigh_word(self, word: str) -> list[tuple[str, float]]:
+        """Its stems, and for less its exact spelling and its start."""
+        stems = self._stems(word)
+        lesser = [] if word.isascii() else [word]
+        if not word[0].isdigit():
+            lesser += [stems[0][:_PREFIX], stems[0][: _PREFIX + 1]]
+        lesser = [term for term in dict.fromkeys(lesser) if term not in stems]
+        share = (0.7 if lesser else 1.0) / len(stems)
+        return [(stem, max(share, 0.3)) for stem in stems] + [(term, 0.3) for term in lesser]
+
+
+def _weigh_run(run: str) -> list[tuple[str, float]]:
+    """The pairs of an unspaced run, and those single characters that may be words."""
+    units = characters(run)
+    if len(units) == 1:
+        return [(run, 1.0)]
+    if _is_alphabetic(run):
+        return [(gram, 0.3) for gram in grams(units, 2) + grams(units, 3)]
+    weights = [(pair, 0.5 if STOP_CHARACTERS.isdisjoint(pair) else 0.2) for pair in grams(units, 2)]
+    weights += [(unit, STOP_WEIGHT if unit in STOP_CHARACTERS else 0.4) for unit in units if _is_han(unit)]
+    if _is_hangul(run):  # A word of one syllable is followed by its particle.
+        weights.append((units[0], 0.2))
+    return weights
