@@ -105,11 +105,21 @@ _STOP_WORDS = {
         aan als bij dat de die dit door een en er heeft het hoe hoeveel ik in is met naar niet of om op te van
         voor waar waarom wanneer was wat welk welke werd wie wordt zijn
     """,
-    "romanian": "a al au când care cât câte câți ce cine cu cum de din este fost în la o pe pentru se și un unde",
-    "polish": "co czy dlaczego do gdzie i ile jak jaka jaki jakie jest kiedy kto która które który na się w z",
-    "turkish": "bir bu da de hangi hangisi için ile kaç kim kimdir mi mı nasıl ne neden nedir nerede neydi ve",
-    "indonesian": "adalah apa bagaimana berapa dan dari dengan di ini itu kapan ke mana pada siapa untuk yang",
-    "vietnamese": "ai bao bị các cho có của đã đâu để được gì khi là một nào nhiêu những ở sao trong và vào với",
+    "romanian": """
+        a al au când care cât câte câți ce cine cu cum de din este fost în la o pe pentru se și un unde
+    """,
+    "polish": """
+        co czy dlaczego do gdzie i ile jak jaka jaki jakie jest kiedy kto która które który na się w z
+    """,
+    "turkish": """
+        bir bu da de hangi hangisi için ile kaç kim kimdir mi mı nasıl ne neden nedir nerede neydi ve
+    """,
+    "indonesian": """
+        adalah apa bagaimana berapa dan dari dengan di ini itu kapan ke mana pada siapa untuk yang
+    """,
+    "vietnamese": """
+        ai bao bị các cho có của đã đâu để được gì khi là một nào nhiêu những ở sao trong và vào với
+    """,
     "russian": """
         а без был была были было быть в во где для до его ее если есть за зачем и из или их к как какая какие
         каким каких каков какова каково какого какое какой каком какую кем когда кого кому который кто куда ли
@@ -130,3 +140,14 @@ _STOP_WORDS = {
 STOP_WORDS = {language: frozenset(text.casefold().split()) for language, text in _STOP_WORDS.items()}
 # Particles and question words of Chinese, which are single characters inside a run.
 STOP_CHARACTERS = frozenset("的了是在和吗嗎呢吧什么麼哪谁誰我你他她它")
+_FOREIGN = frozenset().union(*STOP_WORDS.values()) - STOP_WORDS["english"]
+
+
+def stop_words_among(words: set[str]) -> frozenset[str]:
+    """Those of *words* that say little in the language that they seem to be in."""
+    english = STOP_WORDS["english"] & words
+    if _FOREIGN.isdisjoint(words):
+        return english
+    best = max((own & words for own in STOP_WORDS.values()), key=len)
+    # One plain word proves nothing: "AI" and "MIT" are not Vietnamese and German.
+    return english if len(best) == 1 and min(best).isascii() else best

@@ -7,7 +7,13 @@ from collections.abc import Sequence
 import Stemmer
 
 from heedful.text.folding import HAN, HANGUL, UNSPACED_ALPHABETS, Memo, characters, grams, is_unspaced, split
-from heedful.text.languages import IRREGULAR, STOP_CHARACTERS, STOP_WORDS, stemmers_by_script
+from heedful.text.languages import (
+    IRREGULAR,
+    STOP_CHARACTERS,
+    STOP_WORDS,
+    stemmers_by_script,
+    stop_words_among,
+)
 from heedful.text.names import name_key
 
 STOP_WEIGHT = 0.1  # Every other term of a query weighs more.
@@ -42,6 +48,7 @@ class Analyzer:
     def __init__(self, languages: Sequence[str] = ()) -> None:
         self._stemmers = stemmers_by_script(list(languages), Stemmer.algorithms())
         self._terms = Memo(self._terms_of, 65_536)
+        self._query_stems = Memo(self._stems, 4096)
         names = ",".join(name for script in sorted(self._stemmers) for name in self._stemmers[script])
         self.fingerprint = (
             f"words {_VERSION}; {names}; stemmer {Stemmer.version()}; unicode {unicodedata.unidata_version}"
@@ -58,15 +65,14 @@ class Analyzer:
     def query(self, text: str) -> dict[str, float]:
         """The weight of each term of a query. Stop words have `STOP_WEIGHT`."""
         found = split(text)
-        distinct = set(found)
-        stop_words = max((own & distinct for own in STOP_WORDS.values()), key=len)
-        english = text.isascii() and stop_words <= STOP_WORDS["english"]
+        stop_words = stop_words_among(set(found))
+        english = stop_words <= STOP_WORDS["english"] and all(map(str.isascii, found))
         weights: dict[str, float] = {}
         for word in dict.fromkeys(found):
             if word in stop_words:
-                weights.setdefault(self._terms[word][0], STOP_WEIGHT)
+                weights.setdefault(self._query_stems[word][0], STOP_WEIGHT)
             elif english:
-                stems = self._stems(word)
+                stems = self._query_stems[word]
                 weights.update(dict.fromkeys(stems, max(1 / len(stems), 0.3)))
             else:
                 for term, weight in _weigh_run(word) if is_unspaced(word) else self._weigh_word(word):
