@@ -1,0 +1,93 @@
+"""Snapshots as files, one a log, mapped when loaded."""
+
+import mmap
+import os
+import struct
+import time
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, suppress
+
+from heedful.ports import Head
+from heedful_adapters.stores.local import files
+
+_STAMP = struct.Struct("<16s32sQ8x")  # 64 bytes, so that the arrays behind it stay aligned.
+_ABANDONED_AFTER_SECONDS = 600
+
+
+class SnapshotFiles:
+    """Keeps log NAME's snapshot in *stem*`NAME.snapshot`, stamped with its log's id and erasures.
+
+    A file is replaced or removed but never changed, so a mapped view stays valid.
+    """
+
+    def __init__(self, stem: str, head_of: Callable[[str], Head | None]) -> None:
+        self._stem = stem
+        self._head_of = head_of
+
+    def save(
+        self,
+        name: str,
+        head: Head,
+        chunks: Iterable[bytes | memoryview],
+        lock: AbstractContextManager[object],
+    ) -> bool:
+        """Take *lock*, which erasers hold too, only to begin the draft and to put it in place."""
+        stamp = _stamp(head)
+        draft = f"{self._path(name)}-{os.urandom(8).hex()}"
+        self._remove_abandoned_drafts(name)
+        try:
+            with lock:
+                if stamp != self._current_stamp(name):
+                    return False
+                # Made under the lock, so that any later erasure finds it and removes it.
+                descriptor = files.private(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL)
+            with open(descriptor, "wb") as file:
+                file.write(stamp)
+                file.writelines(chunks)
+                file.flush()
+                files.sync(descriptor)
+            with lock:
+                if stamp != self._current_stamp(name) or not os.path.exists(draft):
+                    return False
+                os.replace(draft, self._path(name))
+                return True
+        finally:
+            files.remove(draft)
+
+    def load(self, name: str) -> memoryview | None:
+        try:
+            with open(self._path(name), "rb") as file:
+                if file.read(_STAMP.size) != self._current_stamp(name):
+                    return None
+                if files.WINDOWS:  # There a mapped file could be neither replaced nor erased.
+                    return memoryview(file.read())
+                return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[_STAMP.size :]
+        except FileNotFoundError:
+            return None
+
+    def remove(self, name: str) -> None:
+        """Remove the snapshot and every draft of one. The caller holds the lock."""
+        for path in (self._path(name), *self._drafts(name)):
+            files.remove(path)
+        files.sync_folder(os.path.dirname(self._stem))
+
+    def _path(self, name: str) -> str:
+        return f"{self._stem}{name}.snapshot"
+
+    def _drafts(self, name: str) -> list[str]:
+        folder, snapshot = os.path.split(self._path(name))
+        return [os.path.join(folder, file) for file in os.listdir(folder) if file.startswith(f"{snapshot}-")]
+
+    def _remove_abandoned_drafts(self, name: str) -> None:
+        for draft in self._drafts(name):
+            with suppress(FileNotFoundError):
+                if time.time() - os.path.getmtime(draft) > _ABANDONED_AFTER_SECONDS:
+                    os.unlink(draft)
+
+    def _current_stamp(self, name: str) -> bytes | None:
+        head = self._head_of(name)
+        return _stamp(head) if head else None
+
+
+def _stamp(head: Head) -> bytes:
+    return _STAMP.pack(b"heedful cache 1\n", head.log_id.encode(), head.erasures)
