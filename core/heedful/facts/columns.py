@@ -1,0 +1,124 @@
+"""Growing containers that load from a mapped snapshot without copying it."""
+
+from array import array
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from heedful.ports import Arrays, Mask
+
+NONE = -1  # In a column of ids.
+
+
+class Column:
+    """An array that grows. Read *values* afresh after any change, and change it only through here."""
+
+    __slots__ = ("_room", "values")
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self.values: NDArray[Any] = np.empty(0, dtype)
+        self._room = self.values
+
+    def load(self, values: NDArray[Any]) -> None:
+        self.values = self._room = values
+
+    def extend(self, items: Sequence[Any] | NDArray[Any]) -> None:
+        start = len(self.values)
+        stop = start + len(items)
+        if stop > len(self._room):
+            self._move(stop + stop // 4 + 16)
+        if stop > start:
+            self._room[start:stop] = items
+            self.values = self._room[:stop]
+
+    def __setitem__(self, where: Any, value: Any) -> None:
+        if not self.values.flags.writeable:
+            self._move(len(self.values) + len(self.values) // 4)
+        self.values[where] = value
+
+    def _move(self, size: int) -> None:
+        self._room = np.empty(size, self.values.dtype)
+        self._room[: len(self.values)] = self.values
+        self.values = self._room[: len(self.values)]
+
+
+def save_columns(owner: object) -> dict[str, NDArray[Any]]:
+    return {name: value.values for name, value in vars(owner).items() if isinstance(value, Column)}
+
+
+def load_columns(owner: object, arrays: Arrays) -> None:
+    for name, value in vars(owner).items():
+        if isinstance(value, Column):
+            value.load(arrays[name])
+
+
+class Heap:
+    """Byte strings by number."""
+
+    def __init__(self) -> None:
+        self._saved = memoryview(b"")
+        self._tail = bytearray()
+        self._bounds = Column(np.int64)
+        self._bounds.extend([0])
+
+    def extend(self, items: Sequence[bytes]) -> None:
+        bounds = accumulate(map(len, items), initial=len(self._saved) + len(self._tail))
+        self._bounds.extend(list(bounds)[1:])
+        self._tail += b"".join(items)
+
+    def __getitem__(self, number: int) -> bytearray | memoryview:
+        bound = self._bounds.values.item
+        start, stop, saved = bound(number), bound(number + 1), len(self._saved)
+        return self._saved[start:stop] if start < saved else self._tail[start - saved : stop - saved]
+
+    def save(self, keep: Mask) -> Arrays:
+        """The items that *keep* leaves out become empty."""
+        data = np.frombuffer(b"".join((self._saved, self._tail)), np.uint8)
+        sizes = np.diff(self._bounds.values)
+        if sizes[~keep].any():
+            data = data[np.repeat(keep, sizes)]
+        return {"data": data, "bounds": np.concatenate(([0], np.cumsum(sizes * keep)))}
+
+    def load(self, arrays: Arrays) -> None:
+        self._saved = arrays["data"].data
+        self._bounds.load(arrays["bounds"])
+
+
+class Postings:
+    """For each label's number, the ascending ids that have it. Forgotten ids stay until it is saved."""
+
+    def __init__(self) -> None:
+        self._bounds: NDArray[np.int64] = np.zeros(1, np.int64)
+        self._saved: NDArray[np.int32] = np.empty(0, np.int32)
+        self._tails: dict[int, array[int]] = {}
+
+    def add(self, label: int, id: int) -> None:
+        tail = self._tails.get(label)
+        if tail is None:
+            tail = self._tails[label] = array("i")
+        tail.append(id)
+
+    def __getitem__(self, label: int) -> NDArray[np.int32]:
+        bound = self._bounds.item
+        saved = self._saved[bound(label) : bound(label + 1)] if label + 1 < len(self._bounds) else self._saved[:0]
+        tail = self._tails.get(label)
+        return saved if tail is None else np.concatenate((saved, np.frombuffer(tail, np.int32)))
+
+    def save(self, keep: Mask) -> Arrays:
+        sizes = [len(tail) for tail in self._tails.values()]
+        labels = np.concatenate(
+            (
+                np.repeat(np.arange(len(self._bounds) - 1), np.diff(self._bounds)),
+                np.repeat(np.array(list(self._tails), np.int64), sizes),
+            )
+        )
+        ids = np.concatenate((self._saved, np.frombuffer(b"".join(self._tails.values()), np.int32)))
+        labels, ids = labels[keep[ids]], ids[keep[ids]]
+        bounds = np.concatenate(([0], np.cumsum(np.bincount(labels))))
+        return {"bounds": bounds, "ids": ids[np.argsort(labels, kind="stable")]}
+
+    def load(self, arrays: Arrays) -> None:
+        self._bounds, self._saved = arrays["bounds"], arrays["ids"]

@@ -1,0 +1,82 @@
+"""The edges of one memory, in columns. Each row is one version of a link."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from heedful.facts.columns import NONE, Column, Postings, load_columns, save_columns
+from heedful.facts.labels import Entities, Labels
+from heedful.facts.timeline import Timeline
+from heedful.facts.values import Edge
+from heedful.log.events import EdgePayload, Event
+from heedful.log.snapshot import nest, part
+from heedful.ports import Arrays
+
+
+class EdgeTable(Timeline):
+    def __init__(self, entities: Entities) -> None:
+        super().__init__()
+        self.entities = entities
+        self.relations = Labels()
+        self.src = Column(np.int32)
+        self.rel = Column(np.int32)
+        self.dst = Column(np.int32)
+        self.provenance = Column(np.int32)
+        self.by_entity = Postings()  # Either end.
+
+    def add(self, events: Sequence[Event]) -> None:
+        super().add(events)
+        for event in events:
+            src = rel = dst = NONE
+            if event.payload is not None:
+                src, dst = self.entities.use(event.payload.src), self.entities.use(event.payload.dst)
+                rel = self.relations.use(event.payload.rel)
+                for end in {src, dst}:
+                    self.by_entity.add(end, event.skeleton.id)
+            self.src.extend([src])
+            self.rel.extend([rel])
+            self.dst.extend([dst])
+            self.provenance.extend([NONE if event.skeleton.provenance is None else event.skeleton.provenance])
+
+    def hide(self, id: int) -> None:
+        super().hide(id)
+        for labels, column in (self.entities, self.src), (self.relations, self.rel), (self.entities, self.dst):
+            labels.release(column.values.item(id))
+            column[id] = NONE
+
+    def payload(self, id: int) -> EdgePayload:
+        names = self.entities.names
+        return EdgePayload(
+            names[self.src.values.item(id)],
+            self.relations.names[self.rel.values.item(id)],
+            names[self.dst.values.item(id)],
+        )
+
+    def edge(self, id: int, known: int | None = None) -> Edge:
+        ends, provenance = self.payload(id), self.provenance.values.item(id)
+        return Edge(
+            id, ends.src, ends.rel, ends.dst, None if provenance == NONE else provenance, *self.clocks(id, known)
+        )
+
+    def open_versions(self, src: str, rel: str, dst: str, now: int) -> list[int]:
+        """The versions of this link that are not yet closed, oldest first."""
+        start, end = self.entities.find(src), self.entities.find(dst)
+        relation = self.relations.numbers.get(rel)
+        if start is None or end is None or relation is None:
+            return []
+        ids = min(self.by_entity[start], self.by_entity[end], key=len)
+        same = (self.src.values[ids] == start) & (self.rel.values[ids] == relation) & (self.dst.values[ids] == end)
+        versions: list[int] = ids[same & self.open(now, ids)].tolist()
+        return versions
+
+    def save(self) -> Arrays:
+        return nest(
+            columns=save_columns(self),
+            relations=self.relations.save(),
+            by_entity=self.by_entity.save(self.kept.values),
+        )
+
+    def load(self, arrays: Arrays) -> None:
+        load_columns(self, part(arrays, "columns"))
+        self.relations.load(part(arrays, "relations"))
+        self.by_entity.load(part(arrays, "by_entity"))

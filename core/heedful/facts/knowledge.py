@@ -1,0 +1,136 @@
+"""All that recall reads: facts, edges, entities and their indexes."""
+
+from collections.abc import Callable, Sequence
+
+import msgspec
+import numpy as np
+
+from heedful.facts.edges import EdgeTable
+from heedful.facts.labels import Entities
+from heedful.facts.table import FactTable
+from heedful.facts.vectors import Space
+from heedful.log.events import Event, Modelled
+from heedful.log.snapshot import nest, pack, part, unpack
+from heedful.ports import Arrays, TextIndex, VectorIndex
+from heedful.text.words import Analyzer
+
+_REINDEX_BATCH = 20_000
+
+
+class Indexing(msgspec.Struct, frozen=True):
+    """How this process indexes. Another, on the same memory, may differ."""
+
+    analyzer: Analyzer
+    text_index: Callable[[], TextIndex]
+    vector_index: Callable[[int], VectorIndex]
+
+
+class Knowledge:
+    def __init__(self, indexing: Indexing) -> None:
+        self._indexing = indexing
+        self.analyzer = indexing.analyzer
+        self.entities = Entities()
+        self.facts = FactTable(self.entities)
+        self.edges = EdgeTable(self.entities)
+        self.text_index = indexing.text_index()
+        self.space: Space | None = None  # The one that recall uses; `space.index` ranks by cosine.
+        self.staged: Space | None = None  # One that re-embedding is filling.
+
+    @property
+    def spaces(self) -> list[Space]:
+        return [space for space in (self.space, self.staged) if space is not None]
+
+    def add_facts(self, events: Sequence[Event]) -> None:
+        self.facts.add(events)
+        whole = [event for event in events if event.payload is not None]
+        if whole:
+            document = self.analyzer.document
+            terms = [document(event.payload.text, event.payload.entity) for event in whole]
+            self.text_index.add([event.skeleton.id for event in whole], terms)
+
+    def add_vectors(self, events: Sequence[Event]) -> None:
+        by_number = {space.number: space for space in self.spaces}
+        batches: dict[int, list[Event]] = {}
+        for event in events:
+            if event.skeleton.fact >= len(self.facts):
+                raise ValueError(f"a vector names the unknown fact {event.skeleton.fact}")
+            batches.setdefault(event.skeleton.space, []).append(event)
+        for number, batch in batches.items():
+            by_number[number].add(sorted(batch, key=lambda event: event.skeleton.fact))
+
+    def model(self, event: Modelled) -> list[int]:
+        """Open or switch to a space. Return the log positions of the vectors that this makes useless."""
+        before = self.spaces
+        space = next((space for space in before if space.number == event.space), None)
+        space = space or self._new_space(event.space, event.model, event.dim)
+        self.space, self.staged = (space, None) if event.active else (self.space, space)
+        return [position for old in before if old not in self.spaces for position in old.positions()]
+
+    def forget(self, facts: Sequence[int], edges: Sequence[int]) -> list[int]:
+        """Return the log positions of all that must now be erased."""
+        kept = sorted({id for id in facts if id in self.facts})
+        if kept:
+            self.text_index.remove(kept, [self.terms(id) for id in kept])
+        for id in kept:
+            self.facts.hide(id)
+        for id in edges:
+            if id in self.edges:
+                self.edges.hide(id)
+        return [
+            *self.facts.position.values[list(facts)].tolist(),
+            *self.edges.position.values[list(edges)].tolist(),
+            *(position for space in self.spaces for position in space.remove(sorted(set(facts)))),
+        ]
+
+    def terms(self, id: int) -> list[str]:
+        entity = self.entities.name(self.facts.entity.values.item(id))
+        return self.analyzer.document(self.facts.body(id).text, entity)
+
+    def build_text_index(self) -> TextIndex:
+        index = self._indexing.text_index()
+        kept = np.flatnonzero(self.facts.kept.values)
+        for start in range(0, len(kept), _REINDEX_BATCH):
+            ids = kept[start : start + _REINDEX_BATCH].tolist()
+            index.add(ids, [self.terms(id) for id in ids])
+        return index
+
+    def save(self) -> Arrays:
+        spaces = {"space": self.space, "staged": self.staged}
+        described = {
+            role: (space.number, space.model, space.dim, space.index.fingerprint)
+            for role, space in spaces.items()
+            if space is not None
+        }
+        return nest(
+            made_by={"text": pack(self._text_fingerprint), "spaces": pack(described)},
+            entities=self.entities.save(),
+            facts=self.facts.save(),
+            edges=self.edges.save(),
+            text=self.text_index.save(),
+            **{role: space.save() for role, space in spaces.items() if space is not None},
+        )
+
+    def load(self, arrays: Arrays) -> bool:
+        """Return False if another kind of index saved the vectors, which only the log can then give."""
+        spaces = {}
+        for role, (number, model, dim, fingerprint) in unpack(arrays["made_by.spaces"]).items():
+            spaces[role] = self._new_space(number, model, dim)
+            if spaces[role].index.fingerprint != fingerprint:
+                return False
+            spaces[role].load(part(arrays, role))
+        self.space, self.staged = spaces.get("space"), spaces.get("staged")
+        self.entities.load(part(arrays, "entities"))
+        self.facts.load(part(arrays, "facts"))
+        self.edges.load(part(arrays, "edges"))
+        if unpack(arrays["made_by.text"]) == self._text_fingerprint:
+            self.text_index.load(part(arrays, "text"))
+        else:
+            self.text_index = self.build_text_index()
+        return True
+
+    @property
+    def _text_fingerprint(self) -> str:
+        return f"{self.analyzer.fingerprint} {self.text_index.fingerprint}"
+
+    def _new_space(self, number: int, model: str | None, dim: int) -> Space:
+        return Space(number, model, dim, self._indexing.vector_index(dim))

@@ -1,0 +1,90 @@
+"""Names by number. A name lasts only while something uses it, so that forgetting leaves none behind.
+
+The numbers depend on whether erased facts were ever seen: no answer may depend on their order.
+"""
+
+from functools import cached_property
+
+from heedful.facts.columns import NONE
+from heedful.log.snapshot import pack, unpack
+from heedful.ports import Arrays
+from heedful.text.names import Gazetteer, name_key
+
+
+class Labels:
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.numbers: dict[str, int] = {}
+        self.uses: list[int] = []
+
+    def use(self, name: str | None) -> int:
+        if name is None:
+            return NONE
+        number = self.numbers.get(name)
+        if number is None:
+            number = self._add(name)
+        self.uses[number] += 1
+        return number
+
+    def release(self, number: int) -> None:
+        if number != NONE:
+            self.uses[number] -= 1
+            if not self.uses[number]:
+                self._remove(number)
+
+    def name(self, number: int) -> str | None:
+        return None if number == NONE else self.names[number]
+
+    def save(self) -> Arrays:
+        return {"labels": pack((self.names, self.uses))}
+
+    def load(self, arrays: Arrays) -> None:
+        self.names, self.uses = unpack(arrays["labels"], tuple[list[str], list[int]])
+        self.numbers = {name: number for number, name in enumerate(self.names) if name}
+
+    def _add(self, name: str) -> int:
+        number = self.numbers[name] = len(self.names)
+        self.names.append(name)
+        self.uses.append(0)
+        return number
+
+    def _remove(self, number: int) -> None:
+        del self.numbers[self.names[number]]
+        self.names[number] = ""
+
+
+class Entities(Labels):
+    """Writers log an entity under the spelling already in use, so the fold need not know how names match."""
+
+    def find(self, name: str) -> int | None:
+        """The number of the entity that *name* spells in any way."""
+        number = self.numbers.get(name)
+        return self._by_key.get(name_key(name)) if number is None else number
+
+    def spelling(self, name: str, newcomers: dict[str, str]) -> str:
+        """How to log *name*. *newcomers* gathers the entities that this commit introduces."""
+        number = self.find(name)
+        return newcomers.setdefault(name_key(name), name) if number is None else self.names[number]
+
+    @cached_property
+    def gazetteer(self) -> Gazetteer:
+        return Gazetteer(self.numbers)
+
+    @cached_property
+    def _by_key(self) -> dict[str, int]:
+        return {name_key(name): number for name, number in self.numbers.items()}
+
+    def _add(self, name: str) -> int:
+        number = super()._add(name)
+        if "_by_key" in vars(self):
+            self._by_key[name_key(name)] = number
+        if "gazetteer" in vars(self):
+            self.gazetteer.add(name)
+        return number
+
+    def _remove(self, number: int) -> None:
+        if "_by_key" in vars(self):
+            self._by_key.pop(name_key(self.names[number]), None)
+        if "gazetteer" in vars(self):
+            self.gazetteer.remove(self.names[number])
+        super()._remove(number)

@@ -1,0 +1,162 @@
+"""The facts of one memory, in columns."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from heedful.facts.columns import NONE, Column, Heap, Postings, load_columns, save_columns
+from heedful.facts.labels import Entities, Labels
+from heedful.facts.timeline import Timeline
+from heedful.facts.values import Fact
+from heedful.log.events import Event, FactPayload, Source
+from heedful.log.snapshot import nest, part
+from heedful.ports import Arrays, Mask
+
+
+class _Body(msgspec.Struct, array_like=True, gc=False):
+    """What is not in a column."""
+
+    text: str
+    tags: tuple[str, ...]
+    metadata: dict[str, str] | None
+    source: Source | None
+
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(_Body).decode
+_ERASED = FactPayload("")
+
+
+class FactTable(Timeline):
+    def __init__(self, entities: Entities) -> None:
+        super().__init__()
+        self.entities = entities
+        self.tags, self.keys, self.threads = Labels(), Labels(), Labels()
+        self.entity = Column(np.int32)
+        self.key = Column(np.int32)
+        self.thread = Column(np.int32)
+        # A fact's neighbours in its thread, among the facts that are not forgotten.
+        self.before = Column(np.int32)
+        self.after = Column(np.int32)
+        self.sourced = Column(np.bool_)
+        self.by_entity, self.by_tag = Postings(), Postings()
+        self._thread_end = Column(np.int32)
+        self._bodies = Heap()
+
+    def add(self, events: Sequence[Event]) -> None:
+        first = len(self)
+        super().add(events)
+        payloads: list[FactPayload] = [event.payload or _ERASED for event in events]
+        entities = [self.entities.use(payload.entity) for payload in payloads]
+        threads = [self.threads.use(payload.thread) for payload in payloads]
+        self.entity.extend(entities)
+        self.thread.extend(threads)
+        self.key.extend([self.keys.use(payload.key) for payload in payloads])
+        self.before.extend([NONE] * len(events))
+        self.after.extend([NONE] * len(events))
+        self.sourced.extend([payload.source is not None for payload in payloads])
+        self._bodies.extend([_encode((each.text, each.tags, each.metadata, each.source)) for each in payloads])
+        for id, (payload, entity, thread) in enumerate(zip(payloads, entities, threads, strict=True), first):
+            if entity != NONE:
+                self.by_entity.add(entity, id)
+            if thread != NONE:
+                self._join_thread(id, thread)
+            for tag in payload.tags:
+                self.by_tag.add(self.tags.use(tag), id)
+
+    def hide(self, id: int) -> None:
+        super().hide(id)
+        if self.thread.values[id] != NONE:
+            self._leave_thread(id)
+        for tag in self.body(id).tags:
+            self.tags.release(self.tags.numbers[tag])
+        for labels, column in (self.entities, self.entity), (self.keys, self.key), (self.threads, self.thread):
+            labels.release(column.values.item(id))
+            column[id] = NONE
+        self.sourced[id] = False
+
+    def body(self, id: int) -> _Body:
+        return _decode(self._bodies[id])
+
+    def payload(self, id: int) -> FactPayload:
+        return FactPayload(*self.fields(id)[1:6], self.body(id).metadata, self.body(id).source)
+
+    def fields(self, id: int, known: int | None = None) -> tuple[Any, ...]:
+        """The fields of a `Fact`, in order, as they were *known*."""
+        body = _decode(self._bodies[id])
+        revises = self.revises.values.item(id)
+        return (
+            id,
+            body.text,
+            self.entities.name(self.entity.values.item(id)),
+            self.keys.name(self.key.values.item(id)),
+            self.threads.name(self.thread.values.item(id)),
+            body.tags,
+            body.metadata or {},
+            *self.clocks(id, known),
+            None if revises == NONE else revises,
+            body.source,
+        )
+
+    def fact(self, id: int, known: int | None = None) -> Fact:
+        return Fact(*self.fields(id, known))
+
+    def tagged(self, mask: Mask, tags: Iterable[str]) -> Mask:
+        """*mask*, less the facts that lack any of *tags*."""
+        for tag in tags:
+            mask = self._among(mask, self.by_tag, [self.tags.numbers.get(tag)])
+        return mask
+
+    def about(self, mask: Mask, names: Iterable[str]) -> Mask:
+        """*mask*, less the facts that are of none of these entities."""
+        return self._among(mask, self.by_entity, map(self.entities.find, names))
+
+    def save(self) -> Arrays:
+        kept = self.kept.values
+        return nest(
+            columns=save_columns(self),
+            tags=self.tags.save(),
+            keys=self.keys.save(),
+            threads=self.threads.save(),
+            by_entity=self.by_entity.save(kept),
+            by_tag=self.by_tag.save(kept),
+            bodies=self._bodies.save(kept),
+        )
+
+    def load(self, arrays: Arrays) -> None:
+        load_columns(self, part(arrays, "columns"))
+        self.tags.load(part(arrays, "tags"))
+        self.keys.load(part(arrays, "keys"))
+        self.threads.load(part(arrays, "threads"))
+        self.by_entity.load(part(arrays, "by_entity"))
+        self.by_tag.load(part(arrays, "by_tag"))
+        self._bodies.load(part(arrays, "bodies"))
+
+    @staticmethod
+    def _among(mask: Mask, postings: Postings, labels: Iterable[int | None]) -> Mask:
+        members = np.zeros(len(mask), np.bool_)
+        for label in labels:
+            if label is not None:
+                members[postings[label].astype(np.intp)] = True
+        members &= mask
+        return members
+
+    def _join_thread(self, id: int, thread: int) -> None:
+        if thread == len(self._thread_end.values):
+            self._thread_end.extend([NONE])
+        last = self._thread_end.values.item(thread)
+        if last != NONE:
+            self.before[id], self.after[last] = last, id
+        self._thread_end[thread] = id
+
+    def _leave_thread(self, id: int) -> None:
+        before, after = self.before.values.item(id), self.after.values.item(id)
+        if before != NONE:
+            self.after[before] = after
+        if after != NONE:
+            self.before[after] = before
+        else:
+            self._thread_end[self.thread.values[id]] = before
+        self.before[id] = self.after[id] = NONE

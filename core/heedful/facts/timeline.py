@@ -1,0 +1,189 @@
+"""The two clocks, for facts and edges alike."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from heedful.facts.columns import NONE, Column
+from heedful.facts.times import FOREVER, Times, to_datetime
+from heedful.log.events import Closing, Event, Versioned
+from heedful.ports import Mask
+
+_FEW = 32  # Up to so many changed rows, mending the live mask beats making it again.
+
+
+class Timeline:
+    """Rows by id, in the order recorded. An open row's *valid_to* is FOREVER."""
+
+    def __init__(self) -> None:
+        self.valid_from = Column(np.int64)
+        self.valid_to = Column(np.int64)
+        self.recorded_at = Column(np.int64)
+        self.position = Column(np.int64)
+        self.revises = Column(np.int32)
+        self.successor = Column(np.int32)
+        self.kept = Column(np.bool_)  # Not forgotten.
+        self.believed = Column(np.bool_)  # Not corrected.
+        # Each change to a valid_to, in the order recorded, so that it can be undone for `known_at`.
+        self.closing_id = Column(np.int32)
+        self.closing_at = Column(np.int64)
+        self.closing_was = Column(np.int64)
+        self._live = _LiveMask(self)
+
+    def __len__(self) -> int:
+        return len(self.kept.values)
+
+    def __contains__(self, id: int) -> bool:
+        return 0 <= id < len(self) and self.kept.values.item(id)
+
+    def add(self, events: Sequence[Event]) -> None:
+        rows: list[Versioned] = [event.skeleton for event in events]
+        if [row.id for row in rows] != list(range(len(self), len(self) + len(rows))):
+            raise ValueError(f"the ids do not go on from {len(self)}")
+        self.valid_from.extend([row.at if row.valid_from is None else row.valid_from for row in rows])
+        self.valid_to.extend([FOREVER if row.valid_to is None else row.valid_to for row in rows])
+        self.recorded_at.extend([row.at for row in rows])
+        self.position.extend([event.position for event in events])
+        self.revises.extend([NONE if row.revises is None else row.revises for row in rows])
+        self.successor.extend([NONE] * len(rows))
+        self.kept.extend([event.payload is not None for event in events])
+        self.believed.extend([True] * len(rows))
+        for row in rows:
+            if row.revises is not None:
+                if row.revises >= row.id:
+                    raise ValueError(f"{row.id} revises a later id")
+                self.successor[row.revises] = row.id
+                self.believed[row.revises] = not row.corrects
+                self._live.changed(row.revises)
+
+    def close(self, closing: Closing) -> None:
+        self.closing_was.extend([self.valid_to.values[closing.id]])
+        self.closing_id.extend([closing.id])
+        self.closing_at.extend([closing.at])
+        self.valid_to[closing.id] = closing.valid_to
+        self._live.changed(closing.id)
+
+    def hide(self, id: int) -> None:
+        self.kept[id] = False
+        self._live.changed(id)
+
+    def mask(self, times: Times, now: int) -> Mask:
+        """The rows that answer for *times*. The array may be shared: do not change it."""
+        if times.valid is None and not times.closed:
+            mask = self._live.at(now)
+        else:
+            mask = self.valid_at(now if times.valid is None else times.valid, times.known, times.closed)
+        if times.recorded_by is not None:
+            mask = self._between(mask, 0, self.recorded_before(times.recorded_by + 1))
+        if times.window is not None:
+            mask = self._between(mask, *map(self.recorded_before, times.window))
+        return mask
+
+    def valid_at(self, valid: int, known: int | None = None, closed: bool = False) -> Mask:
+        mask = self.valid_from.values <= valid
+        if not closed:
+            unended = self.valid_to.values > valid
+            if known is not None:
+                ids, was = self._closings_after(known)
+                unended[ids] = was > valid
+            mask &= unended
+        mask &= self.kept.values
+        if known is None:
+            mask &= self.believed.values
+        else:
+            count = self.recorded_before(known + 1)
+            wrong = np.flatnonzero(~self.believed.values)
+            mask[wrong[self.successor.values[wrong] < count]] = False
+            mask[count:] = False
+        return mask
+
+    def open(self, now: int, rows: slice | NDArray[np.int32] = slice(None)) -> Mask:
+        """Which of *rows* are believed and not yet closed, though they may not have begun."""
+        mask: Mask = self.kept.values[rows] & self.believed.values[rows] & (self.valid_to.values[rows] > now)
+        return mask
+
+    def recorded_before(self, moment: int) -> int:
+        """How many rows were, which is the id of the first that was not."""
+        return int(self.recorded_at.values.searchsorted(moment))
+
+    def clocks(self, id: int, known: int | None = None) -> tuple[datetime, datetime | None, datetime]:
+        """A row's valid_from, its valid_to as it was *known*, and its recorded_at."""
+        start, end = self.valid_from.values.item(id), self.valid_to.values.item(id)
+        if known is not None and end != FOREVER:
+            first = self.closing_at.values.searchsorted(known, "right")
+            later = np.flatnonzero(self.closing_id.values[first:] == id)
+            if len(later):
+                end = self.closing_was.values.item(first + later[0])
+        at = self.recorded_at.values.item(id)
+        recorded = to_datetime(at)
+        return (
+            recorded if start == at else to_datetime(start),
+            None if end == FOREVER else to_datetime(end),
+            recorded,
+        )
+
+    def chain(self, id: int) -> list[int]:
+        """The ids of every version, forgotten or not, oldest first."""
+        if not 0 <= id < len(self):
+            return []
+        while self.revises.values[id] != NONE:
+            id = self.revises.values.item(id)
+        ids = [id]
+        while self.successor.values[ids[-1]] != NONE:
+            ids.append(self.successor.values.item(ids[-1]))
+        return ids
+
+    def _closings_after(self, known: int) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        """The rows closed since *known*, and the valid_to that each had then."""
+        first = self.closing_at.values.searchsorted(known, "right")
+        ids, was = self.closing_id.values[first:], self.closing_was.values[first:]
+        if len(ids) < 2:
+            return ids, was
+        ids, earliest = np.unique(ids, return_index=True)
+        return ids, was[earliest]
+
+    @staticmethod
+    def _between(mask: Mask, start: int, stop: int) -> Mask:
+        narrowed = np.zeros_like(mask)
+        narrowed[start:stop] = mask[start:stop]
+        return narrowed
+
+
+class _LiveMask:
+    """`valid_at(now)`, kept from call to call. It holds until the next row begins or ends."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._mask = Column(np.bool_)
+        self._changed: list[int] = []
+        self._since = self._until = 0
+
+    def changed(self, id: int) -> None:
+        if len(self._changed) <= _FEW:
+            self._changed.append(id)
+
+    def at(self, now: int) -> Mask:
+        count, covered = len(self._timeline), len(self._mask.values)
+        if not self._since <= now < self._until or len(self._changed) + count - covered > _FEW:
+            self._make(now)
+        elif self._changed or count > covered:
+            self._mask.extend([False] * (count - covered))
+            self._mend([*self._changed, *range(covered, count)], now)
+        return self._mask.values
+
+    def _make(self, now: int) -> None:
+        rows = self._timeline
+        self._mask.load(rows.valid_at(now))
+        self._changed, self._since = [], now
+        starts, ends = rows.valid_from.values, rows.valid_to.values
+        self._until = min(int(times.min(where=times > now, initial=FOREVER)) for times in (starts, ends))
+
+    def _mend(self, ids: list[int], now: int) -> None:
+        rows = self._timeline
+        for id in ids:
+            start, end = rows.valid_from.values.item(id), rows.valid_to.values.item(id)
+            self._mask[id] = start <= now < end and rows.kept.values[id] and rows.believed.values[id]
+            self._until = min(self._until, start if start > now else FOREVER, end if end > now else FOREVER)
+        self._changed, self._since = [], now

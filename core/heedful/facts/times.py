@@ -1,0 +1,96 @@
+"""Times as the core keeps them, in whole microseconds since 1970, and the times that a query asks about."""
+
+from datetime import UTC, date, datetime, timedelta
+
+import msgspec
+
+from heedful.checks import invalid
+
+When = datetime | date | str
+
+SECOND = 1_000_000
+HOUR = 3600 * SECOND
+DAY = 24 * HOUR
+FOREVER = 2**63 - 1
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+EARLIEST = (datetime.min.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
+LATEST = (datetime.max.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
+
+
+def to_datetime(micros: int) -> datetime:
+    return _EPOCH + _MICROSECOND * micros
+
+
+def to_micros(value: object, what: str) -> int:
+    if isinstance(value, str):
+        value = _parse(value.strip(), what)
+    if isinstance(value, datetime):
+        if value.utcoffset() is None:
+            raise invalid(f"{what} has no time zone, so it is ambiguous; add one, as in {value.isoformat()}Z")
+    elif isinstance(value, date):
+        value = datetime(value.year, value.month, value.day, tzinfo=UTC)
+    else:
+        raise invalid(
+            f"{what} must be an aware datetime, a date or ISO 8601 text; {value!r:.40} is ambiguous"
+        )
+    micros = (value - _EPOCH) // _MICROSECOND
+    if not EARLIEST <= micros <= LATEST:
+        raise invalid(f"{what} must lie between the years 1 and 9999, in UTC")
+    return micros
+
+
+def optional_micros(value: object, what: str) -> int | None:
+    return None if value is None else to_micros(value, what)
+
+
+def _parse(text: str, what: str) -> date:
+    try:
+        return date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text.upper())
+    except ValueError:
+        raise invalid(
+            f"{what} is not an ISO 8601 time: {text!r:.60}; write 2026-03-01 or 2026-03-01T09:30:00Z"
+        ) from None
+
+
+class Times(msgspec.Struct, frozen=True):
+    """What was *valid* then, by what was *known* then. None is now.
+
+    *recorded_by* and *window* (half-open) bound when a thing was recorded, and no more.
+    """
+
+    valid: int | None = None
+    known: int | None = None
+    recorded_by: int | None = None
+    window: tuple[int, int] | None = None
+    closed: bool = False
+
+
+PRESENT = Times()
+
+
+def asked(
+    valid_at: object = None,
+    known_at: object = None,
+    as_of: object = None,
+    recorded_between: object = None,
+    closed: bool = False,
+) -> Times:
+    valid, known = optional_micros(valid_at, "valid_at"), optional_micros(known_at, "known_at")
+    recorded_by = optional_micros(as_of, "as_of")
+    if recorded_by is not None:
+        if valid is not None or known is not None:
+            raise invalid("as_of sets both clocks; give it alone, or give valid_at and known_at")
+        valid = recorded_by
+    window = None if recorded_between is None else _window(recorded_between)
+    return Times(known if valid is None else valid, known, recorded_by, window, bool(closed))
+
+
+def _window(pair: object) -> tuple[int, int]:
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise invalid("recorded_between must be a pair of times, (start, end)")
+    start, end = (to_micros(edge, "recorded_between") for edge in pair)
+    if end < start:
+        raise invalid("recorded_between ends before it begins; swap its times")
+    return start, end

@@ -1,0 +1,89 @@
+"""Facts and edges as callers see them."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+
+from heedful.log.events import Source
+
+Reason = Literal["same_key", "lexical_overlap", "vector_cosine"]
+
+
+class Fact(msgspec.Struct, frozen=True):
+    """A statement, true from *valid_from* until just before *valid_to*, and learned at *recorded_at*."""
+
+    id: int
+    text: str
+    entity: str | None
+    key: str | None
+    thread: str | None
+    tags: tuple[str, ...]
+    metadata: dict[str, str]
+    valid_from: datetime
+    valid_to: datetime | None
+    recorded_at: datetime
+    revises: int | None
+    source: Source | None
+
+
+class Edge(msgspec.Struct, frozen=True):
+    """One version of a typed link. *provenance* is the id of the fact that vouches for it."""
+
+    id: int
+    src: str
+    rel: str
+    dst: str
+    provenance: int | None
+    valid_from: datetime
+    valid_to: datetime | None
+    recorded_at: datetime
+
+
+class Similar(msgspec.Struct, frozen=True):
+    """A live fact that a statement may repeat or contradict."""
+
+    id: int
+    score: float
+    reason: Reason
+    text: str
+
+
+class Page(msgspec.Struct, frozen=True):
+    """Some of the open facts. *next_cursor* is None on the last page."""
+
+    facts: list[Fact]
+    next_cursor: int | None
+
+
+class Remembered:
+    """A stored fact's id. It is *degraded* if the embedder failed, and the fact has no vector yet."""
+
+    __slots__ = ("_similar", "degraded", "id")
+
+    def __init__(
+        self, id: int, similar: list[Similar] | Callable[[int], list[Similar]], degraded: bool = False
+    ) -> None:
+        self.id = id
+        self.degraded = degraded
+        self._similar = similar
+
+    @property
+    def similar(self) -> list[Similar]:
+        """Up to 8 earlier facts that it may repeat or contradict. A batch finds them when first read."""
+        if callable(self._similar):
+            self._similar = self._similar(self.id)
+        return self._similar
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Remembered) and (self.id, self.similar) == (other.id, other.similar)
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __reduce__(self) -> tuple[type["Remembered"], tuple[int, list[Similar], bool]]:
+        return Remembered, (self.id, self.similar, self.degraded)
+
+    def __repr__(self) -> str:
+        return f"Remembered(id={self.id}, similar={self.similar})"

@@ -1,0 +1,90 @@
+"""Vectors: checking and quantizing them, and the space that holds one model's."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from heedful.checks import MAX_DIMENSIONS, invalid, too_large
+from heedful.facts.columns import Column, load_columns, save_columns
+from heedful.log.events import Event
+from heedful.log.snapshot import nest, part
+from heedful.ports import Arrays, Vector, VectorIndex
+
+
+def quantize(values: Any) -> Vector:
+    """The direction of *values*, in int8."""
+    row = _checked(values)
+    peak = float(np.abs(row).max())
+    if not peak < np.inf:
+        raise invalid("the vector holds NaN or an infinity; give finite numbers")
+    if not peak:
+        return Vector(bytes(len(row)), 0.0)
+    codes = np.rint(row / peak * 127)
+    return Vector(codes.astype(np.int8).tobytes(), float(np.float32(float(codes @ codes) ** -0.5)))
+
+
+def unit(vector: Vector) -> NDArray[np.float32]:
+    return np.frombuffer(vector.codes, np.int8) * np.float32(vector.scale)
+
+
+def _checked(values: Any) -> NDArray[np.float64]:
+    try:
+        if len(values) > MAX_DIMENSIONS:
+            raise too_large("the vector", f"{MAX_DIMENSIONS} dimensions")
+        row = np.asarray(values)
+    except (TypeError, ValueError):
+        row = np.empty(0)
+    if row.ndim != 1 or not row.size or row.dtype.kind not in "fiu":
+        raise invalid("a vector must be a flat list of numbers, with at least one")
+    return row.astype(np.float64)
+
+
+class Space:
+    """The vectors of one *model*, which is None if callers brought their own."""
+
+    def __init__(self, number: int, model: str | None, dim: int, index: VectorIndex) -> None:
+        self.number, self.model, self.dim, self.index = number, model, dim, index
+        # By fact id, and only as far as the last fact that has a vector.
+        self.position = Column(np.int64)
+        self.held = Column(np.bool_)
+
+    def __contains__(self, fact: int) -> bool:
+        return fact < len(self.held.values) and self.held.values.item(fact)
+
+    def add(self, events: Sequence[Event]) -> None:
+        facts = [event.skeleton.fact for event in events]
+        missing = max(0, max(facts) + 1 - len(self.held.values))
+        self.position.extend([0] * missing)
+        self.held.extend([False] * missing)
+        if self.position.values[facts].any() or facts != sorted(set(facts)):
+            raise ValueError("a fact has two vectors")
+        self.position[facts] = [event.position for event in events]
+        whole = [event for event in events if event.payload is not None]
+        if any(len(event.vector) != self.dim for event in whole):
+            raise ValueError(f"a vector's length is not {self.dim}")
+        if whole:
+            facts = [event.skeleton.fact for event in whole]
+            self.held[facts] = True
+            self.index.add(facts, [Vector(event.vector, event.payload.scale) for event in whole])
+
+    def remove(self, facts: Sequence[int]) -> list[int]:
+        """Return the positions of their vectors in the log."""
+        facts = [fact for fact in facts if fact < len(self.held.values) and self.position.values[fact]]
+        held = [fact for fact in facts if fact in self]
+        if held:
+            self.index.remove(held, self.index.get(held))
+            self.held[held] = False
+        return [self.position.values.item(fact) for fact in facts]
+
+    def positions(self) -> list[int]:
+        positions: list[int] = self.position.values[self.position.values > 0].tolist()
+        return positions
+
+    def save(self) -> Arrays:
+        return nest(columns=save_columns(self), index=self.index.save())
+
+    def load(self, arrays: Arrays) -> None:
+        load_columns(self, part(arrays, "columns"))
+        self.index.load(part(arrays, "index"))

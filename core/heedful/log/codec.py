@@ -1,0 +1,109 @@
+"""Events to entries and back, with the format version and the checksums."""
+
+from collections.abc import Iterable
+from functools import cache
+from hashlib import blake2b
+from typing import Any
+from zlib import crc32
+
+import msgspec
+
+from heedful.errors import HeedfulError
+from heedful.log.events import (
+    AnySkeleton,
+    EdgePayload,
+    Embedded,
+    Event,
+    FactPayload,
+    Linked,
+    Put,
+    Stated,
+    VectorPayload,
+)
+from heedful.log.records import RECORDS
+from heedful.ports import Entry
+
+FORMAT = 1
+
+_PAYLOADS: dict[type, type] = {Stated: FactPayload, Linked: EdgePayload, Embedded: VectorPayload}
+_SKELETON = b'[%d,"%08x",%b]'
+_PAYLOAD = b'["%08x",%b]'
+_encode = msgspec.json.Encoder().encode
+
+
+def corrupt(fault: str) -> HeedfulError:
+    return HeedfulError("corrupt", f"{fault}; restore a backup, or copy what is intact with heedful.recover")
+
+
+def newer_format(what: str, version: int) -> HeedfulError:
+    return HeedfulError(
+        "newer_format", f"{what} has format {version}, and this heedful reads up to {FORMAT}; upgrade heedful"
+    )
+
+
+def digest(*parts: object) -> str:
+    return blake2b(msgspec.json.encode(parts, order="deterministic"), digest_size=16).hexdigest()
+
+
+def seal(events: Iterable[Event], after: int) -> list[Entry]:
+    """Number *events* on from the position *after*, and encode them."""
+    entries = []
+    for position, event in enumerate(events, after + 1):
+        event.position = position
+        body = _encode(event.skeleton)
+        skeleton = _SKELETON % (FORMAT, crc32(body, position + FORMAT), body)
+        payload = b""
+        if event.payload is not None:
+            body = _encode(event.payload)
+            payload = _PAYLOAD % (crc32(event.vector, crc32(body, position)), body)
+        entries.append(Entry(position, skeleton, payload, event.vector))
+    return entries
+
+
+def unseal(entry: Entry) -> Event:
+    skeleton = unseal_skeleton(entry)
+    if not (entry.payload or entry.vector):
+        return Event(skeleton, None, b"", entry.position)
+    body = entry.payload[12:-1]
+    if entry.payload != _PAYLOAD % (crc32(entry.vector, crc32(body, entry.position)), body):
+        raise corrupt(f"the payload of log entry {entry.position} fails its checksum")
+    try:
+        return Event(skeleton, decode_payload(skeleton, body), entry.vector, entry.position)
+    except ValueError as error:
+        raise corrupt(f"the payload of log entry {entry.position} cannot be read: {error}") from None
+
+
+def unseal_skeleton(entry: Entry) -> Any:
+    digits, _, rest = entry.skeleton[1:].partition(b",")
+    version = int(digits) if digits.isdigit() and len(digits) < 6 else 0
+    body = rest[11:-1]
+    if entry.skeleton != _SKELETON % (version, crc32(body, entry.position + version), body):
+        raise corrupt(f"log entry {entry.position} fails its checksum")
+    if version > FORMAT:
+        raise newer_format("this memory", version)
+    try:
+        return _decoder(AnySkeleton).decode(body)
+    except ValueError as error:
+        raise corrupt(f"log entry {entry.position} cannot be read: {error}") from None
+
+
+def payload_type(skeleton: object) -> type | None:
+    return RECORDS[skeleton.table] if isinstance(skeleton, Put) else _PAYLOADS.get(type(skeleton))
+
+
+def decode_payload(skeleton: object, body: bytes | msgspec.Raw) -> Any:
+    return _decoder(payload_type(skeleton)).decode(body)
+
+
+def size(entry: Entry) -> int:
+    return len(entry.skeleton) + len(entry.payload) + len(entry.vector)
+
+
+def stamp(entry: Entry) -> bytes:
+    """Tells this entry from another that a copy of the log might have at its position."""
+    return entry.skeleton[:16]
+
+
+@cache
+def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(kind)

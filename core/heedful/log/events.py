@@ -1,0 +1,196 @@
+"""The events of a log. These classes are the stored format: see docs/format.md before changing one.
+
+An event's skeleton holds ids, times and references, and lasts. What users wrote is in its payload,
+which can be erased without changing how the log folds.
+"""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+Id = Annotated[int, Meta(ge=0, lt=2**31)]
+Micros = Annotated[int, Meta(ge=-62135596800000000, le=253402300799999999)]  # The years 1 to 9999.
+Table = Literal["pending", "heard", "outcome", "suggestion", "proposal", "dismissal", "job", "policy", "about"]
+
+
+class Source(msgspec.Struct, frozen=True, gc=False):
+    """The activity that a fact came from, and who approved it."""
+
+    activity: int
+    suggestion: int
+    actor: str | None
+    source_kind: str
+    source_id: str | None
+    approved_by: str | None
+
+
+class Payload(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    pass
+
+
+class FactPayload(Payload, frozen=True):
+    text: str
+    entity: str | None = None
+    key: str | None = None
+    thread: str | None = None
+    tags: tuple[str, ...] = ()
+    metadata: dict[str, str] | None = None
+    source: Source | None = None
+
+
+class EdgePayload(Payload, frozen=True):
+    src: str
+    rel: str
+    dst: str
+
+
+class VectorPayload(Payload, frozen=True):
+    scale: float
+
+
+class Skeleton(msgspec.Struct, kw_only=True, omit_defaults=True, tag=str.lower, gc=False):
+    """The first entry of each append has a random *commit*, by which its writer knows it again."""
+
+    commit: str | None = None
+
+
+class Timed(Skeleton):
+    at: Micros
+
+
+class Created(Skeleton):
+    """Makes an empty memory exist."""
+
+
+class Versioned(Timed):
+    """A new fact or edge. *valid_from* None is *at*. With *corrects*, what it *revises* was never true."""
+
+    id: Id
+    valid_from: Micros | None = None
+    valid_to: Micros | None = None
+    revises: Id | None = None
+    corrects: bool = False
+
+
+class Stated(Versioned):
+    pass
+
+
+class Linked(Versioned):
+    provenance: Id | None = None
+
+
+class Closing(Timed):
+    id: Id
+    valid_to: Micros
+
+
+class Ended(Closing):
+    pass
+
+
+class Unlinked(Closing):
+    pass
+
+
+class Forgot(Timed):
+    """Hides these for good, and so orders their erasure.
+
+    It is logged twice, the second as a *copy*, so that recovery from damage to one brings nothing back.
+    """
+
+    facts: tuple[Id, ...] = ()
+    edges: tuple[Id, ...] = ()
+    records: tuple[tuple[Table, Id], ...] = ()
+    copy: bool = False
+
+
+class Modelled(Skeleton):
+    """Opens a numbered vector space to be filled or, if *active*, makes it the one that recall uses."""
+
+    space: Id
+    model: str | None
+    dim: Annotated[int, Meta(ge=1, le=8192)]
+    active: bool
+
+
+class Embedded(Skeleton):
+    fact: Id
+    space: Id
+
+
+class Requested(Skeleton):
+    """Digests of a request id and of its arguments, and a result that holds none of the user's text."""
+
+    request: str
+    arguments: str
+    result: Any
+
+
+class Put(Timed):
+    """Sets one record of the room to the payload."""
+
+    table: Table
+    id: Id
+
+
+class Dropped(Timed):
+    table: Table
+    id: Id
+
+
+class Swept(Skeleton):
+    """Keeps the room's records at the positions *keep*, and orders all other passing entries removed.
+
+    *lasting* counts the entries so far that are never removed, so that a reader can tell a
+    removal from a loss. *next_ids* keeps the ids of removed records from being used again.
+    """
+
+    keep: tuple[int, ...]
+    lasting: int
+    next_ids: dict[Table, Id]
+
+
+class Erased(Skeleton):
+    """All that was ordered erased up to the position *through* is gone."""
+
+    through: int
+
+
+class Loading(Skeleton):
+    """What follows is a dump, and counts only once `Loaded` follows too."""
+
+
+class Loaded(Timed):
+    digest: str
+    next_ids: dict[Table, Id]
+
+
+AnySkeleton = (
+    Created
+    | Stated
+    | Linked
+    | Ended
+    | Unlinked
+    | Forgot
+    | Modelled
+    | Embedded
+    | Requested
+    | Put
+    | Dropped
+    | Swept
+    | Erased
+    | Loading
+    | Loaded
+)
+PASSING = (Put, Dropped, Swept, Erased)
+
+
+class Event(msgspec.Struct, gc=False):
+    """*payload* is None where there never was one, and where it was erased."""
+
+    skeleton: Any
+    payload: Any = None
+    vector: bytes = b""
+    position: int = 0

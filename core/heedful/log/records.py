@@ -1,0 +1,159 @@
+"""The records of a room, one class a table. These classes are the stored format too.
+
+A record that holds users' text is kept apart from one that must outlast that text.
+"""
+
+from collections.abc import Hashable, Iterable
+from typing import Literal
+
+from heedful.log.events import Id, Micros, Payload, Table
+from heedful.notice.finding import Finding, Mention
+from heedful.settings import PolicySettings
+
+Visibility = Literal["private", "room", "public"]
+Status = Literal["noteworthy", "suppressed", "ignored"]
+Standing = Literal["open", "approved", "dismissed"]
+JobStatus = Literal["queued", "running", "done", "failed"]
+
+
+class Record(Payload, frozen=True):
+    def lookups(self) -> Iterable[Hashable]:
+        """The keys that its table finds it by."""
+        return ()
+
+
+class Activity(Payload, frozen=True):
+    text: str
+    actor: str | None
+    source_kind: str
+    source_id: str | None
+    event_kind: str | None
+    visibility: Visibility
+    at: Micros
+    thread: str | None
+
+    @property
+    def owner(self) -> str | None:
+        """The only one who may see it, if it is private."""
+        return self.actor if self.visibility == "private" else None
+
+
+class PendingRecord(Record, frozen=True):
+    """Activity that waits. *origin* is a digest of what makes events coalesce."""
+
+    activity: Activity
+    origin: str | None
+    first_seen: Micros
+    due: Micros
+
+    def lookups(self) -> Iterable[Hashable]:
+        return (self.origin,) if self.origin else ()
+
+
+class HeardRecord(Record, frozen=True):
+    """Settled activity, under the id that it waited with, and the suggestions that it is evidence for."""
+
+    activity: Activity
+    finding: Finding
+    suggestions: tuple[Id, ...]
+
+    def lookups(self) -> Iterable[Hashable]:
+        return self.suggestions
+
+
+class OutcomeRecord(Record, frozen=True):
+    """How an activity was settled. *delivery* is a digest of its origin and text; *owner*, of its owner."""
+
+    activity: Id
+    at: Micros
+    status: Status
+    reason: str | None
+    suggestion: Id | None
+    origin: str | None
+    delivery: str | None
+    owner: str | None
+
+    def lookups(self) -> Iterable[Hashable]:
+        return (self.origin,) if self.origin else ()
+
+
+class SuggestionRecord(Record, frozen=True):
+    """Where a suggestion stands. *owner* is a digest."""
+
+    activity: Id
+    created_at: Micros
+    owner: str | None
+    standing: Standing = "open"
+    settled_at: Micros | None = None
+    fact: Id | None = None
+
+
+class ProposalRecord(Record, frozen=True):
+    """What the suggestion of the same id says. The gates know it by its *topics*."""
+
+    text: str
+    entity: str | None
+    key: str | None
+    entities: tuple[Mention, ...]
+    topics: tuple[str, ...]
+
+    def lookups(self) -> Iterable[Hashable]:
+        return self.topics
+
+
+class DismissalRecord(Record, frozen=True):
+    """Silences one topic: an entity's key, or a statement's digest. *owner* is a digest."""
+
+    topic: str
+    name: str
+    by: str | None
+    at: Micros
+    owner: str | None
+    suggestion: Id | None
+
+    def lookups(self) -> Iterable[Hashable]:
+        return (self.topic,)
+
+
+class JobRecord(Record, frozen=True):
+    suggestion: Id
+    text: str
+    entities: tuple[str, ...]
+    actor: str | None
+    source_id: str | None
+    by: str | None
+    created_at: Micros
+    status: JobStatus = "queued"
+    worker: str | None = None
+    lease_until: Micros | None = None
+    attempts: int = 0
+    result: str | None = None
+
+    def lookups(self) -> Iterable[Hashable]:
+        return (self.suggestion,)
+
+
+class PolicyRecord(Record, frozen=True):
+    fields: PolicySettings
+
+
+class AboutRecord(Record, frozen=True):
+    """What a workspace says of this memory."""
+
+    description: str = ""
+    owner: str | None = None
+    tags: tuple[str, ...] = ()
+    archived: bool = False
+
+
+RECORDS: dict[Table, type[Record]] = {
+    "pending": PendingRecord,
+    "heard": HeardRecord,
+    "outcome": OutcomeRecord,
+    "suggestion": SuggestionRecord,
+    "proposal": ProposalRecord,
+    "dismissal": DismissalRecord,
+    "job": JobRecord,
+    "policy": PolicyRecord,
+    "about": AboutRecord,
+}
