@@ -1,0 +1,70 @@
+"""Loads the model on first use, and feeds it batches."""
+
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from heedful import HeedfulError
+from heedful.settings import EmbedderSettings
+from heedful_adapters.embedders.options import read_options
+
+if TYPE_CHECKING:
+    from heedful_adapters.embedders.local.model import OnnxModel
+
+
+class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    file: str | None = None
+    max_tokens: Annotated[int, msgspec.Meta(ge=4, le=32768)] = 256
+
+
+class LocalEmbedder:
+    def __init__(self, settings: EmbedderSettings) -> None:
+        if not settings.model:
+            raise HeedfulError(
+                "config",
+                "The local embedder needs [embedder].model: a folder, or a Hugging Face name "
+                'such as "Xenova/all-MiniLM-L6-v2".',
+            )
+        self.model = settings.model
+        self.dim: int | None = None
+        self._options = read_options(settings, Options)
+        self._batch_size = settings.batch_size
+        self._loading = threading.Lock()
+        self._loaded: OnnxModel | None = None
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        if not texts:
+            return np.empty((0, self.dim or 0), np.float32)
+        model = self._load()
+        # A batch is padded to its longest text, so texts of like length go together.
+        order = np.argsort([len(text) for text in texts])
+        batches = np.split(order, range(self._batch_size, len(order), self._batch_size))
+        try:
+            vectors = np.concatenate([model.run([texts[i] for i in batch]) for batch in batches])
+        except Exception as error:  # The runtime's errors share no narrower base.
+            raise HeedfulError(
+                "embedder",
+                f"The model {self.model!r} failed: {error}. It must be a sentence embedding model "
+                f"that takes {self._options.max_tokens} tokens ([embedder].options.max_tokens).",
+            ) from None
+        self.dim = vectors.shape[1]
+        return vectors[order.argsort()]
+
+    def _load(self) -> "OnnxModel":
+        with self._loading:
+            if self._loaded is None:
+                try:
+                    from heedful_adapters.embedders.local.model import OnnxModel
+
+                    self._loaded = OnnxModel(self.model, self._options.file, self._options.max_tokens)
+                except Exception as error:  # As above, and the hub's and the tokenizer's.
+                    raise HeedfulError(
+                        "embedder",
+                        f"Cannot load the model {self.model!r}: {error}. Set [embedder].model to a folder or "
+                        "a Hugging Face name that has tokenizer.json and onnx/model.onnx.",
+                    ) from None
+            return self._loaded
