@@ -1,0 +1,175 @@
+"""Calls our functions over Convex's HTTP API, with a deadline and retries.
+
+The official client supplies the headers and the encoding of values. Its own transport has no
+time-out and opens a connection for every call, so the request is sent from here.
+"""
+
+import os
+import random
+import re
+import time
+from typing import Any, Literal
+
+import msgspec
+import requests
+from convex import convex_to_json, json_to_convex
+from convex.http_client import ConvexHttpClient
+from urllib3.exceptions import ConnectTimeoutError
+
+from heedful import HeedfulError
+
+_URL = re.compile(r"convex\+(https?://[^\s@?#/][^\s@?#]*?)/*")
+_ATTEMPTS = 8
+_FIRST_PAUSE_SECONDS = 0.05
+_FUNCTION_FAILED = 560
+_CONFLICT = "OptimisticConcurrencyControlFailure"
+
+
+class Reply(msgspec.Struct, frozen=True):
+    """A function's value. *in_doubt* says that an earlier attempt may have run too."""
+
+    value: Any
+    in_doubt: bool
+
+
+class _Body(msgspec.Struct, frozen=True, rename="camel"):
+    status: str = ""
+    value: Any = None
+    error_message: str = ""
+    code: str = ""
+    message: str = ""
+
+
+class _Transient(Exception):
+    """An attempt failed, and another may not."""
+
+    def __init__(self, cause: str, *, may_have_run: bool, busy: bool = False, pause: float = 0) -> None:
+        super().__init__(cause)
+        self.may_have_run = may_have_run
+        self.busy = busy
+        self.pause = pause
+
+
+class Deployment:
+    def __init__(self, url: str, timeout: float) -> None:
+        if not (match := _URL.fullmatch(url)):
+            raise HeedfulError(
+                "config",
+                "A Convex URL is convex+https://NAME.convex.cloud, with no key or query in it. "
+                "Put the key in $CONVEX_DEPLOY_KEY",
+            )
+        self._key = os.environ.get("CONVEX_DEPLOY_KEY", "").strip()
+        if not re.fullmatch(r"[!-~]+", self._key):
+            raise HeedfulError(
+                "config", f"Set $CONVEX_DEPLOY_KEY to a deploy key for {url}, from the Convex dashboard"
+            )
+        self.location = f"convex+{match[1]}"
+        self._client = ConvexHttpClient(match[1])
+        self._client.set_admin_auth(self._key)
+        self._timeout = timeout
+        self._session = requests.Session()
+        self._process = os.getpid()
+        self._closed = False
+
+    def query(self, function: str, **arguments: Any) -> Any:
+        return self.call("query", function, arguments).value
+
+    def mutate(self, function: str, **arguments: Any) -> Any:
+        return self.call("mutation", function, arguments).value
+
+    def call(self, kind: Literal["query", "mutation"], function: str, arguments: dict[str, Any]) -> Reply:
+        """Run a function, which must be safe to repeat, until it answers or the time-out passes."""
+        if self._closed:
+            raise HeedfulError("closed", f"The store at {self.location} is closed: open it again")
+        call = {"path": f"heedful:{function}", "format": "convex_encoded_json"}
+        request = msgspec.json.encode({**call, "args": convex_to_json(arguments)})
+        deadline = time.monotonic() + self._timeout
+        in_doubt = False
+        for attempt in range(_ATTEMPTS):
+            try:
+                return Reply(self._attempt(kind, request, deadline), in_doubt)
+            except HeedfulError as error:
+                failure = error
+                break
+            except _Transient as error:
+                in_doubt |= error.may_have_run and kind == "mutation"
+                failure = HeedfulError(
+                    "busy" if error.busy else "unavailable",
+                    f"{self.location} did not answer ({error}). Check the deployment, and try again",
+                )
+                pause = max(error.pause, _FIRST_PAUSE_SECONDS * 2**attempt * random.uniform(0.5, 1))
+            if attempt == _ATTEMPTS - 1 or time.monotonic() + pause >= deadline:
+                break
+            time.sleep(pause)
+        raise self.outcome_unknown() if in_doubt else failure
+
+    def outcome_unknown(self) -> HeedfulError:
+        return HeedfulError(
+            "outcome_unknown",
+            f"{self.location} did not confirm a write, which may have landed. "
+            "Repeat the call with the same request_id",
+        )
+
+    def close(self) -> None:
+        self._closed = True
+        self._session.close()
+
+    def _attempt(self, kind: str, request: bytes, deadline: float) -> Any:
+        response = self._post(kind, request, max(deadline - time.monotonic(), 0.001))
+        status = response.status_code
+        try:
+            body = msgspec.json.decode(response.content, type=_Body)
+        except ValueError:
+            body = _Body()
+        if body.status == "success":
+            return json_to_convex(body.value)
+        if status == 429 or body.code == _CONFLICT:
+            retry_after = response.headers.get("Retry-After", "")
+            pause = int(retry_after) if retry_after.isdecimal() else 0
+            raise _Transient(body.code or f"HTTP {status}", may_have_run=False, busy=True, pause=pause)
+        if body.status != "error" and status != _FUNCTION_FAILED and (status >= 500 or status in (200, 408)):
+            # A proxy may say this of a mutation that has committed.
+            raise _Transient(f"HTTP {status}", may_have_run=True)
+        raise self._refusal(status, body.error_message or body.message or f"HTTP {status}")
+
+    def _post(self, kind: str, request: bytes, timeout: float) -> requests.Response:
+        if self._process != os.getpid():  # After a fork, the pooled sockets are the parent's.
+            self._session, self._process = requests.Session(), os.getpid()
+        try:
+            return self._session.post(
+                f"{self._client.address}/api/{kind}",
+                data=request,
+                headers={**self._client.headers, "Content-Type": "application/json"},
+                auth=self._authorize,
+                timeout=timeout,
+                allow_redirects=False,
+            )
+        except ValueError:
+            raise HeedfulError("config", f"{self.location} has no valid host and port: check it") from None
+        except OSError as error:
+            # urllib3 files a refused connection and an unknown host under this class too.
+            unsent = isinstance(getattr(error.args[0], "reason", None), ConnectTimeoutError)
+            raise _Transient(type(error).__name__, may_have_run=not unsent) from None
+
+    def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        request.headers["Authorization"] = str(self._client.auth)  # A plain header would yield to ~/.netrc.
+        return request
+
+    def _refusal(self, status: int, message: str) -> HeedfulError:
+        if status in (401, 403):
+            return HeedfulError(
+                "config", f"{self.location} refused $CONVEX_DEPLOY_KEY: set it to one of its keys"
+            )
+        if status == 404 or "Could not find" in message:
+            return HeedfulError(
+                "not_found",
+                f"{self.location} lacks heedful's functions: check the URL, "
+                "or run heedful convex init convex/ in the project, then npx convex deploy",
+            )
+        if status == 413:
+            return HeedfulError("limit_exceeded", f"{self.location} refused so large a write: split it")
+        # Later lines may quote the arguments.
+        cause = message.replace(self._key, "***").partition("\n")[0][:200]
+        return HeedfulError(
+            "unavailable", f"{self.location} refused a call: {cause}. See the deployment's logs"
+        )

@@ -1,0 +1,6 @@
+import { defineSchema } from "convex/server";
+import { heedfulTables } from "./heedfulTables";
+
+export default defineSchema({
+  ...heedfulTables,
+});
