@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from heedful.facts.columns import NONE, Column, Postings, load_columns, save_columns
 from heedful.facts.labels import Entities, Labels
@@ -58,16 +59,21 @@ class EdgeTable(Timeline):
             id, ends.src, ends.rel, ends.dst, None if provenance == NONE else provenance, *self.clocks(id, known)
         )
 
-    def open_versions(self, src: str, rel: str, dst: str, now: int) -> list[int]:
-        """The versions of this link that are not yet closed, oldest first."""
+    def versions(self, src: str, rel: str, dst: str) -> NDArray[np.int32]:
+        """The ids of this link's versions, oldest first."""
         start, end = self.entities.find(src), self.entities.find(dst)
         relation = self.relations.numbers.get(rel)
         if start is None or end is None or relation is None:
-            return []
+            return np.empty(0, np.int32)
         ids = min(self.by_entity[start], self.by_entity[end], key=len)
-        same = (self.src.values[ids] == start) & (self.rel.values[ids] == relation) & (self.dst.values[ids] == end)
-        versions: list[int] = ids[same & self.open(now, ids)].tolist()
-        return versions
+        for column, number in (self.src, start), (self.rel, relation), (self.dst, end):
+            ids = ids[column.values[ids] == number]
+        return ids
+
+    def open_versions(self, src: str, rel: str, dst: str, now: int) -> list[int]:
+        ids = self.versions(src, rel, dst)
+        open_ids: list[int] = ids[self.open(now, ids)].tolist()
+        return open_ids
 
     def save(self) -> Arrays:
         return nest(

@@ -101,7 +101,8 @@ class Timeline:
 
     def open(self, now: int, rows: slice | NDArray[np.int32] = slice(None)) -> Mask:
         """Which of *rows* are believed and not yet closed, though they may not have begun."""
-        mask: Mask = self.kept.values[rows] & self.believed.values[rows] & (self.valid_to.values[rows] > now)
+        unended = self.valid_to.values[rows] > np.maximum(self.valid_from.values[rows], now)
+        mask: Mask = self.kept.values[rows] & self.believed.values[rows] & unended
         return mask
 
     def recorded_before(self, moment: int) -> int:

@@ -62,9 +62,8 @@ class HeardRecord(Record, frozen=True):
 
 
 class OutcomeRecord(Record, frozen=True):
-    """How an activity was settled. *delivery* is a digest of its origin and text; *owner*, of its owner."""
+    """How the activity of the same id was settled. *origin*, *delivery* and *owner* are digests."""
 
-    activity: Id
     at: Micros
     status: Status
     reason: str | None

@@ -33,6 +33,9 @@ class Mention(msgspec.Struct, frozen=True, kw_only=True):
     start: int
     end: int
 
+    def __str__(self) -> str:
+        return self.name
+
 
 class Span(msgspec.Struct, frozen=True, kw_only=True):
     """The words at `text[start:end]` that made *signal* fire."""

@@ -1,0 +1,159 @@
+"""What each change to facts and edges puts in the log, and when it is refused."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from heedful.checks import invalid
+from heedful.errors import HeedfulError
+from heedful.facts.columns import NONE
+from heedful.facts.drafts import Draft, of_item
+from heedful.facts.knowledge import Knowledge
+from heedful.facts.times import FOREVER, to_datetime
+from heedful.log.events import EdgePayload, Ended, Event, FactPayload, Linked, Stated, Unlinked
+
+
+def remember(knowledge: Knowledge, drafts: Sequence[Draft], now: int) -> list[Event]:
+    events: list[Event] = []
+    newcomers: dict[str, str] = {}
+    for id, draft in enumerate(drafts, len(knowledge.facts)):
+        try:
+            events.append(_stated(knowledge, id, draft, now, newcomers))
+        except HeedfulError as error:
+            raise (of_item(len(events), error) if len(drafts) > 1 else error) from None
+    return events
+
+
+def take_slot(knowledge: Knowledge, draft: Draft, now: int) -> list[Event]:
+    """Revise the newest holder of the draft's key, and end any other."""
+    if draft.key is None:
+        raise invalid("replace=True needs a key, which names the slot to replace")
+    ids = holders(knowledge, draft.entity, draft.key, now)
+    if not ids:
+        return remember(knowledge, [draft], now)
+    start = now if draft.valid_from is None else draft.valid_from
+    return [event for id in ids[:-1] for event in end(knowledge, id, start, now)] + revise(
+        knowledge, ids[-1], draft, now
+    )
+
+
+def holders(knowledge: Knowledge, entity: str | None, key: str, now: int) -> list[int]:
+    """The facts in an entity's slot that are neither superseded nor closed, oldest first."""
+    facts = knowledge.facts
+    slot = facts.keys.numbers.get(key)
+    owner = NONE if entity is None else knowledge.entities.find(entity)
+    if slot is None or owner is None:
+        return []
+    ids = np.flatnonzero(facts.key.values == slot).astype(np.int32) if owner == NONE else facts.by_entity[owner]
+    ids = ids[(facts.key.values[ids] == slot) & (facts.entity.values[ids] == owner)]
+    held: list[int] = ids[facts.open(now, ids) & (facts.successor.values[ids] == NONE)].tolist()
+    return held
+
+
+def revise(knowledge: Knowledge, id: int, draft: Draft, now: int) -> list[Event]:
+    start = now if draft.valid_from is None else draft.valid_from
+    closing = end(knowledge, id, start, now)
+    planned_end = knowledge.facts.valid_to.values.item(id)
+    if draft.valid_to is None and start < planned_end < FOREVER and planned_end > now:
+        draft = replace(draft, valid_to=planned_end)
+    return [*closing, _successor(knowledge, id, draft, now, corrects=False)]
+
+
+def correct(knowledge: Knowledge, id: int, draft: Draft, now: int) -> list[Event]:
+    _require_latest(knowledge, id)
+    start, stop = knowledge.facts.valid_from.values.item(id), knowledge.facts.valid_to.values.item(id)
+    draft = replace(
+        draft,
+        valid_from=start if draft.valid_from is None else draft.valid_from,
+        valid_to=stop if draft.valid_to is None and stop != FOREVER else draft.valid_to,
+    )
+    return [_successor(knowledge, id, draft, now, corrects=True)]
+
+
+def end(knowledge: Knowledge, id: int, at: int, now: int) -> list[Event]:
+    """An interval only ever shrinks: to lengthen one is a correction."""
+    _require_latest(knowledge, id)
+    start = knowledge.facts.valid_from.values.item(id)
+    if at < start:
+        raise invalid(
+            f"fact {id} begins at {_shown(start)}, so it cannot end at {_shown(at)}; "
+            "give a later time, or correct it if it was wrong"
+        )
+    return [Event(Ended(now, id, at))] if at < knowledge.facts.valid_to.values[id] else []
+
+
+def link(
+    knowledge: Knowledge, ends: EdgePayload, provenance: int | None, valid_from: int | None, now: int
+) -> tuple[list[Event], int]:
+    edges = knowledge.edges
+    if provenance is not None:
+        _require_known(knowledge, provenance)
+    events: list[Event] = []
+    start = now if valid_from is None else valid_from
+    versions = edges.open_versions(ends.src, ends.rel, ends.dst, now)
+    if versions and edges.valid_to.values[versions[-1]] == FOREVER:
+        same_provenance = edges.provenance.values[versions[-1]] == (NONE if provenance is None else provenance)
+        if same_provenance and valid_from in (None, edges.valid_from.values[versions[-1]]):
+            return [], versions[-1]
+    # No two versions of a link overlap, however far back the new one reaches.
+    for version in edges.versions(ends.src, ends.rel, ends.dst).tolist():
+        stop = max(start, edges.valid_from.values.item(version))
+        if stop < edges.valid_to.values[version]:
+            events.append(Event(Unlinked(now, version, stop)))
+    newcomers: dict[str, str] = {}
+    src, dst = (knowledge.entities.spelling(name, newcomers) for name in (ends.src, ends.dst))
+    linked = Linked(now, len(edges), valid_from, provenance=provenance)
+    return [*events, Event(linked, EdgePayload(src, ends.rel, dst))], linked.id
+
+
+def unlink(knowledge: Knowledge, ends: EdgePayload, now: int) -> list[Event]:
+    edges = knowledge.edges
+    return [
+        Event(Unlinked(now, id, max(now, edges.valid_from.values.item(id))))
+        for id in edges.open_versions(ends.src, ends.rel, ends.dst, now)
+    ]
+
+
+def _successor(knowledge: Knowledge, id: int, draft: Draft, now: int, *, corrects: bool) -> Event:
+    old = knowledge.facts.fact(id)
+    inherited = {
+        field: getattr(old, field)
+        for field in ("entity", "key", "thread", "tags", "metadata")
+        if getattr(draft, field) is None
+    }
+    event = _stated(knowledge, len(knowledge.facts), replace(draft, **inherited), now, {})
+    event.skeleton.revises, event.skeleton.corrects = id, corrects
+    return event
+
+
+def _stated(knowledge: Knowledge, id: int, draft: Draft, now: int, newcomers: dict[str, str]) -> Event:
+    start = now if draft.valid_from is None else draft.valid_from
+    if draft.valid_to is not None and draft.valid_to < start:
+        raise invalid(
+            f"valid_to ({_shown(draft.valid_to)}) is before valid_from ({_shown(start)}); "
+            "give an earlier valid_from"
+        )
+    entity = draft.entity and knowledge.entities.spelling(draft.entity, newcomers)
+    return Event(
+        Stated(now, id, draft.valid_from, draft.valid_to),
+        FactPayload(
+            draft.text, entity, draft.key, draft.thread, draft.tags or (), draft.metadata or None, draft.source
+        ),
+    )
+
+
+def _require_known(knowledge: Knowledge, id: int) -> None:
+    if id not in knowledge.facts:
+        raise HeedfulError("not_found", f"there is no fact {id}; it never existed, or was forgotten")
+
+
+def _require_latest(knowledge: Knowledge, id: int) -> None:
+    _require_known(knowledge, id)
+    successor = knowledge.facts.successor.values[id]
+    if successor != NONE:
+        raise HeedfulError("conflict", f"fact {id} was superseded by fact {successor}; change that one")
+
+
+def _shown(micros: int) -> str:
+    return to_datetime(micros).isoformat()

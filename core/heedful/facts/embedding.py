@@ -1,0 +1,116 @@
+"""Which vectors a memory takes, and the events that store them."""
+
+from collections.abc import Iterable
+
+import msgspec
+import numpy as np
+
+from heedful.checks import invalid
+from heedful.errors import HeedfulError
+from heedful.facts.knowledge import Knowledge
+from heedful.facts.vectors import Space
+from heedful.log.events import Embedded, Event, Modelled, VectorPayload
+from heedful.ports import Vector
+
+_CURE = 'or re-embed the memory with maintain("reembed")'
+
+
+class Model(msgspec.Struct, frozen=True):
+    """What this process expects: its embedder's *name*, and `[engine].dim`."""
+
+    name: str | None
+    dim: int | None
+
+
+def require_model(knowledge: Knowledge, model: Model) -> None:
+    space = knowledge.space
+    if space is None:
+        return
+    if model.dim not in (None, space.dim):
+        raise HeedfulError(
+            "config", f"[engine].dim is {model.dim}, but this memory has {space.dim}; set it back, {_CURE}"
+        )
+    if model.name not in (None, space.model) and not _unclaimed(space):
+        origin = "were given by callers" if space.model is None else f"come from {space.model}"
+        raise HeedfulError(
+            "embedder", f"this memory's vectors {origin}, not from {model.name}; use the same again, {_CURE}"
+        )
+
+
+def require_length(knowledge: Knowledge, model: Model, vector: Vector) -> None:
+    dim = model.dim if knowledge.space is None else knowledge.space.dim
+    _require_length(vector, dim or len(vector.codes))
+
+
+def attach(knowledge: Knowledge, model: Model, vectors: dict[int, Vector]) -> list[Event]:
+    """Store *vectors*, by fact id, in the space that recall uses. The first ones make it."""
+    if not vectors:
+        return []
+    require_model(knowledge, model)
+    space = knowledge.space
+    if space is not None and model.name in (None, space.model):
+        return _embedded(space.number, space.dim, vectors)
+    dim = space.dim if space else model.dim or len(next(iter(vectors.values())).codes)
+    number = _next_number(knowledge)
+    return [Event(Modelled(number, model.name, dim, active=True)), *_embedded(number, dim, vectors)]
+
+
+def stage(knowledge: Knowledge, model: Model, vectors: dict[int, Vector]) -> list[Event]:
+    """Store *vectors* in the space that re-embedding fills, which they open if it is another model's."""
+    dim = model.dim or len(next(iter(vectors.values())).codes)
+    staged = knowledge.staged
+    if staged is not None and (staged.model, staged.dim) == (model.name, dim):
+        return _embedded(staged.number, dim, still_lacking(knowledge, staged, vectors))
+    number = _next_number(knowledge)
+    opened = Event(Modelled(number, model.name, dim, active=False))
+    return [opened, *_embedded(number, dim, still_lacking(knowledge, None, vectors))]
+
+
+def staged_for(knowledge: Knowledge, model: Model) -> Space | None:
+    staged = knowledge.staged
+    return staged if staged and staged.model == model.name and model.dim in (None, staged.dim) else None
+
+
+def switch(knowledge: Knowledge, model: Model) -> list[Event]:
+    """Make the staged space the one that recall uses, if it is this model's and is full."""
+    staged = staged_for(knowledge, model)
+    if staged is None or lacking(knowledge, staged, 1):
+        return []
+    return [Event(Modelled(staged.number, staged.model, staged.dim, active=True))]
+
+
+def lacking(knowledge: Knowledge, space: Space | None, limit: int | None = None) -> list[int]:
+    """The first facts that have no vector in *space*."""
+    wanting = knowledge.facts.kept.values.copy()
+    if space is not None:
+        wanting[: len(space.held.values)] &= ~space.held.values
+    ids: list[int] = np.flatnonzero(wanting)[:limit].tolist()
+    return ids
+
+
+def still_lacking(knowledge: Knowledge, space: Space | None, vectors: dict[int, Vector]) -> dict[int, Vector]:
+    """Less those whose fact was forgotten, or given a vector, while they were being made."""
+    return {id: vector for id, vector in vectors.items() if id in knowledge.facts and id not in (space or ())}
+
+
+def _unclaimed(space: Space) -> bool:
+    return not space.held.values.any()
+
+
+def _next_number(knowledge: Knowledge) -> int:
+    return max((space.number for space in knowledge.spaces), default=-1) + 1
+
+
+def _embedded(space: int, dim: int, vectors: dict[int, Vector]) -> list[Event]:
+    for vector in vectors.values():
+        _require_length(vector, dim)
+    return list(vector_events(space, vectors.items()))
+
+
+def vector_events(space: int, vectors: Iterable[tuple[int, Vector]]) -> Iterable[Event]:
+    return (Event(Embedded(id, space), VectorPayload(vector.scale), vector.codes) for id, vector in vectors)
+
+
+def _require_length(vector: Vector, dim: int) -> None:
+    if len(vector.codes) != dim:
+        raise invalid(f"the vector has {len(vector.codes)} dimensions, but this memory's have {dim}")

@@ -1,0 +1,48 @@
+"""Exact, unranked views of the facts."""
+
+import numpy as np
+
+from heedful.facts.knowledge import Knowledge
+from heedful.facts.times import Times
+from heedful.facts.values import Edge, Fact, Page
+
+
+def matching(
+    knowledge: Knowledge,
+    entity: str | None,
+    key: str | None,
+    thread: str | None,
+    tags: tuple[str, ...],
+    times: Times,
+    now: int,
+) -> list[Fact]:
+    facts = knowledge.facts
+    mask = facts.tagged(facts.mask(times, now), tags)
+    ids = np.flatnonzero(mask if entity is None else facts.about(mask, [entity]))
+    for name, labels, column in (key, facts.keys, facts.key), (thread, facts.threads, facts.thread):
+        if name is not None:
+            ids = ids[column.values[ids] == labels.numbers[name]] if name in labels.numbers else ids[:0]
+    return [facts.fact(id, times.known) for id in ids.tolist()]
+
+
+def edges(knowledge: Knowledge, entity: str | None, times: Times, now: int) -> list[Edge]:
+    mask = knowledge.edges.mask(times, now)
+    if entity is None:
+        ids = np.flatnonzero(mask).tolist()
+    else:
+        number = knowledge.entities.find(entity)
+        ids = [] if number is None else [id for id in knowledge.edges.by_entity[number].tolist() if mask[id]]
+    return [knowledge.edges.edge(id, times.known) for id in ids]
+
+
+def open_page(knowledge: Knowledge, cursor: int, size: int, now: int) -> Page:
+    ids: list[int] = []
+    stride = max(4096, size + 1)
+    while cursor < len(knowledge.facts) and len(ids) <= size:
+        ids += (cursor + np.flatnonzero(knowledge.facts.open(now, slice(cursor, cursor + stride)))).tolist()
+        cursor += stride
+    return Page([knowledge.facts.fact(id) for id in ids[:size]], ids[size] if len(ids) > size else None)
+
+
+def open_edges(knowledge: Knowledge, now: int) -> list[Edge]:
+    return [knowledge.edges.edge(id) for id in np.flatnonzero(knowledge.edges.open(now)).tolist()]

@@ -1,0 +1,138 @@
+"""Settling one activity: what it would propose, and the gates that may stop it."""
+
+import msgspec
+
+from heedful.checks import MAX_NAME_LENGTH, MAX_TEXT_BYTES
+from heedful.facts import similar
+from heedful.facts.knowledge import Knowledge
+from heedful.facts.times import HOUR, PRESENT
+from heedful.log.codec import digest
+from heedful.log.events import Event
+from heedful.log.records import (
+    Activity,
+    HeardRecord,
+    OutcomeRecord,
+    ProposalRecord,
+    Status,
+    SuggestionRecord,
+)
+from heedful.notice.finding import Finding, Mention
+from heedful.notice.intake import delivery_digest, origin_of, owner_digest
+from heedful.notice.room import Room
+from heedful.notice.values import Policy
+from heedful.text.names import mention_key, name_key
+from heedful.text.words import words
+
+STATEMENT = "statement#"
+_MOST_ENTITIES = 64
+
+
+class _Verdict(msgspec.Struct):
+    status: Status
+    reason: str | None = None
+    joins: tuple[int, ...] = ()
+    proposal: ProposalRecord | None = None
+
+
+def settle(
+    room: Room, knowledge: Knowledge, policy: Policy, id: int, activity: Activity, finding: Finding, now: int
+) -> tuple[list[Event], OutcomeRecord]:
+    events = [room.pending.drop_event(id, now)] if id in room.pending.rows else []
+    owner = owner_digest(activity.owner)
+    if policy.mode == "off":
+        outcome = OutcomeRecord(now, "suppressed", "policy_off", None, None, None, owner)
+        return [*events, room.outcomes.put_event(id, outcome, now)], outcome
+    verdict = _judge(room, knowledge, policy, activity, finding, now)
+    suggestion, backs = None, verdict.joins
+    if verdict.proposal is not None:
+        suggestion = room.suggestions.next_id
+        backs += (suggestion,)
+        events.append(room.suggestions.put_event(suggestion, SuggestionRecord(id, now, owner), now))
+        events.append(room.proposals.put_event(suggestion, verdict.proposal, now))
+    outcome = OutcomeRecord(
+        now, verdict.status, verdict.reason, suggestion, origin_of(activity), delivery_digest(activity), owner
+    )
+    events.append(room.heard.put_event(id, HeardRecord(activity, finding, backs), now))
+    return [*events, room.outcomes.put_event(id, outcome, now)], outcome
+
+
+def _judge(
+    room: Room, knowledge: Knowledge, policy: Policy, activity: Activity, finding: Finding, now: int
+) -> _Verdict:
+    owner = owner_digest(activity.owner)
+    text = _statement(activity, finding)
+    mentions = _distinct(finding.entities)
+    watchlist = set(map(mention_key, policy.watchlist))
+    watched = [key for key in mentions if key in watchlist]
+    personal = "personal_fact" in finding.signals
+    speaker = activity.actor if personal else None
+    by_statement = personal or (not mentions and not {"decision", "open_question_or_task"}.isdisjoint(finding.signals))
+    topics = [_statement_topic(text, speaker)] if by_statement else list(mentions)
+
+    if not topics or not (finding.signals or watched):
+        return _Verdict("ignored")
+    if not set(policy.disabled_signals).isdisjoint(finding.signals):
+        return _Verdict("suppressed", "signal_disabled")
+    if policy.mode == "approved_watchlist_only":
+        if not watched:
+            return _Verdict("suppressed", "not_on_watchlist")
+        topics = topics if by_statement else watched
+
+    rivals = {topic: open_on(room, topic, owner) for topic in topics}
+    joins = tuple(sorted({id for ids in rivals.values() for id in ids}))
+    topics = [topic for topic in topics if not rivals[topic]]
+    if not topics:
+        return _Verdict("suppressed", "duplicate_entity", joins)
+    if _quota_reached(room, policy, owner, now):
+        return _Verdict("suppressed", "room_quota_exceeded", joins)
+    topics = [topic for topic in topics if not is_dismissed(room, topic, owner)]
+    if not topics:
+        return _Verdict("suppressed", "previously_dismissed", joins)
+    live = knowledge.facts.mask(PRESENT, now)
+    if speaker is not None:
+        live = knowledge.facts.about(live, [speaker])
+    if any(similar.holds(knowledge, said, live) for said in {text, activity.text[:MAX_TEXT_BYTES]}):
+        return _Verdict("suppressed", "already_known", joins)
+
+    entities = tuple(mentions.values() if by_statement else (mentions[topic] for topic in topics))
+    subject = speaker if by_statement else entities[0].name
+    proposal = ProposalRecord(text, subject, finding.key if speaker else None, entities, tuple(topics))
+    return _Verdict("noteworthy", None, joins, proposal)
+
+
+def open_on(room: Room, topic: str, owner: str | None) -> list[int]:
+    """The open suggestions on a topic: the shared ones, or one owner's private ones."""
+    suggestions = room.suggestions.rows
+    return [
+        id
+        for id in room.proposals.find(topic)
+        if suggestions[id].standing == "open" and suggestions[id].owner == owner
+    ]
+
+
+def is_dismissed(room: Room, topic: str, owner: str | None) -> bool:
+    return any(room.dismissals.rows[id].owner in (None, owner) for id in room.dismissals.find(topic))
+
+
+def _quota_reached(room: Room, policy: Policy, owner: str | None, now: int) -> bool:
+    made = room.suggestions.rows.values()
+    cap = policy.max_suggestions_per_hour
+    return len(made) >= cap and sum(s.created_at > now - HOUR and s.owner in (None, owner) for s in made) >= cap
+
+
+def _statement(activity: Activity, finding: Finding) -> str:
+    text = finding.statement.strip() or activity.text.strip()
+    return text.encode()[:MAX_TEXT_BYTES].decode(errors="ignore")
+
+
+def _statement_topic(text: str, speaker: str | None) -> str:
+    """A digest, so that a dismissal outlasts the erasure of its text."""
+    return STATEMENT + digest(speaker and name_key(speaker), words(text))[:16]
+
+
+def _distinct(entities: tuple[Mention, ...]) -> dict[str, Mention]:
+    first: dict[str, Mention] = {}
+    for mention in entities:
+        if len(first) < _MOST_ENTITIES and len(mention.name) <= MAX_NAME_LENGTH:
+            first.setdefault(mention.key, mention)
+    return first

@@ -1,0 +1,101 @@
+"""Checking activity, and holding it until its source goes quiet."""
+
+from typing import get_args
+
+import msgspec
+
+from heedful import checks
+from heedful.facts.times import SECOND, optional_micros
+from heedful.log.codec import digest
+from heedful.log.events import Event
+from heedful.log.records import Activity, PendingRecord, Visibility
+from heedful.notice.room import Room
+
+_LONGEST_WAIT = 60 * SECOND
+
+
+class Delivery(msgspec.Struct, frozen=True):
+    """Activity as it was handed in. Its time is None if that is whenever it is stored."""
+
+    activity: Activity
+    at: int | None
+
+    def stamped(self, now: int) -> Activity:
+        return msgspec.structs.replace(self.activity, at=now if self.at is None else self.at)
+
+
+def delivery(
+    text: object,
+    actor: object,
+    source_kind: object,
+    source_id: object,
+    event_kind: object,
+    visibility: object,
+    at: object,
+    thread: object,
+) -> Delivery:
+    activity = Activity(
+        checks.text(text, "the activity's text", checks.MAX_ACTIVITY_BYTES),
+        checks.optional_name(actor, "actor"),
+        checks.name(source_kind, "source_kind"),
+        checks.optional_name(source_id, "source_id"),
+        checks.optional_name(event_kind, "event_kind"),
+        checks.one_of(visibility, "visibility", get_args(Visibility)),
+        0,
+        checks.optional_name(thread, "thread"),
+    )
+    if activity.visibility == "private" and activity.actor is None:
+        raise checks.invalid("private activity needs an actor, who alone will see it")
+    return Delivery(activity, optional_micros(at, "at"))
+
+
+def origin_of(activity: Activity) -> str | None:
+    if activity.source_id is None:
+        return None
+    return digest(activity.source_kind, activity.source_id, activity.event_kind, activity.actor)
+
+
+def delivery_digest(activity: Activity) -> str | None:
+    origin = origin_of(activity)
+    return origin and digest(origin, activity.text, activity.visibility)
+
+
+def owner_digest(owner: str | None) -> str | None:
+    return owner and digest("owner", owner)
+
+
+def waiting_like(room: Room, activity: Activity) -> int | None:
+    """The pending activity that this one coalesces with."""
+    return next(iter(room.pending.find(origin_of(activity))), None)
+
+
+def settled_as(room: Room, activity: Activity) -> int | None:
+    """The id under which this very delivery was settled, if its source has said nothing since."""
+    outcomes = room.outcomes.find(origin_of(activity))
+    if not outcomes or waiting_like(room, activity) is not None:
+        return None
+    return outcomes[-1] if room.outcomes.rows[outcomes[-1]].delivery == delivery_digest(activity) else None
+
+
+def observe(room: Room, activity: Activity, quiet_seconds: float, now: int) -> tuple[list[Event], int]:
+    settled = settled_as(room, activity)
+    if settled is not None:
+        return [], settled
+    id, first_seen = waiting_like(room, activity), now
+    if id is None:
+        id = room.next_activity
+    else:
+        waiting = room.pending.rows[id]
+        if delivery_digest(waiting.activity) == delivery_digest(activity):
+            return [], id
+        first_seen = waiting.first_seen
+    due = min(now + round(quiet_seconds * SECOND), first_seen + _LONGEST_WAIT)
+    return [room.pending.put_event(id, PendingRecord(activity, origin_of(activity), first_seen, due), now)], id
+
+
+def due(room: Room, now: int) -> list[int]:
+    return [id for id, waiting in room.pending.in_order() if waiting.due <= now]
+
+
+def next_due(room: Room) -> int | None:
+    return min((waiting.due for waiting in room.pending.rows.values()), default=None)

@@ -1,0 +1,105 @@
+"""The passive side of a memory: small tables of records, in which the last write wins."""
+
+from collections.abc import Collection, Hashable, Mapping
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from heedful.log import records
+from heedful.log.events import Dropped, Event, Put, Table
+from heedful.log.snapshot import pack, unpack
+from heedful.ports import Arrays
+
+Row = TypeVar("Row", bound=records.Record)
+
+
+class Rows(Generic[Row]):
+    """One table. Its dictionaries' order depends on what was swept, so no answer may rest on it."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.rows: dict[int, Row] = {}
+        self.positions: dict[int, int] = {}
+        self.next_id = 0
+        self._found_by: dict[Hashable, set[int]] = {}
+
+    def find(self, key: Hashable) -> list[int]:
+        return sorted(self._found_by.get(key, ()))
+
+    def in_order(self) -> list[tuple[int, Row]]:
+        return [(id, self.rows[id]) for id in sorted(self.rows)]
+
+    def put_event(self, id: int, row: Row, now: int) -> Event:
+        return Event(Put(now, self.table, id), row)
+
+    def drop_event(self, id: int, now: int) -> Event:
+        return Event(Dropped(now, self.table, id))
+
+    def put(self, id: int, row: Row, position: int) -> None:
+        self.rows[id], self.positions[id] = row, position
+        self.next_id = max(self.next_id, id + 1)
+        for key in row.lookups():
+            self._found_by.setdefault(key, set()).add(id)
+
+    def pop(self, id: int) -> int:
+        for key in set(self.rows.pop(id).lookups()):
+            self._found_by[key].remove(id)
+            if not self._found_by[key]:
+                del self._found_by[key]
+        return self.positions.pop(id)
+
+
+class Room:
+    def __init__(self) -> None:
+        self.pending: Rows[records.PendingRecord] = Rows("pending")
+        self.heard: Rows[records.HeardRecord] = Rows("heard")
+        self.outcomes: Rows[records.OutcomeRecord] = Rows("outcome")
+        self.suggestions: Rows[records.SuggestionRecord] = Rows("suggestion")
+        self.proposals: Rows[records.ProposalRecord] = Rows("proposal")
+        self.dismissals: Rows[records.DismissalRecord] = Rows("dismissal")
+        self.jobs: Rows[records.JobRecord] = Rows("job")
+        self.policy: Rows[records.PolicyRecord] = Rows("policy")
+        self.about: Rows[records.AboutRecord] = Rows("about")
+        self.tables: dict[Table, Rows[Any]] = {rows.table: rows for rows in vars(self).values()}
+
+    @property
+    def next_activity(self) -> int:
+        """An activity and its outcome have one id, and one that never waited has only the outcome."""
+        return max(self.pending.next_id, self.outcomes.next_id)
+
+    @property
+    def next_ids(self) -> dict[Table, int]:
+        return {table: rows.next_id for table, rows in self.tables.items()}
+
+    def reserve(self, next_ids: Mapping[Table, int]) -> None:
+        for table, next_id in next_ids.items():
+            self.tables[table].next_id = max(self.tables[table].next_id, next_id)
+
+    def positions(self) -> list[int]:
+        return [position for rows in self.tables.values() for position in rows.positions.values()]
+
+    def remove(self, table: Table, id: int) -> list[int]:
+        """Return the log position of the record, if there was one."""
+        rows = self.tables[table]
+        return [rows.pop(id)] if id in rows.rows else []
+
+    def retain(self, positions: Collection[int]) -> list[int]:
+        """Remove every other record, and return their positions."""
+        return [
+            rows.pop(id)
+            for rows in self.tables.values()
+            for id, position in list(rows.positions.items())
+            if position not in positions
+        ]
+
+    def save(self) -> Arrays:
+        return {
+            table: pack((rows.next_id, [(id, rows.positions[id], row) for id, row in rows.in_order()]))
+            for table, rows in self.tables.items()
+        }
+
+    def load(self, arrays: Arrays) -> None:
+        for table, rows in self.tables.items():
+            rows.next_id, saved = unpack(arrays[table], tuple[int, list[tuple[int, int, msgspec.Raw]]])
+            for id, position, row in saved:
+                rows.put(id, msgspec.msgpack.decode(row, type=records.RECORDS[table]), position)

@@ -1,0 +1,92 @@
+"""Suggestions, outcomes, dismissals, jobs and the policy, as callers see them."""
+
+from datetime import datetime
+
+import msgspec
+
+from heedful.facts.values import Similar
+from heedful.log.records import JobStatus, Status, Visibility
+from heedful.notice.finding import Finding, Mention
+from heedful.settings import Mode
+
+
+class Evidence(msgspec.Struct, frozen=True, kw_only=True):
+    """One activity behind a suggestion. The spans of its *finding* point into its *text*."""
+
+    activity: int
+    text: str
+    actor: str | None
+    source_kind: str
+    source_id: str | None
+    thread: str | None
+    at: datetime
+    finding: Finding
+
+
+class Suggestion(msgspec.Struct, frozen=True, kw_only=True):
+    """Approved as it is, it becomes a fact with this *text*, *entity* and *key*."""
+
+    id: int
+    text: str
+    entity: str | None
+    key: str | None
+    entities: list[Mention]
+    finding: Finding
+    evidence: list[Evidence]
+    similar: list[Similar]
+    actor: str | None
+    visibility: Visibility
+    created_at: datetime
+
+
+class Outcome(msgspec.Struct, frozen=True, kw_only=True):
+    """How the activity of this *id* was settled.
+
+    *reason* names the gate that suppressed it. *text*, *actor* and *finding* are None where the
+    memory does not hold them, and *suggestion* is there while it is open.
+    """
+
+    id: int
+    status: Status
+    reason: str | None
+    finding: Finding | None
+    suggestion: Suggestion | None
+    text: str | None
+    actor: str | None
+    at: datetime
+
+
+class Dismissal(msgspec.Struct, frozen=True, kw_only=True):
+    """`undismiss` takes its *name*. A statement's name is a digest, and its *text* lasts until `maintain`."""
+
+    name: str
+    key: str
+    text: str | None
+    by: str | None
+    at: datetime
+    private: bool
+
+
+class Job(msgspec.Struct, frozen=True, kw_only=True):
+    """Research that *by* asked for. While it runs, *worker* holds it until *lease_until*."""
+
+    id: int
+    suggestion: int
+    text: str
+    entities: tuple[str, ...]
+    status: JobStatus
+    by: str | None
+    created_at: datetime
+    worker: str | None
+    lease_until: datetime | None
+    attempts: int
+    result: str | None
+
+
+class Policy(msgspec.Struct, frozen=True, kw_only=True):
+    mode: Mode = "suggestions_only"
+    max_suggestions_per_hour: int = 10
+    max_jobs_per_day: int = 5
+    allow_external_calls: bool = True
+    disabled_signals: tuple[str, ...] = ()
+    watchlist: tuple[str, ...] = ()

@@ -1,0 +1,110 @@
+"""From a room's records to what callers see."""
+
+from heedful.facts import similar
+from heedful.facts.knowledge import Knowledge
+from heedful.facts.times import to_datetime
+from heedful.log.records import HeardRecord, OutcomeRecord
+from heedful.notice.intake import owner_digest
+from heedful.notice.jobs import require_job
+from heedful.notice.room import Room
+from heedful.notice.values import Dismissal, Evidence, Job, Outcome, Suggestion
+
+
+def inbox(room: Room, knowledge: Knowledge, viewer: str | None, now: int) -> list[Suggestion]:
+    owners = (None, owner_digest(viewer))
+    shown = [
+        suggestion(room, knowledge, id, now)
+        for id, record in room.suggestions.rows.items()
+        if record.standing == "open" and record.owner in owners
+    ]
+    return sorted(shown, key=lambda each: (-each.finding.score, each.id))
+
+
+def suggestion(room: Room, knowledge: Knowledge, id: int, now: int) -> Suggestion:
+    record, proposal = room.suggestions.rows[id], room.proposals.rows[id]
+    origin = room.heard.rows[record.activity]
+    backing = sorted(room.heard.find(id), key=lambda activity: activity != record.activity)
+    return Suggestion(
+        id=id,
+        text=proposal.text,
+        entity=proposal.entity,
+        key=proposal.key,
+        entities=list(proposal.entities),
+        finding=origin.finding,
+        evidence=[_evidence(activity, room.heard.rows[activity]) for activity in backing],
+        similar=similar.to_statement(knowledge, proposal.text, proposal.entity, proposal.key, now),
+        actor=origin.activity.actor,
+        visibility=origin.activity.visibility,
+        created_at=to_datetime(record.created_at),
+    )
+
+
+def outcomes(room: Room, knowledge: Knowledge, viewer: str | None, limit: int, now: int) -> list[Outcome]:
+    owners = (None, owner_digest(viewer))
+    seen = [(id, record) for id, record in room.outcomes.in_order() if record.owner in owners]
+    newest = sorted(seen, key=lambda each: each[1].at)[::-1][:limit]
+    return [outcome(room, knowledge, id, record, now) for id, record in newest]
+
+
+def outcome(room: Room, knowledge: Knowledge, id: int, record: OutcomeRecord, now: int) -> Outcome:
+    heard, made = room.heard.rows.get(id), None
+    if record.suggestion is not None and record.suggestion in room.suggestions.rows:
+        is_open = room.suggestions.rows[record.suggestion].standing == "open"
+        made = suggestion(room, knowledge, record.suggestion, now) if is_open else None
+    return Outcome(
+        id=id,
+        status=record.status,
+        reason=record.reason,
+        finding=None if heard is None else heard.finding,
+        suggestion=made,
+        text=None if heard is None else heard.activity.text,
+        actor=None if heard is None else heard.activity.actor,
+        at=to_datetime(record.at),
+    )
+
+
+def dismissals(room: Room, viewer: str | None) -> list[Dismissal]:
+    texts: dict[int | None, str] = {id: proposal.text for id, proposal in room.proposals.rows.items()}
+    return [
+        Dismissal(
+            name=record.name,
+            key=record.topic,
+            text=texts.get(record.suggestion),
+            by=record.by,
+            at=to_datetime(record.at),
+            private=record.owner is not None,
+        )
+        for _, record in room.dismissals.in_order()
+        if record.owner in (None, owner_digest(viewer))
+    ]
+
+
+def job(room: Room, id: int) -> Job:
+    record = require_job(room, id)
+    return Job(
+        id=id,
+        suggestion=record.suggestion,
+        text=record.text,
+        entities=record.entities,
+        status=record.status,
+        by=record.by,
+        created_at=to_datetime(record.created_at),
+        worker=record.worker,
+        lease_until=None if record.lease_until is None else to_datetime(record.lease_until),
+        attempts=record.attempts,
+        result=record.result,
+    )
+
+
+def _evidence(id: int, heard: HeardRecord) -> Evidence:
+    activity = heard.activity
+    return Evidence(
+        activity=id,
+        text=activity.text,
+        actor=activity.actor,
+        source_kind=activity.source_kind,
+        source_id=activity.source_id,
+        thread=activity.thread,
+        at=to_datetime(activity.at),
+        finding=heard.finding,
+    )

@@ -1,0 +1,155 @@
+"""The fold: what a log's events add up to."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Any
+
+import msgspec
+
+from heedful.facts.knowledge import Indexing, Knowledge
+from heedful.facts.times import EARLIEST
+from heedful.log import events as log
+from heedful.log.codec import corrupt
+from heedful.log.events import Event
+from heedful.log.snapshot import nest, pack, part, unpack
+from heedful.notice.room import Room
+from heedful.ports import Arrays
+
+
+class Erasure(msgspec.Struct):
+    """Log positions: those that lose their payload, and those that go whole."""
+
+    payloads: list[int] = []
+    entries: list[int] = []
+
+
+class Ledger(msgspec.Struct):
+    """What the fold knows of the log itself."""
+
+    position: int = 0
+    clock: int = EARLIEST  # The latest time recorded.
+    lasting: int = 0
+    due: Erasure = msgspec.field(default_factory=Erasure)  # For the next sweep to order.
+    ordered: dict[int, Erasure] = {}  # By the position of the sweep, until it is known to be done.
+    markers: list[int] = []  # The last sweep's own entries, which explain the gaps before them.
+    receipts: dict[str, tuple[str, Any]] = {}
+    loading: bool = False
+    loaded: str | None = None
+
+
+class State:
+    def __init__(self, indexing: Indexing) -> None:
+        self.indexing = indexing
+        self.knowledge = Knowledge(indexing)
+        self.room = Room()
+        self.ledger = Ledger()
+        # What is absent, until a later event shows that it was erased and not lost.
+        self._missing: str | None = None
+        self._hollow: set[int] = set()
+
+    @property
+    def fault(self) -> str | None:
+        """What is lost, if the log ends here."""
+        if self._hollow:
+            return f"log entry {min(self._hollow)} has lost its payload"
+        return self._missing
+
+    def apply(self, events: Iterable[Event]) -> None:
+        """After a failure the state is of no more use."""
+        for kind, group in groupby(events, key=lambda event: type(event.skeleton)):
+            run = list(group)
+            try:
+                if kind in (log.Stated, log.Linked, log.Embedded):
+                    self._advance(kind, run)
+                    self._add(kind, run)
+                else:
+                    for event in run:
+                        self._advance(kind, [event])
+                        self._apply(event)
+            except (LookupError, ValueError) as error:
+                raise corrupt(f"log entry {run[0].position} does not follow from those before: {error}") from error
+
+    def honour_forgetting(self, events: Iterable[Event]) -> None:
+        """Of later events, apply only what they forget of this state."""
+        for forgot in (event.skeleton for event in events if isinstance(event.skeleton, log.Forgot)):
+            facts, edges = self.knowledge.facts, self.knowledge.edges
+            self.knowledge.forget(
+                [id for id in forgot.facts if id in facts], [id for id in forgot.edges if id in edges]
+            )
+            for table, id in forgot.records:
+                self.room.remove(table, id)
+
+    def save(self) -> Arrays:
+        return nest(log={"ledger": pack(self.ledger)}, knowledge=self.knowledge.save(), room=self.room.save())
+
+    def load(self, arrays: Arrays) -> bool:
+        self.ledger = unpack(arrays["log.ledger"], Ledger)
+        self.room.load(part(arrays, "room"))
+        return self.knowledge.load(part(arrays, "knowledge"))
+
+    def _advance(self, kind: type, run: Sequence[Event]) -> None:
+        ledger = self.ledger
+        for event in run:
+            if event.position <= ledger.position:
+                raise ValueError("it is out of order")
+            if event.position != ledger.position + 1 and self._missing is None:
+                self._missing = f"log entry {ledger.position + 1} is missing"
+            ledger.position = event.position
+        if issubclass(kind, log.Timed):
+            ledger.clock = max(ledger.clock, run[-1].skeleton.at)
+        if kind not in log.PASSING:
+            ledger.lasting += len(run)
+
+    def _add(self, kind: type, run: Sequence[Event]) -> None:
+        self._hollow.update(event.position for event in run if event.payload is None)
+        if kind is log.Stated:
+            self.knowledge.add_facts(run)
+        elif kind is log.Linked:
+            self.knowledge.edges.add(run)
+        else:
+            self.knowledge.add_vectors(run)
+
+    def _apply(self, event: Event) -> None:
+        ledger, skeleton = self.ledger, event.skeleton
+        match skeleton:
+            case log.Put(table=table, id=id):
+                if event.payload is None:
+                    raise ValueError("it has lost its payload")
+                ledger.due.entries += self.room.remove(table, id)
+                self.room.tables[table].put(id, event.payload, event.position)
+            case log.Dropped(table=table, id=id):
+                ledger.due.entries += [*self.room.remove(table, id), event.position]
+            case log.Ended():
+                self.knowledge.facts.close(skeleton)
+            case log.Unlinked():
+                self.knowledge.edges.close(skeleton)
+            case log.Requested():
+                ledger.receipts[skeleton.request] = skeleton.arguments, skeleton.result
+            case log.Forgot():
+                self._owe(self.knowledge.forget(skeleton.facts, skeleton.edges))
+                for table, id in skeleton.records:
+                    ledger.due.entries += self.room.remove(table, id)
+            case log.Modelled():
+                self._owe(self.knowledge.model(skeleton))
+            case log.Swept():
+                self._sweep(skeleton, event.position)
+            case log.Erased():
+                ledger.ordered = {at: order for at, order in ledger.ordered.items() if at > skeleton.through}
+                ledger.markers.append(event.position)
+            case log.Loading():
+                ledger.loading, self.knowledge = True, Knowledge(self.indexing)
+            case log.Loaded():
+                ledger.loading, ledger.loaded = False, skeleton.digest
+                self.room.reserve(skeleton.next_ids)
+
+    def _owe(self, positions: list[int]) -> None:
+        self._hollow.difference_update(positions)
+        self.ledger.due.payloads += positions
+
+    def _sweep(self, swept: log.Swept, position: int) -> None:
+        ledger = self.ledger
+        ledger.due.entries += self.room.retain(set(swept.keep)) + ledger.markers
+        ledger.ordered[position], ledger.due, ledger.markers = ledger.due, Erasure(), [position]
+        self.room.reserve(swept.next_ids)
+        whole = swept.lasting == ledger.lasting and len(swept.keep) == len(self.room.positions())
+        self._missing = None if whole else f"an entry before log entry {position} is missing"

@@ -1,0 +1,1 @@
+"""The rules of erasing, checking, dumping and salvaging a memory."""

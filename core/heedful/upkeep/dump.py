@@ -1,0 +1,163 @@
+"""A state as the shortest log that folds to it, and that log as JSON Lines."""
+
+from collections.abc import Callable, Iterable, Iterator
+from hashlib import sha256
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+
+from heedful.checks import invalid
+from heedful.errors import HeedfulError
+from heedful.facts.columns import NONE
+from heedful.facts.embedding import vector_events
+from heedful.facts.knowledge import Indexing
+from heedful.facts.timeline import Timeline
+from heedful.facts.times import FOREVER
+from heedful.log import codec
+from heedful.log import events as log
+from heedful.log.events import Event
+from heedful.state import State
+from heedful.upkeep.forgetting import forgot_events
+from heedful.upkeep.verify import first_fault
+
+_BATCH = 4096
+_Content = (
+    log.Stated
+    | log.Linked
+    | log.Ended
+    | log.Unlinked
+    | log.Forgot
+    | log.Modelled
+    | log.Embedded
+    | log.Requested
+    | log.Put
+    | log.Loaded
+)
+
+
+class _Header(msgspec.Struct):
+    heedful: Literal["dump"]
+    format: int
+
+
+class _Line(msgspec.Struct, omit_defaults=True, gc=False):
+    event: _Content
+    payload: msgspec.Raw = msgspec.Raw()
+    vector: bytes = b""
+
+
+def events(state: State) -> Iterator[Event]:
+    """Equal states give equal events. The last is `Loaded`, with a digest of those before it."""
+    checksum = sha256()
+    for event in _content(state):
+        checksum.update(encode(event))
+        yield event
+    yield Event(log.Loaded(state.ledger.clock, checksum.hexdigest(), state.room.next_ids))
+
+
+def digest(state: State) -> str:
+    checksum = sha256()
+    for event in _content(state):
+        checksum.update(encode(event))
+    return checksum.hexdigest()
+
+
+def lines(state: State) -> Iterator[bytes]:
+    yield msgspec.json.encode(_Header("dump", codec.FORMAT)) + b"\n"
+    yield from map(encode, events(state))
+
+
+def encode(event: Event) -> bytes:
+    payload = b"" if event.payload is None else msgspec.json.encode(event.payload)
+    line = _Line(event.skeleton, msgspec.Raw(payload), event.vector) if payload else _Line(event.skeleton)
+    return msgspec.json.encode(line) + b"\n"
+
+
+def read(numbered: Iterable[tuple[int, str]], indexing: Indexing) -> State:
+    """The state that a dump's lines describe, if they are whole and agree with themselves."""
+    state, batch, checksum = State(indexing), [], sha256()
+    last = None
+    for position, event in enumerate(_decoded(iter(numbered)), 1):
+        event.position, last = position, event.skeleton
+        if not isinstance(last, log.Loaded):
+            checksum.update(encode(event))
+        batch.append(event)
+        if len(batch) == _BATCH:
+            state.apply(batch)
+            batch = []
+    state.apply(batch)
+    if not isinstance(last, log.Loaded):
+        raise HeedfulError("corrupt", "the dump is cut short: its closing line is missing; copy it again")
+    fault = "its checksum differs" if last.digest != checksum.hexdigest() else first_fault(state)
+    if fault:
+        raise HeedfulError("corrupt", f"the dump was changed or damaged: {fault}; copy it again")
+    return state
+
+
+def _decoded(numbered: Iterator[tuple[int, str]]) -> Iterator[Event]:
+    try:
+        header = msgspec.json.decode(next(numbered, (1, ""))[1], type=_Header)
+    except (ValueError, RecursionError):
+        raise invalid("the file does not begin as a heedful dump does; `heedful import` reads others") from None
+    if header.format > codec.FORMAT:
+        raise codec.newer_format("the dump", header.format)
+    decode = msgspec.json.Decoder(_Line).decode
+    for number, text in numbered:
+        try:
+            line = decode(text)
+            payload = codec.decode_payload(line.event, line.payload) if line.payload else None
+        except (ValueError, RecursionError) as error:
+            raise HeedfulError("corrupt", f"line {number} of the dump is damaged: {error}") from None
+        yield Event(line.event, payload, line.vector)
+
+
+def _content(state: State) -> Iterator[Event]:
+    knowledge, clock = state.knowledge, state.ledger.clock
+    facts, edges = knowledge.facts, knowledge.edges
+
+    def linked(*fields: Any) -> log.Linked:
+        provenance = edges.provenance.values.item(fields[1])
+        return log.Linked(*fields, provenance=None if provenance == NONE else provenance)
+
+    yield from _timeline(facts, log.Stated, log.Ended, facts.payload)
+    yield from _timeline(edges, linked, log.Unlinked, edges.payload)
+    forgotten_facts, forgotten_edges = (np.flatnonzero(~rows.kept.values).tolist() for rows in (facts, edges))
+    yield from forgot_events(forgotten_facts, forgotten_edges, (), clock)
+    for space in knowledge.spaces:
+        yield Event(log.Modelled(space.number, space.model, space.dim, active=space is knowledge.space))
+        held = np.flatnonzero(space.held.values)
+        for start in range(0, len(held), _BATCH):
+            ids = held[start : start + _BATCH].tolist()
+            yield from vector_events(space.number, zip(ids, space.index.get(ids), strict=True))
+    for rows in state.room.tables.values():
+        yield from (rows.put_event(id, row, clock) for id, row in rows.in_order())
+    for request, (arguments, result) in sorted(state.ledger.receipts.items()):
+        yield Event(log.Requested(request, arguments, result))
+
+
+def _timeline(
+    rows: Timeline,
+    versioned: Callable[..., log.Versioned],
+    closing: type[log.Closing],
+    payload: Callable[[int], object],
+) -> Iterator[Event]:
+    # Undo the closings, last first, to find each one's time and each row's first valid_to.
+    ends, closings = rows.valid_to.values.tolist(), []
+    undone = (column.values[::-1].tolist() for column in (rows.closing_id, rows.closing_at, rows.closing_was))
+    for id, at, was in zip(*undone, strict=True):
+        closings.append(Event(closing(at, id, ends[id])))
+        ends[id] = was
+    for id, end in enumerate(ends):
+        at, start = rows.recorded_at.values.item(id), rows.valid_from.values.item(id)
+        revises = rows.revises.values.item(id)
+        skeleton = versioned(
+            at,
+            id,
+            None if start == at else start,
+            None if end == FOREVER else end,
+            None if revises == NONE else revises,
+            revises != NONE and not rows.believed.values[revises],
+        )
+        yield Event(skeleton, payload(id) if id in rows else None)
+    yield from reversed(closings)

@@ -1,0 +1,103 @@
+"""Everything that goes when a fact, an entity, a person or a message is forgotten."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+
+import numpy as np
+
+from heedful.log.events import Event, Forgot, Source, Table
+from heedful.log.records import Activity, JobRecord
+from heedful.notice.intake import owner_digest
+from heedful.state import State
+from heedful.text.names import Gazetteer, mention_key, name_key
+
+_IDS_PER_EVENT = 10_000
+_Decision = tuple[list[Event], int]  # With the number of facts forgotten.
+_Records = set[tuple[Table, int]]
+
+
+def fact(state: State, id: int, history: bool, now: int) -> _Decision:
+    return _forget(state, now, state.knowledge.facts.chain(id) if history else [id])
+
+
+def entity(state: State, name: str, now: int) -> _Decision:
+    knowledge, room, key = state.knowledge, state.room, mention_key(name)
+    number = knowledge.entities.find(name)
+    named = Gazetteer([name])
+    activities = _activities(state, lambda said: _is(said.actor, name) or bool(named.find(said.text)))
+    activities.update(id for id, heard in room.heard.rows.items() if key in (m.key for m in heard.finding.entities))
+    records = _jobs(state, lambda job: key in map(mention_key, job.entities) or bool(named.find(job.text)))
+    records.update(("dismissal", id) for id in room.dismissals.find(key))
+    if number is None:
+        return _forget(state, now, (), (), activities, records)
+    facts, edges = knowledge.facts.by_entity[number], knowledge.edges.by_entity[number]
+    return _forget(state, now, facts.tolist(), edges.tolist(), activities, records)
+
+
+def actor(state: State, name: str, now: int) -> _Decision:
+    records = _jobs(state, lambda job: _is(job.actor, name) or _is(job.by, name))
+    owner = owner_digest(name)
+    records.update(("dismissal", id) for id, each in state.room.dismissals.rows.items() if each.owner == owner)
+    facts = _sourced(state, lambda source: _is(source.actor, name))
+    return _forget(state, now, facts, (), _activities(state, lambda said: _is(said.actor, name)), records)
+
+
+def source(state: State, source_id: str, now: int) -> _Decision:
+    facts = _sourced(state, lambda source: source.source_id == source_id)
+    activities = _activities(state, lambda said: said.source_id == source_id)
+    return _forget(state, now, facts, (), activities, _jobs(state, lambda job: job.source_id == source_id))
+
+
+def forgot_events(
+    facts: Sequence[int], edges: Sequence[int], records: Sequence[tuple[Table, int]], now: int
+) -> Iterator[Event]:
+    for start in range(0, max(len(facts), len(edges), len(records)), _IDS_PER_EVENT):
+        some = slice(start, start + _IDS_PER_EVENT)
+        for copy in False, True:
+            yield Event(Forgot(now, tuple(facts[some]), tuple(edges[some]), tuple(records[some]), copy))
+
+
+def _forget(
+    state: State,
+    now: int,
+    facts: Iterable[int],
+    edges: Iterable[int] = (),
+    activities: Collection[int] = (),
+    records: Iterable[tuple[Table, int]] = (),
+) -> _Decision:
+    """Add what follows from these: edges that the facts vouch for, and what was made of the activities."""
+    knowledge, room = state.knowledge, state.room
+    facts = [id for id in facts if id in knowledge.facts]
+    vouched = np.flatnonzero(np.isin(knowledge.edges.provenance.values, facts)).tolist()
+    edges = sorted({id for id in (*edges, *vouched) if id in knowledge.edges})
+    sources = [source for id in facts if (source := knowledge.facts.body(id).source)]
+    activities = {*activities, *(source.activity for source in sources)}
+    suggestions = {source.suggestion for source in sources}
+    if activities:
+        suggestions.update(id for id, each in room.suggestions.rows.items() if each.activity in activities)
+    gone: _Records = set(records)
+    for id in activities:
+        gone.update((("pending", id), ("heard", id)))
+    for id in suggestions:
+        gone.update((("suggestion", id), ("proposal", id)))
+        gone.update(("job", job) for job in room.jobs.find(id))
+    held = sorted((table, id) for table, id in gone if id in room.tables[table].rows)
+    return list(forgot_events(facts, edges, held, now)), len(facts)
+
+
+def _is(actor: str | None, name: str) -> bool:
+    return actor is not None and name_key(actor) == name_key(name)
+
+
+def _sourced(state: State, matches: Callable[[Source], bool]) -> list[int]:
+    facts = state.knowledge.facts
+    ids = np.flatnonzero(facts.sourced.values).tolist()
+    return [id for id in ids if (source := facts.body(id).source) and matches(source)]
+
+
+def _activities(state: State, matches: Callable[[Activity], bool]) -> set[int]:
+    waiting = {id for id, record in state.room.pending.rows.items() if matches(record.activity)}
+    return waiting | {id for id, record in state.room.heard.rows.items() if matches(record.activity)}
+
+
+def _jobs(state: State, matches: Callable[[JobRecord], bool]) -> _Records:
+    return {("job", id) for id, job in state.room.jobs.rows.items() if matches(job)}

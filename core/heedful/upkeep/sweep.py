@@ -1,0 +1,42 @@
+"""Which of a room's records have had their day."""
+
+from collections.abc import Iterator
+
+from heedful.facts.times import DAY
+from heedful.log.events import Event, Swept
+from heedful.notice.room import Room
+from heedful.state import Erasure, State
+
+OUTCOMES_KEPT = 10_000  # They are also how a second delivery is known.
+_SETTLED_KEPT_FOR = 7 * DAY  # With no text: for the quota, and so that a late second approval is harmless.
+
+
+def sweep(state: State, now: int) -> list[Event]:
+    spent = set(_spent(state.room, now))
+    if not spent and state.ledger.due == Erasure():
+        return []
+    keep = sorted(set(state.room.positions()) - spent)
+    return [Event(Swept(tuple(keep), state.ledger.lasting, state.room.next_ids))]
+
+
+def ordered(state: State) -> tuple[int, Erasure]:
+    """The last sweep that may be unfinished, or 0, and all that the unfinished ones order."""
+    orders = state.ledger.ordered
+    return max(orders, default=0), Erasure(
+        sorted({position for order in orders.values() for position in order.payloads}),
+        sorted({position for order in orders.values() for position in order.entries}),
+    )
+
+
+def _spent(room: Room, now: int) -> Iterator[int]:
+    open_ids = {id for id, record in room.suggestions.rows.items() if record.standing == "open"}
+    for id, heard in room.heard.rows.items():
+        if open_ids.isdisjoint(heard.suggestions):
+            yield room.heard.positions[id]
+    for id in room.proposals.rows.keys() - open_ids:
+        yield room.proposals.positions[id]
+    for id, record in room.suggestions.rows.items():
+        if record.settled_at is not None and record.settled_at < now - _SETTLED_KEPT_FOR:
+            yield room.suggestions.positions[id]
+    for id in sorted(room.outcomes.rows)[:-OUTCOMES_KEPT]:
+        yield room.outcomes.positions[id]
