@@ -31,13 +31,23 @@ class EngineSettings(Section, frozen=True):
 class RecallSettings(Section, frozen=True):
     fusion: Literal["rrf", "sum"] = "sum"
     rrf_k: Positive = 60
-    k1: Weight = 1.2
-    b: Share = 0.75
+    candidates: Annotated[int, Meta(ge=1, le=2**31)] = 128
+    k1: Weight = 0.7
+    b: Share = 0.4
     w_lex: Weight = 1.0
-    w_graph: Weight = 1.0
+    w_graph: Weight = 0.8
     w_time: Weight = 1.0
-    w_vec: Weight = 1.0
+    w_vec: Weight = 0.5
+    w_thread: Share = 1.0
+    w_when: Weight = 0.4
+    w_recency: Weight = 0.05
     half_life_days: Positive = 180
+    min_cosine: Annotated[float, Meta(ge=-1, le=1)] = 0.2
+    graph_depth: Count = 2
+    graph_decay: Annotated[float, Meta(ge=0.01, le=1)] = 0.5
+    graph_entities: Annotated[int, Meta(ge=1, le=2**31)] = 64
+    graph_facts: Count = 256
+    graph_edges: Count = 128
 
 
 class IndexSettings(Section, frozen=True):

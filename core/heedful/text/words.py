@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 
 from heedful.text.folding import HAN, HANGUL, UNSPACED_ALPHABETS, Memo, characters, grams, is_unspaced, split
 from heedful.text.languages import (
@@ -17,9 +17,12 @@ from heedful.text.languages import (
 from heedful.text.names import name_key
 
 STOP_WEIGHT = 0.1  # Every other term of a query weighs more.
+ASKS = "?"  # The term of a fact that has a question mark.
 _VERSION = 1  # Raise it whenever `Analyzer.document` gives other terms.
 _PREFIX = 5  # The start of a long word stands in for its stem, in a language whose stemmer is not in use.
 
+_QUESTION_MARKS = frozenset("?？؟")
+_CAPITALIZED = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]+")
 _is_han = re.compile(f"[{HAN}]").match
 _is_hangul = re.compile(f"[{HANGUL}]").match
 _is_alphabetic = re.compile(f"[{UNSPACED_ALPHABETS}]").match
@@ -66,6 +69,8 @@ class Analyzer:
         """The weight of each term of a query. Stop words have `STOP_WEIGHT`."""
         found = split(text)
         stop_words = stop_words_among(set(found))
+        if stop_words and not (text.islower() or text.isupper() or text.istitle()):
+            stop_words -= set(map(str.lower, _CAPITALIZED.findall(text)))  # "songs by The Who"
         english = stop_words <= STOP_WORDS["english"] and all(map(str.isascii, found))
         weights: dict[str, float] = {}
         for word in dict.fromkeys(found):
@@ -80,7 +85,7 @@ class Analyzer:
         return weights
 
     def _terms_of(self, chunk: str) -> tuple[str, ...]:
-        terms: list[str] = []
+        terms = [] if _QUESTION_MARKS.isdisjoint(chunk) else [ASKS]
         for word in split(chunk):
             if word.isascii():
                 forms = self._stems(word)

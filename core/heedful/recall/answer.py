@@ -1,0 +1,76 @@
+"""A recall from end to end: gather, fuse, boost, and fill the block."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from heedful.facts.knowledge import Knowledge
+from heedful.facts.times import to_datetime
+from heedful.recall.block import Block, edge_line, fact_line
+from heedful.recall.boosts import boosts
+from heedful.recall.fusion import fuse
+from heedful.recall.question import Question
+from heedful.recall.ranking import Floats, best_first, ranks
+from heedful.recall.sources import Pool, gather
+from heedful.recall.values import Contribution, Explanation, Hit, Recall
+from heedful.settings import RecallSettings
+
+
+def answer(
+    knowledge: Knowledge,
+    question: Question,
+    vector: NDArray[np.float32] | None,
+    settings: RecallSettings,
+    now: int,
+) -> Recall:
+    """*vector* is the query's, of unit length and of the memory's dimension."""
+    pool = gather(knowledge, question, vector, settings, now)
+    known = question.times.known
+    moment = to_datetime(now if known is None else min(known, now))
+    block = Block(question.token_budget, question.count_tokens)
+    hits, edges = [], []
+    for hit in _hits(knowledge, question, pool, settings):
+        if block.add(fact_line(hit, moment)):
+            hits.append(hit)
+            if len(hits) == question.k:
+                break
+    for id in pool.edges:
+        edge = knowledge.edges.edge(id, known)
+        if not block.add(edge_line(edge, moment)):
+            break
+        edges.append(edge)
+    truncated = pool.cut or len(hits) < len(pool.ids) or len(edges) < len(pool.edges)
+    return Recall(block.text(), hits, edges, truncated)
+
+
+def _hits(knowledge: Knowledge, question: Question, pool: Pool, settings: RecallSettings) -> Iterator[Hit]:
+    """The candidates, best first, each made only when it is asked for."""
+    if not len(pool.ids):
+        return
+    if pool.listed:
+        parts, factors = pool.scores, {}
+    else:
+        parts, factors = fuse(pool, settings), boosts(knowledge, question.query, pool.ids, settings)
+    scores = reduce(np.multiply, factors.values(), reduce(np.add, parts.values()))
+    places = {name: ranks(pool.ids, own) for name, own in pool.scores.items()} if question.explain else None
+    fields, known, names = knowledge.facts.fields, question.times.known, tuple(parts)
+    for row in best_first(pool.ids, scores).tolist():
+        sources = names if len(names) == 1 else tuple([name for name in names if parts[name].item(row)])
+        explanation = None if places is None else _explain(row, sources, places, parts, factors)
+        yield Hit(*fields(pool.ids.item(row), known), scores.item(row), sources, explanation)  # type: ignore[call-arg]
+
+
+def _explain(
+    row: int,
+    sources: tuple[str, ...],
+    places: dict[str, NDArray[np.intp]],
+    parts: dict[str, Floats],
+    factors: dict[str, Floats],
+) -> Explanation:
+    total = sum(parts[name].item(row) for name in sources)
+    return Explanation(
+        {name: Contribution(places[name].item(row), parts[name].item(row) / total) for name in sources},
+        {name: factor.item(row) for name, factor in factors.items()},
+    )

@@ -1,0 +1,16 @@
+"""The two ways to turn the sources' scores into parts of one score."""
+
+from heedful.recall.ranking import Floats, ranks
+from heedful.recall.sources import Pool, weights
+from heedful.settings import RecallSettings
+
+
+def fuse(pool: Pool, settings: RecallSettings) -> dict[str, Floats]:
+    """What each source adds to the score of each candidate."""
+    weight = weights(settings)
+    if settings.fusion == "sum":
+        return {name: weight[name] * scores for name, scores in pool.scores.items()}
+    return {
+        name: weight[name] * (scores > 0) / (settings.rrf_k + ranks(pool.ids, scores))
+        for name, scores in pool.scores.items()
+    }

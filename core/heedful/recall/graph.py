@@ -1,0 +1,95 @@
+"""The graph source: the facts of the anchors, and of the entities that edges lead to."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from heedful.facts.knowledge import Knowledge
+from heedful.ports import Ids, Mask
+from heedful.recall.question import Question
+from heedful.recall.ranking import NOTHING, Floats
+from heedful.settings import RecallSettings
+
+
+def anchors(knowledge: Knowledge, question: Question) -> list[int]:
+    """The entities that were passed, and then those that the query names."""
+    entities, names = knowledge.entities, list(question.entities)
+    if question.query and entities.numbers:
+        names += [name for name, _, _ in entities.gazetteer.find(question.query)]
+    return [number for number in dict.fromkeys(map(entities.find, names)) if number is not None]
+
+
+class Reach:
+    """The entities by their distance from the anchors, in *rings*, and the *edges* that led there."""
+
+    def __init__(self, knowledge: Knowledge, start: list[int], settings: RecallSettings) -> None:
+        self._facts, self._edges, self._settings = knowledge.facts, knowledge.edges, settings
+        self.rings = [start[: settings.graph_entities]]
+        self.edges: list[int] = []
+        self.cut = False  # Whether facts were left out.
+
+    def walk(self, depth: int, usable: Mask) -> None:
+        """Follow the *usable* edges, both ways, for up to *depth* hops."""
+        most_entities, most_edges = self._settings.graph_entities, self._settings.graph_edges
+        seen = set(self.rings[0])
+        walked: dict[int, None] = {}
+        while len(self.rings) <= depth and len(seen) < most_entities and len(walked) < most_edges:
+            ids = self._edges_of(self.rings[-1], usable)[: 2 * most_edges]
+            ends = self._edges.src.values[ids].tolist(), self._edges.dst.values[ids].tolist()
+            ring = []
+            for id, src, dst in zip(ids.tolist(), *ends, strict=True):
+                far = dst if src in seen else src
+                walked[id] = None
+                if far not in seen:
+                    seen.add(far)
+                    ring.append(far)
+                if len(seen) == most_entities or len(walked) == most_edges:
+                    break
+            if not ring:
+                break
+            self.rings.append(ring)
+        self.edges = list(walked)
+
+    def candidates(self, mask: Mask, limit: int, enough: int) -> Ids:
+        """The newest facts of each ring in turn, up to *limit*. No ring is begun once there are *enough*."""
+        room = min(limit, self._settings.graph_facts)
+        found: list[Ids] = [NOTHING.ids]
+        for ring in self.rings:
+            if enough <= 0 or self.cut:
+                break
+            ids = self._newest(ring, mask, room + 1)
+            found.append(ids[:room])
+            self.cut = len(ids) > room
+            room, enough = room - len(ids), enough - len(ids)
+        return np.concatenate(found)
+
+    def among(self, rings: Sequence[list[int]], mask: Mask) -> Mask:
+        """*mask*, less the facts of the entities that are in none of *rings*."""
+        members = np.zeros(len(mask), np.bool_)
+        postings = [self._facts.by_entity[entity] for ring in rings for entity in ring]
+        members[np.concatenate(postings, dtype=np.intp)] = True
+        members &= mask
+        return members
+
+    def closeness(self, ids: Ids) -> Floats:
+        """1 for an anchor's fact, less for each hop, and 0 out of reach."""
+        by_entity = np.zeros(len(self._facts.entities.names) + 1)  # The last is that of no entity, -1.
+        for hops, ring in enumerate(self.rings):
+            by_entity[ring] = self._settings.graph_decay**hops
+        return by_entity.take(self._facts.entity.values[ids])
+
+    def _edges_of(self, ring: list[int], usable: Mask) -> Ids:
+        """Each entity's edges, newest first. A hub comes last, so that it does not crowd out the rest."""
+        postings = [self._edges.by_entity[entity] for entity in ring]
+        live = sorted((ids[usable.take(ids)][::-1] for ids in postings), key=len)
+        return np.concatenate(live, dtype=np.intp)
+
+    def _newest(self, ring: list[int], mask: Mask, count: int) -> Ids:
+        postings = [self._facts.by_entity[entity] for entity in ring]
+        ids = np.concatenate([own[-count:] for own in postings], dtype=np.intp)
+        passing = mask[ids]
+        if np.count_nonzero(passing) < len(ids):  # What is filtered out may hide older facts.
+            ids = np.concatenate(postings, dtype=np.intp)
+            ids = ids[mask[ids]]
+        ids.sort()
+        return ids[::-1][:count]

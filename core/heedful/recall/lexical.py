@@ -1,0 +1,47 @@
+"""The lexical source: facts that share words with the query."""
+
+import numpy as np
+
+from heedful.facts.knowledge import Knowledge
+from heedful.ports import Ids, Mask
+from heedful.recall.ranking import NOTHING, Scored
+from heedful.text.words import STOP_WEIGHT
+
+
+class Lexical:
+    """One query's search. Stop words order what other words find, and find facts only when alone."""
+
+    def __init__(self, knowledge: Knowledge, query: str, mask: Mask, limit: int) -> None:
+        self._index, self._analyzer, self._limit = knowledge.text_index, knowledge.analyzer, limit
+        terms = self._analyzer.query(query)
+        self._telling = {term: weight for term, weight in terms.items() if weight > STOP_WEIGHT} or terms
+        self._stop_words = {term: weight for term, weight in terms.items() if term not in self._telling}
+        self._ids, self._scores = self._index.search(self._telling, mask, limit)
+
+    def may_have_missed(self, k: int, boost: float) -> bool:
+        """Whether a fact that was cut off could be among the best *k*, once its score is times *boost*."""
+        if len(self._ids) < self._limit:
+            return False
+        return bool(self._scores[self._limit - 1] * boost >= self._scores[min(k, self._limit) - 1])
+
+    def look_among(self, mask: Mask) -> None:
+        """Take in the best of *mask* too, however they rank among all facts."""
+        mask[self._ids] = False
+        ids, scores = self._index.search(self._telling, mask, self._limit)
+        self._ids, self._scores = np.concatenate((self._ids, ids)), np.concatenate((self._scores, scores))
+
+    def matches_any(self, text: str) -> bool:
+        """Whether a fact that was found has a word of *text*, stop words aside."""
+        terms = {term: weight for term, weight in self._analyzer.query(text).items() if weight > STOP_WEIGHT}
+        return bool(self._index.score(terms, self._ids).any())
+
+    def found(self, best: float = 1.0) -> Scored:
+        """The facts found, scaled so that the first scores *best*."""
+        ids: Ids = self._ids.astype(np.intp, copy=False)
+        if not len(ids):
+            return NOTHING
+        scores = self._scores.astype(np.float64)
+        if self._stop_words:
+            scores += self._index.score(self._stop_words, ids)
+        scores *= best / scores[scores.argmax()]
+        return Scored(ids, scores)

@@ -1,0 +1,22 @@
+"""The semantic source: facts whose vectors point the query's way."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from heedful.ports import Mask, VectorIndex
+from heedful.recall.ranking import NOTHING, Scored
+
+_CLEAR_LEAD = 0.2  # The nearest fact scores a full 1 only if its cosine is this far above the floor.
+_LEAST_LEAD = 0.01
+
+
+def nearest(index: VectorIndex, vector: NDArray[np.float32], mask: Mask, limit: int, floor: float) -> Scored:
+    """The nearest facts with a cosine above *floor*, scored by their lead over the rest."""
+    ids, cosines = index.search(vector, mask, limit)
+    count = np.count_nonzero(cosines > floor)
+    if not count:
+        return NOTHING
+    if count == limit:  # Models differ in how near unrelated texts lie. The last candidate shows it.
+        floor = float(cosines[-1])
+    leads = cosines[:count].astype(np.float64) - (floor - _LEAST_LEAD)
+    return Scored(ids[:count].astype(np.intp, copy=False), leads / max(leads[0], _CLEAR_LEAD))

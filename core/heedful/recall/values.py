@@ -1,0 +1,41 @@
+"""What a recall returns."""
+
+import msgspec
+
+from heedful.facts.values import Edge, Fact
+
+
+class Contribution(msgspec.Struct, frozen=True):
+    """A hit's *rank* in one source, from 1, and the *share* of its score that came from there."""
+
+    rank: int
+    share: float
+
+
+class Explanation(msgspec.Struct, frozen=True):
+    """The *sources'* shares add up to 1. Each of *boosts* is a factor by which the score was multiplied."""
+
+    sources: dict[str, Contribution]
+    boosts: dict[str, float]
+
+
+class Hit(Fact, frozen=True):
+    """A fact that answers. A *score* compares only with those of the same recall."""
+
+    score: float
+    sources: tuple[str, ...]
+    explanation: Explanation | None = None
+
+
+class Recall(msgspec.Struct, frozen=True):
+    """The block to paste into a prompt, and the facts and edges that are in it.
+
+    It is *truncated* if more matched than `k` or the budget let in, and *degraded* if the embedder
+    failed and it went on without a vector.
+    """
+
+    rendered: str
+    facts: list[Hit]
+    edges: list[Edge]
+    truncated: bool
+    degraded: bool = False
