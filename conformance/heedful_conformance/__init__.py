@@ -1,1 +1,12 @@
 """Test suites that an adapter's author subclasses."""
+
+from pkgutil import iter_modules
+
+import pytest
+
+# Before the imports, so that a failed assertion shows its values.
+pytest.register_assert_rewrite(*(module.name for module in iter_modules(__path__, f"{__name__}.")))
+
+from heedful_conformance.store import StoreSuite
+
+__all__ = ["StoreSuite"]

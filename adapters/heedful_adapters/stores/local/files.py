@@ -70,10 +70,14 @@ def sync_folder(path: str) -> None:
             os.close(descriptor)
 
 
+def draft_of(path: str) -> str:
+    return f"{path}.new"
+
+
 @contextmanager
 def replacing(path: str) -> Iterator[BinaryIO]:
     """Write a file that takes the place of *path*, whole or not at all. The caller holds the lock."""
-    draft = f"{path}.new"
+    draft = draft_of(path)
     try:
         with open(draft, "wb", opener=private) as file:
             yield file

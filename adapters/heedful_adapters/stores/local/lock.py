@@ -39,13 +39,8 @@ class FairLock:
         self._depth = 0
         self._descriptor = -1
 
-    @property
-    def held(self) -> bool:
-        """Whether the calling thread holds it."""
-        return self._owner == get_ident()
-
     def __enter__(self) -> None:
-        if not self.held:
+        if self._owner != get_ident():
             deadline = time.monotonic() + self._timeout
             try:
                 turn = self._take(self._turnstile, deadline, pause=0.001, longest_pause=0.001)
@@ -63,6 +58,11 @@ class FairLock:
         if not self._depth:
             self._owner = None
             _release(self._descriptor)
+
+    @property
+    def exists(self) -> bool:
+        """Whether it can be taken without making a file."""
+        return os.access(self.path, os.W_OK) and os.access(self._turnstile, os.W_OK)
 
     def leave_note(self, note: bytes) -> None:
         """Write *note* at the start of the lock's file. The caller holds the lock."""

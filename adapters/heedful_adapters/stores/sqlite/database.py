@@ -133,6 +133,7 @@ class Database:
             (version,) = db.execute("PRAGMA user_version").fetchone()
             if version > layout.VERSION:
                 raise failures.newer_format(self.path, version)
+            layout.check_schema(db)
             if receipt:
                 log = layout.find(db, receipt[0])
                 # A drop withdraws the receipt first, so look at that again before blaming the WAL.
@@ -143,7 +144,7 @@ class Database:
                 PRAGMA query_only = {self._options.read_only};
                 PRAGMA secure_delete = ON;
                 PRAGMA cell_size_check = ON;
-                PRAGMA wal_autocheckpoint = {WAL_BYTES // 4096};
+                PRAGMA wal_autocheckpoint = {WAL_BYTES // layout.PAGE_BYTES};
                 PRAGMA journal_size_limit = {2 * WAL_BYTES};
             """)
         except BaseException:

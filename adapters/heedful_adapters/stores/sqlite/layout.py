@@ -11,11 +11,13 @@ from heedful.ports import Head
 
 APPLICATION_ID = int.from_bytes(b"heed")
 VERSION = 1
+PAGE_BYTES = 4096
 POSITION_BITS = 36
 LAST_POSITION = (1 << POSITION_BITS) - 1
 END = "~"  # Sorts after every name.
 
 SCHEMA = f"""
+PRAGMA page_size = {PAGE_BYTES};
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
 CREATE TABLE logs (
@@ -57,6 +59,12 @@ class Log(msgspec.Struct, frozen=True, gc=False):
     def save(self, db: sqlite3.Connection) -> None:
         row = msgspec.structs.astuple(self)
         db.execute("REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, _checksum(row)))
+
+
+def check_schema(db: sqlite3.Connection) -> None:
+    tables = db.execute("SELECT sql FROM sqlite_master WHERE name IN ('logs', 'entries')").fetchall()
+    if len(tables) != 2 or any(f"{sql};" not in SCHEMA for (sql,) in tables):
+        raise Damage("its tables have changed")
 
 
 def find(db: sqlite3.Connection, name: str) -> Log | None:

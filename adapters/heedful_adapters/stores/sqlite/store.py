@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import starmap
 
 from msgspec.structs import replace
@@ -134,6 +134,14 @@ class SQLiteStore:
         if self._options.read_only:
             raise failures.read_only(self.location)
         return self._database.lock
+
+    def salvage(self) -> Iterator[tuple[str, Entry]]:
+        from heedful_adapters.stores.sqlite.salvage import read_pages, salvage
+
+        lock = self._database.lock
+        with self._explained(), lock if lock.exists else nullcontext():
+            pages = read_pages(self.location)
+        return salvage(pages, self.location)
 
     def _wipe(self, db: sqlite3.Connection) -> None:
         """Leave no deleted byte in the file or the WAL."""

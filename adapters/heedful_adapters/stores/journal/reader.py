@@ -1,0 +1,86 @@
+"""Reading a log's file, with no lock and no more of it than the answer needs."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import BinaryIO
+
+from heedful.ports import Entry, Head
+from heedful_adapters.stores.journal import frames
+from heedful_adapters.stores.journal.frames import FRAME_BYTES, HEADER_BYTES, MARKER_BYTES, Damage
+
+_NEAR_BYTES = 1024
+
+
+class LogReader:
+    """A log as of its last seal. What follows that is a commit under way, or one torn by a crash."""
+
+    def __init__(self, file: io.FileIO) -> None:
+        self.file = file
+        self.log_id, erasures = frames.decode_header(file.read(HEADER_BYTES))
+        self.marker = self.log_id[:MARKER_BYTES]
+        self.size = file.seek(0, os.SEEK_END)
+        self.end, position = frames.last_seal(file, self.marker, self.size)
+        self.head = Head(self.log_id.hex(), position, erasures)
+
+    def check_tail(self) -> None:
+        """What follows the last seal may be short, but not wrong: that could be a damaged seal."""
+        for _ in frames.decode(self._buffered(), self.marker, self.end, self.size):
+            pass
+
+    def frames_after(self, after: int) -> Iterator[Entry]:
+        """The entries and seals past position *after*."""
+        start = self._offset_before(after)
+        position = 0
+        for entry in frames.decode(self._buffered(), self.marker, start, self.end):
+            if (position := entry.position) > after:
+                yield entry
+        if position != self.head.position:
+            raise Damage(f"the entries after {position} are missing")
+
+    def _offset_before(self, after: int) -> int:
+        """Bisect for a frame at or shortly before *after*, trying near the end first."""
+        low, high, step = HEADER_BYTES, self.end, _NEAR_BYTES // 2
+        while after and high - low > _NEAR_BYTES:
+            middle = max(high - step, (low + high) // 2)
+            found = frames.next_frame(self.file, self.marker, middle, high)
+            if found and found[1] <= after:
+                low = found[0]
+            else:
+                high = middle
+            step *= 4
+        return low
+
+    def _buffered(self) -> BinaryIO:
+        return open(self.file.fileno(), "rb", 1 << 16, closefd=False)
+
+
+def salvage(path: str) -> Iterator[Entry]:
+    """Every entry whose own frame is sound, but for those of a torn last commit."""
+    with io.FileIO(path) as raw, open(raw.fileno(), "rb", closefd=False) as file:
+        end = os.fstat(raw.fileno()).st_size
+        marker = _marker(file, end)
+        with suppress(Damage):
+            sealed, _ = frames.last_seal(file, marker, end)
+            for _ in frames.decode(file, marker, sealed, end):
+                pass
+            end = sealed
+        start = HEADER_BYTES
+        while found := frames.next_frame(file, marker, start, end):
+            start = found[0]
+            with suppress(Damage):
+                for entry in frames.decode(file, marker, start, end):
+                    start += FRAME_BYTES + len(entry.skeleton) + len(entry.payload) + len(entry.vector)
+                    if entry.skeleton:
+                        yield entry
+            start += 1
+
+
+def _marker(file: BinaryIO, end: int) -> bytes:
+    """The marker that the header gives, or else that of the first sound frame."""
+    with suppress(Damage):
+        return frames.decode_header(file.read(HEADER_BYTES))[0][:MARKER_BYTES]
+    found = frames.next_frame(file, b"", HEADER_BYTES, end)
+    file.seek(found[0] if found else 0)
+    return file.read(MARKER_BYTES)

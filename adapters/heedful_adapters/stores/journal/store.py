@@ -1,0 +1,210 @@
+"""The store's operations, on a folder of log files."""
+
+import io
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import chain, islice
+from typing import TypeVar
+
+from heedful.ports import Entry, Head, StoreOptions
+from heedful_adapters.stores.journal import folder, frames
+from heedful_adapters.stores.journal.frames import MARKER_BYTES, Damage
+from heedful_adapters.stores.journal.reader import LogReader, salvage
+from heedful_adapters.stores.local import failures, files
+from heedful_adapters.stores.local.lock import FairLock
+from heedful_adapters.stores.local.snapshots import SnapshotFiles
+
+Answer = TypeVar("Answer")
+
+
+class JournalStore:
+    """Keeps log NAME in `NAME.journal`. Its writers share one lock, and no file stays open between calls."""
+
+    max_batch = 10_000_000
+
+    def __init__(self, url: str, options: StoreOptions) -> None:
+        self.location = files.path_of(url, "journal")
+        self._options = options
+        self._stem = os.path.join(self.location, "")
+        self._lock = FairLock(f"{self._stem}heedful.", self.location, options.timeout)
+        self._snapshots = SnapshotFiles(self._stem, self.head)
+        self._checked_tail: object = None
+        self._closed = False
+        with self._explained():
+            folder.prepare(self.location, options, self._lock)
+            self._version = folder.version_of(self.location)
+        if self._version or not options.read_only:  # A reader may still salvage without the label.
+            self._check_usable()
+
+    def head(self, name: str) -> Head | None:
+        return self._ask(name, lambda log: log.head)
+
+    def heads(self) -> Mapping[str, Head]:
+        self._check_usable()
+        with self._explained():
+            return {name: head for name in folder.log_names(self.location) if (head := self.head(name))}
+
+    def read(self, name: str, after: int, limit: int) -> Sequence[Entry]:
+        def page(log: LogReader) -> list[Entry]:
+            return list(islice((entry for entry in log.frames_after(after) if entry.skeleton), limit))
+
+        return self._ask(name, page) or []
+
+    def append(self, name: str, expected: Head | None, entries: Sequence[Entry]) -> Head | None:
+        if len(entries) > self.max_batch:
+            raise failures.too_many(self.max_batch)
+        with self.write_lock(name), self._explained(name):
+            if not os.path.exists(self._path(name)):
+                return None if expected else self._create(name, entries)
+            with io.FileIO(self._path(name), "r+") as file:
+                log = self._reader(file)
+                if not expected or (expected.log_id, expected.position) != (
+                    log.head.log_id,
+                    log.head.position,
+                ):
+                    return None
+                self._extend(log, entries)
+                return Head(expected.log_id, entries[-1].position, log.head.erasures)
+
+    def erase(self, name: str, log_id: str, payloads: Sequence[int], entries: Sequence[int]) -> None:
+        with self.write_lock(name), self._explained(name):
+            head = self.head(name)
+            if head is None or head.log_id != log_id:
+                return
+            self._snapshots.remove(name)
+            with files.replacing(self._path(name)) as draft, io.FileIO(self._path(name)) as file:
+                log = self._reader(file)
+                draft.write(frames.encode_header(log.log_id, head.erasures + 1))
+                draft.writelines(frames.encode(log.marker, _kept(log, set(payloads), set(entries))))
+            files.sync_folder(self.location)
+
+    def save_snapshot(self, name: str, head: Head, chunks: Iterable[bytes | memoryview]) -> bool:
+        lock = self.write_lock(name)
+        with self._explained(name):
+            files.sync_file(self._path(name))  # No snapshot may outlast the commits that it reflects.
+            return self._snapshots.save(name, head, chunks, lock)
+
+    def load_snapshot(self, name: str) -> memoryview | None:
+        with self._explained(name):
+            return self._snapshots.load(name)
+
+    def drop(self, name: str) -> None:
+        with self.write_lock(name), self._explained(name):
+            self._snapshots.remove(name)
+            files.remove(files.draft_of(self._path(name)))
+            files.remove(self._path(name))
+            files.sync_folder(self.location)
+
+    def close(self) -> None:
+        self._closed = True
+
+    def write_lock(self, name: str) -> AbstractContextManager[object]:
+        if self._options.read_only:
+            raise failures.read_only(self.location)
+        self._check_usable()
+        return self._lock
+
+    def salvage(self) -> Iterator[tuple[str, Entry]]:
+        with self._explained():
+            for name in folder.log_names(self.location):
+                with suppress(FileNotFoundError):
+                    yield from ((name, entry) for entry in salvage(self._path(name)))
+
+    def _create(self, name: str, entries: Sequence[Entry]) -> Head:
+        log_id = os.urandom(16)
+        with files.replacing(self._path(name)) as file:
+            file.write(frames.encode_header(log_id, 0))
+            file.writelines(_commit(log_id[:MARKER_BYTES], entries))
+        try:
+            files.sync_folder(self.location)
+        except OSError as error:
+            raise failures.outcome_unknown(self.location, error) from error
+        return Head(log_id.hex(), entries[-1].position)
+
+    def _extend(self, log: LogReader, entries: Sequence[Entry]) -> None:
+        if log.size > log.end:
+            log.file.truncate(log.end)
+            files.sync(log.file.fileno())  # Or a power cut could leave the old tail behind the new commit.
+        try:
+            _write_commit(log, entries)
+        except OSError:
+            with suppress(OSError):  # Only to give the space back: without its seal the commit is void.
+                log.file.truncate(log.end)
+            raise
+        try:
+            if self._options.fsync == "each_op":
+                files.sync(log.file.fileno())
+        except OSError as error:
+            # Readers may have seen the commit, so it stays. The system now takes its pages for
+            # saved: write them again, so that the next sync does not build on a hole.
+            with suppress(OSError):
+                _write_commit(log, entries)
+            raise failures.outcome_unknown(self.location, error) from error
+
+    def _ask(self, name: str, question: Callable[[LogReader], Answer]) -> Answer | None:
+        """Put *question* to the log, if there is one."""
+        self._check_usable()
+        try:
+            with io.FileIO(self._path(name)) as file:
+                return question(self._reader(file))
+        except FileNotFoundError:
+            return None
+        except (Damage, OSError):
+            pass  # A writer that replaces a torn tail under our eyes looks like damage, but only once.
+        with self._explained(name), io.FileIO(self._path(name)) as file:
+            return question(self._reader(file))
+
+    def _reader(self, file: io.FileIO) -> LogReader:
+        log = LogReader(file)
+        if log.size > log.end:
+            tail = log.head, log.size, os.fstat(file.fileno()).st_mtime_ns
+            if tail != self._checked_tail:  # A torn bulk load is long, and stays until the next write.
+                log.check_tail()
+                self._checked_tail = tail
+        return log
+
+    def _path(self, name: str) -> str:
+        return f"{self._stem}{name}.journal"
+
+    def _check_usable(self) -> None:
+        if self._closed:
+            raise failures.closed(self.location)
+        if self._version is None:
+            raise failures.damaged(self.location, f"{folder.LABEL} is missing or fails its checksum")
+        if self._version > folder.VERSION:
+            raise failures.newer_format(self.location, self._version)
+
+    @contextmanager
+    def _explained(self, name: str = "") -> Iterator[None]:
+        try:
+            yield
+        except Damage as error:
+            raise failures.damaged(self._path(name), error) from error
+        except OSError as error:
+            raise failures.unavailable(self.location, error) from error
+
+
+def _commit(marker: bytes, entries: Sequence[Entry]) -> Iterator[bytes]:
+    return frames.encode(marker, chain(entries, [frames.seal(entries[-1].position)]))
+
+
+def _write_commit(log: LogReader, entries: Sequence[Entry]) -> None:
+    log.file.seek(log.end)
+    pieces = _commit(log.marker, entries)
+    while block := memoryview(b"".join(islice(pieces, 1024))):
+        while block:
+            block = block[log.file.write(block) :]
+
+
+def _kept(log: LogReader, emptied: set[int], removed: set[int]) -> Iterator[Entry]:
+    """The frames that outlast an erasure. A seal goes with the last entry of its commit to go."""
+    unsealed = False
+    for frame in log.frames_after(0):
+        if not frame.skeleton:
+            if unsealed:
+                yield frame
+            unsealed = False
+        elif frame.position not in removed:
+            yield Entry(frame.position, frame.skeleton) if frame.position in emptied else frame
+            unsealed = True
