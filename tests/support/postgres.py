@@ -29,8 +29,8 @@ class Server:
         with (folder / "data/postgresql.conf").open("a") as settings:
             settings.write(f"listen_addresses = ''\nport = {PORT}\nunix_socket_directories = '{folder}'\n")
 
-    def start(self):
-        self._run("pg_ctl", "start", "--wait", "--log", self.folder / "log")
+    def start(self, options=""):
+        self._run("pg_ctl", "start", "--wait", "-o", options, "--log", self.folder / "log")
 
     def stop(self):
         """Stop as a crash would: no client is waited for, and the next start recovers."""

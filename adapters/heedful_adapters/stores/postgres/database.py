@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
-import psycopg
 from sqlalchemy import Connection, Engine, TextClause, exc, text
 
 from heedful import HeedfulError
@@ -104,11 +103,9 @@ class Database:
         try:
             connection.commit()
         except exc.DBAPIError as error:
-            if _sqlstate(error) and not error.connection_invalidated:
-                raise  # The server is still there, and said no.
             raise HeedfulError(
                 "outcome_unknown",
-                f"Postgres at {self.location} was lost during a commit, which may have landed: "
+                f"Postgres at {self.location} did not confirm a commit, which may have landed: "
                 f"{_summary(error)}. Repeat the call with the same request_id",
             ) from None
 
@@ -147,7 +144,7 @@ class Database:
         try:
             return attempt()
         except exc.DBAPIError as error:
-            if not error.connection_invalidated or isinstance(error.orig, psycopg.errors.ConnectionTimeout):
+            if not error.connection_invalidated:
                 raise
         return attempt()
 
@@ -170,7 +167,8 @@ def _diagnose(error: exc.SQLAlchemyError) -> tuple[ErrorCode, str]:
 
 
 def _sqlstate(error: exc.SQLAlchemyError) -> str:
-    return getattr(getattr(error, "orig", None), "sqlstate", None) or ""
+    diagnostic = getattr(getattr(error, "orig", None), "diag", None)
+    return getattr(diagnostic, "sqlstate", None) or ""
 
 
 def _summary(error: exc.SQLAlchemyError) -> str:

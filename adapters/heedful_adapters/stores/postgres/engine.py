@@ -49,11 +49,11 @@ class _BoundedConnection(psycopg.Connection[Any]):
 def engine_for(url: str, timeout: float) -> sqlalchemy.Engine:
     """An engine that leaves the URL to libpq, which takes more forms than SQLAlchemy does."""
     defaults = {"connect_timeout": math.ceil(timeout), "fallback_application_name": "heedful"}
-    conninfo = psycopg.conninfo.make_conninfo(**defaults | _parse(url) | {"client_encoding": "UTF8"})
+    parameters: dict[str, Any] = {**defaults, **_parse(url), "client_encoding": "UTF8"}
 
     def connect() -> _BoundedConnection:
         # Behind pgbouncer, the next transaction may get a server that lacks a prepared statement.
-        connection = _BoundedConnection.connect(conninfo, prepare_threshold=None)
+        connection = _BoundedConnection.connect(prepare_threshold=None, **parameters)
         connection.patience = timeout + _GRACE_SECONDS
         return connection
 
