@@ -33,7 +33,7 @@ class RecallSettings(Section, frozen=True):
     rrf_k: Positive = 60
     candidates: Annotated[int, Meta(ge=1, le=2**31)] = 128
     k1: Weight = 0.7
-    b: Share = 0.4
+    b: Share = 0.45
     w_lex: Weight = 1.0
     w_graph: Weight = 0.8
     w_time: Weight = 1.0
@@ -42,7 +42,7 @@ class RecallSettings(Section, frozen=True):
     w_when: Weight = 0.4
     w_recency: Weight = 0.05
     half_life_days: Positive = 180
-    min_cosine: Annotated[float, Meta(ge=-1, le=1)] = 0.2
+    min_cosine: Annotated[float, Meta(ge=-1, le=1)] = 0.25
     graph_depth: Count = 2
     graph_decay: Annotated[float, Meta(ge=0.01, le=1)] = 0.5
     graph_entities: Annotated[int, Meta(ge=1, le=2**31)] = 64

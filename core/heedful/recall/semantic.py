@@ -6,6 +6,9 @@ from numpy.typing import NDArray
 from heedful.ports import Mask, VectorIndex
 from heedful.recall.ranking import NOTHING, Scored
 
+# A terse query lies hardly nearer to its answer than to anything else, so no floor parts the two.
+# When nothing clears the floor by much, this many facts may stay under it: too few to fill a block.
+_GUESSES = 2
 _CLEAR_LEAD = 0.2  # The nearest fact scores a full 1 only if its cosine is this far above the floor.
 _LEAST_LEAD = 0.01
 
@@ -13,10 +16,13 @@ _LEAST_LEAD = 0.01
 def nearest(index: VectorIndex, vector: NDArray[np.float32], mask: Mask, limit: int, floor: float) -> Scored:
     """The nearest facts with a cosine above *floor*, scored by their lead over the rest."""
     ids, cosines = index.search(vector, mask, limit)
-    count = np.count_nonzero(cosines > floor)
-    if not count:
+    if not len(ids):
         return NOTHING
+    count = int(np.count_nonzero(cosines > floor))
     if count == limit:  # Models differ in how near unrelated texts lie. The last candidate shows it.
         floor = float(cosines[-1])
+    elif count < _GUESSES:
+        floor = min(floor, max(floor / 3, float(cosines[0]) * 0.4))
+        count = int(np.count_nonzero(cosines[:_GUESSES] > floor))
     leads = cosines[:count].astype(np.float64) - (floor - _LEAST_LEAD)
-    return Scored(ids[:count].astype(np.intp, copy=False), leads / max(leads[0], _CLEAR_LEAD))
+    return Scored(ids[:count].astype(np.intp, copy=False), leads / leads.max(initial=_CLEAR_LEAD))

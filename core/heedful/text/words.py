@@ -18,8 +18,8 @@ from heedful.text.names import name_key
 
 STOP_WEIGHT = 0.1  # Every other term of a query weighs more.
 ASKS = "?"  # The term of a fact that has a question mark.
-_VERSION = 1  # Raise it whenever `Analyzer.document` gives other terms.
-_PREFIX = 5  # The start of a long word stands in for its stem, in a language whose stemmer is not in use.
+_VERSION = 2  # Raise it whenever `Analyzer.document` gives other terms.
+_START = 5  # So many letters of a long word stand in for its stem, where the right stemmer is not in use.
 
 _QUESTION_MARKS = frozenset("?？؟")
 _CAPITALIZED = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]+")
@@ -71,7 +71,9 @@ class Analyzer:
         stop_words = stop_words_among(set(found))
         if stop_words and not (text.islower() or text.isupper() or text.istitle()):
             stop_words -= set(map(str.lower, _CAPITALIZED.findall(text)))  # "songs by The Who"
-        english = stop_words <= STOP_WORDS["english"] and all(map(str.isascii, found))
+        # English needs its stems alone. Any other query also asks for the starts of its words.
+        english = stop_words <= STOP_WORDS["english"] if stop_words else len(found) < 4
+        english = english and all(map(str.isascii, found))
         weights: dict[str, float] = {}
         for word in dict.fromkeys(found):
             if word in stop_words:
@@ -96,8 +98,8 @@ class Analyzer:
             else:
                 forms = list(dict.fromkeys([*self._stems(word), word]))
             terms += forms
-            if len(forms[0]) > _PREFIX + 1 and not word[0].isdigit():
-                terms.append(forms[0][:_PREFIX])
+            if len(forms[0]) > _START + 1 and not word[0].isdigit():
+                terms.append(forms[0][:_START])
         return tuple(terms)
 
     def _stems(self, word: str) -> list[str]:
@@ -116,14 +118,17 @@ class Analyzer:
         return stems or [word]
 
     def _weigh_word(self, word: str) -> list[tuple[str, float]]:
-        """Its stems, and for less its exact spelling and its start."""
-        stems = self._stems(word)
-        lesser = [] if word.isascii() else [word]
-        if not word[0].isdigit():
-            lesser += [stems[0][:_PREFIX], stems[0][: _PREFIX + 1]]
-        lesser = [term for term in dict.fromkeys(lesser) if term not in stems]
-        share = (0.7 if lesser else 1.0) / len(stems)
-        return [(stem, max(share, 0.3)) for stem in stems] + [(term, 0.3) for term in lesser]
+        """Its stems, its exact spelling and its start."""
+        stems = self._query_stems[word]
+        # A stem one letter longer than a start is indexed whole, so that length is asked for too.
+        starts = [] if word[0].isdigit() else [stems[0][:_START], stems[0][: _START + 1]]
+        weights = dict.fromkeys(starts, 0.3)
+        share = 0.7 if len(weights) > 1 else 1.0
+        if not word.isascii() and word not in stems:
+            # In a short word, an accent often makes another word.
+            weights[word], share = (0.7, 0.3) if stems[0].isascii() and len(word) <= _START else (0.3, 0.7)
+        weights.update(dict.fromkeys(stems, max(share / len(stems), 0.3)))
+        return list(weights.items())
 
 
 def _weigh_run(run: str) -> list[tuple[str, float]]:
