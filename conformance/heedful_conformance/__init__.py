@@ -7,6 +7,8 @@ import pytest
 # Before the imports, so that a failed assertion shows its values.
 pytest.register_assert_rewrite(*(module.name for module in iter_modules(__path__, f"{__name__}.")))
 
+from heedful_conformance.embedder import EmbedderSuite
+from heedful_conformance.index import TextIndexSuite, VectorIndexSuite
 from heedful_conformance.store import StoreSuite
 
-__all__ = ["StoreSuite"]
+__all__ = ["EmbedderSuite", "StoreSuite", "TextIndexSuite", "VectorIndexSuite"]

@@ -50,7 +50,7 @@ class LocalEmbedder:
                 "embedder",
                 f"The model {self.model!r} failed: {error}. It must be a sentence embedding model "
                 f"that takes {self._options.max_tokens} tokens ([embedder].options.max_tokens).",
-            ) from None
+            ) from error
         self.dim = vectors.shape[1]
         return vectors[order.argsort()]
 
@@ -66,5 +66,5 @@ class LocalEmbedder:
                         "embedder",
                         f"Cannot load the model {self.model!r}: {error}. Set [embedder].model to a folder or "
                         "a Hugging Face name that has tokenizer.json and onnx/model.onnx.",
-                    ) from None
+                    ) from error
             return self._loaded

@@ -1,73 +1,85 @@
-"""BM25, scored term by term."""
+"""The BM25 index: postings, fact lengths, and the statistics that follow them."""
 
-import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from heedful import HeedfulError
 from heedful.ports import Arrays, Ids, Mask, Scores
-from heedful_adapters.indexes.ranking import best
+from heedful_adapters.indexes.bm25.columns import Columns, Norm
+from heedful_adapters.indexes.bm25.postings import ID_BITS, LARGE_BATCH, Postings
+from heedful_adapters.indexes.bm25.query import Query
 
 
 class Bm25Index:
-    fingerprint = "bm25/0"
+    fingerprint = "bm25/1"  # Only counts are saved, so k1 and b are free to change.
 
     def __init__(self, k1: float, b: float) -> None:
         self._k1, self._b = k1, b
-        self._postings: dict[str, dict[int, int]] = {}
-        self._lengths: dict[int, int] = {}
-        self._total = 0
+        self._postings = Postings()
+        self._columns: Columns | None = None
+        self._lengths = np.zeros(0, np.uint32)  # By id, with room to spare.
+        self._size = 0
+        self._total_length = 0
 
     def add(self, ids: Sequence[int], items: Sequence[Sequence[str]]) -> None:
+        if not len(ids):
+            return
+        if ids[-1] >= len(self._lengths):
+            self._make_room(int(ids[-1]) + 1)
+        self._postings.add(ids, items)
+        if len(ids) >= LARGE_BATCH:
+            self._columns = None  # Quicker made again than updated.
         for id_, terms in zip(ids, items, strict=True):
-            for term, count in Counter(terms).items():
-                self._postings.setdefault(term, {})[id_] = count
-                self._lengths[id_] = len(terms)
-            self._total += len(terms)
+            self._lengths[id_] = len(terms)
+            self._total_length += len(terms)
+            if self._columns:
+                self._columns.add(id_, terms)
+        self._size += len(ids)
 
     def remove(self, ids: Sequence[int], items: Sequence[Sequence[str]]) -> None:
+        self._postings.remove(ids, items)
         for id_, terms in zip(ids, items, strict=True):
-            self._total -= self._lengths.pop(id_, 0)
-            for term in set(terms):
-                del self._postings[term][id_]
-                if not self._postings[term]:
-                    del self._postings[term]
-
-    def _scores(self, query: Mapping[str, float]) -> dict[int, float]:
-        scores: dict[int, float] = {}
-        size, k1, b = len(self._lengths), self._k1, self._b
-        for term, weight in sorted(query.items()):
-            postings = self._postings.get(term, {})
-            weight *= (k1 + 1) * math.log(1 + (size - len(postings) + 0.5) / (len(postings) + 0.5))
-            for id_, count in postings.items():
-                norm = k1 * (1 - b + b * self._lengths[id_] * size / self._total)
-                scores[id_] = scores.get(id_, 0.0) + weight * count / (count + norm)
-        return scores
+            self._lengths[id_] = 0
+            self._total_length -= len(terms)
+            if self._columns:
+                self._columns.remove(id_, terms)
+        self._size -= len(ids)
 
     def search(self, query: Mapping[str, float], mask: Mask, limit: int) -> tuple[Ids, Scores]:
-        scores = self._scores(query)
-        ids = sorted(id_ for id_ in scores if mask[id_])
-        return best(np.array(ids, np.int64), np.array([scores[id_] for id_ in ids]), limit)
+        return self._prepare(query if limit else {}).search(mask, limit)
 
     def score(self, query: Mapping[str, float], ids: Ids) -> Scores:
-        scores = self._scores(query)
-        return np.array([scores.get(id_, 0.0) for id_ in ids.tolist()])
+        return self._prepare(query).score(ids)
 
     def optimize(self) -> None:
-        pass
+        """Pack the postings, which frees the memory that each changed term holds."""
+        self.load(self.save())
 
     def save(self) -> Arrays:
-        terms = sorted(self._postings)
-        rows = [(row, *pair) for row, term in enumerate(terms) for pair in self._postings[term].items()]
-        return {
-            "terms": np.frombuffer("\n".join(terms).encode(), np.uint8),
-            "postings": np.array(rows, np.int32).ravel(),
-        }
+        lengths = np.trim_zeros(self._lengths, "b").copy()
+        return {**self._postings.save(), "lengths": lengths, "size": np.array([self._size], np.int64)}
 
     def load(self, arrays: Arrays) -> None:
-        terms = arrays["terms"].tobytes().decode().split("\n")
-        for row, id_, count in arrays["postings"].reshape(-1, 3).tolist():
-            self._postings.setdefault(terms[row], {})[id_] = count
-            self._lengths[id_] = self._lengths.get(id_, 0) + count
-            self._total += count
+        self._postings = Postings(arrays)
+        self._lengths = arrays["lengths"]
+        self._make_room(len(self._lengths))
+        self._size = int(arrays["size"][0])
+        self._total_length = int(self._lengths.sum())
+
+    def _make_room(self, needed: int) -> None:
+        if needed > 2**ID_BITS:
+            raise HeedfulError(
+                "limit_exceeded", f"The bm25 index takes {2**ID_BITS:,} facts. Put more in another memory."
+            )
+        room = min(needed + needed // 8 + 1024, 2**ID_BITS)
+        self._lengths = np.concatenate([self._lengths, np.zeros(room - len(self._lengths), np.uint32)])
+        self._columns = None
+
+    def _prepare(self, weights: Mapping[str, float]) -> Query:
+        k1, b = self._k1, self._b
+        # The base is never quite zero, so that a count of zero saturates to 0 and not to 0/0.
+        norm = Norm(k1 * (1 - b) + 1e-30, k1 * b * self._size / (self._total_length or 1))
+        if self._columns is None or not self._columns.suits(norm):
+            self._columns = Columns(self._postings, self._lengths, norm)
+        return Query(weights, self._postings, self._columns, self._lengths, size=self._size, k1=k1, norm=norm)

@@ -10,7 +10,7 @@ from heedful.settings import Settings
 
 @heedful.hookimpl
 def heedful_vector_indexes() -> Mapping[str, VectorIndexFactory]:
-    return {"flat": _create, "auto": _create}
+    return {"flat": _create}
 
 
 def _create(settings: Settings, dim: int) -> VectorIndex:

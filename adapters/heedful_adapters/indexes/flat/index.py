@@ -1,4 +1,4 @@
-"""Cosine over int8 vectors, by scanning them."""
+"""Cosine over int8 vectors: all of them when few, a shortlist when many."""
 
 from collections.abc import Sequence
 
@@ -6,48 +6,49 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heedful.ports import Arrays, Ids, Mask, Scores, Vector
+from heedful_adapters.indexes.flat.prefilter import shortlist
+from heedful_adapters.indexes.flat.vectors import Vectors
 from heedful_adapters.indexes.ranking import best
+
+EXACT_UP_TO = 4096
 
 
 class FlatIndex:
     def __init__(self, dim: int) -> None:
-        self.fingerprint = f"int8/0 dim={dim}"
-        self._dim = dim
-        self._vectors: dict[int, Vector] = {}
+        self.fingerprint = f"int8/1 dim={dim}"
+        self._vectors = Vectors(dim)
 
     def add(self, ids: Sequence[int], items: Sequence[Vector]) -> None:
-        self._vectors.update(zip(ids, items, strict=True))
+        self._vectors.add(ids, items)
 
     def remove(self, ids: Sequence[int], items: Sequence[Vector]) -> None:
-        for id_ in ids:
-            del self._vectors[id_]
+        self._vectors.remove(ids)
 
     def get(self, ids: Sequence[int]) -> Sequence[Vector]:
-        return [self._vectors[id_] for id_ in ids]
+        return self._vectors.get(ids)
 
     def search(self, query: NDArray[np.float32], mask: Mask, limit: int) -> tuple[Ids, Scores]:
-        ids = np.array(sorted(self._vectors), np.int64)
-        ids = ids[mask[ids]]
-        return best(ids, self.score(query, ids), limit)
+        present = self._vectors.present[: len(mask)]
+        return best(*self._candidates(query, mask[: len(present)] & present, limit), limit)
 
     def score(self, query: NDArray[np.float32], ids: Ids) -> Scores:
-        absent = Vector(bytes(self._dim), 0.0)
-        vectors = [self._vectors.get(id_, absent) for id_ in ids.tolist()]
-        codes = np.frombuffer(b"".join(v.codes for v in vectors), np.int8).reshape(-1, self._dim)
-        scores: Scores = (codes * query).sum(axis=1) * np.array([v.scale for v in vectors])
+        held = self._vectors.holds(ids)
+        scores = np.zeros(len(ids))
+        scores[held] = self._vectors.cosines(query, ids[held])
         return scores
 
     def optimize(self) -> None:
-        pass
+        """Free the memory of removed vectors."""
+        self._vectors.load(self._vectors.save())
 
     def save(self) -> Arrays:
-        ids = sorted(self._vectors)
-        return {
-            "ids": np.array(ids, np.int64),
-            "codes": np.frombuffer(b"".join(v.codes for v in self.get(ids)), np.int8),
-            "scales": np.array([v.scale for v in self.get(ids)], np.float64),
-        }
+        return self._vectors.save()
 
     def load(self, arrays: Arrays) -> None:
-        rows = zip(arrays["codes"].reshape(-1, self._dim), arrays["scales"].tolist(), strict=True)
-        self.add(arrays["ids"].tolist(), [Vector(codes.tobytes(), scale) for codes, scale in rows])
+        self._vectors.load(arrays)
+
+    def _candidates(self, query: NDArray[np.float32], allowed: Mask, limit: int) -> tuple[Ids, Scores]:
+        if np.count_nonzero(allowed) > max(EXACT_UP_TO, 4 * limit):
+            return shortlist(self._vectors, query, allowed, limit)
+        ids = allowed.nonzero()[0]
+        return ids, self._vectors.cosines(query, ids)

@@ -1,0 +1,141 @@
+"""Scoring one query, exactly, while reading as little as it can.
+
+Rare terms name the candidates, and frequent terms add their share from columns. Facts that hold only
+frequent terms are looked at only when one of them could still be among the best.
+
+Each term's share is rounded up to a whole number of small units. Whole numbers sum alike in any
+order, so a score is the same to the last bit whichever path computed it.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from heedful.ports import Ids, Mask, Scores
+from heedful_adapters.indexes.bm25.columns import Columns, Norm, contenders
+from heedful_adapters.indexes.bm25.postings import COUNT_BITS, ID_BITS, MAX_COUNT, Postings
+from heedful_adapters.indexes.ranking import best, floor_under
+
+FREQUENT_SHARE = 1 / 40
+FREQUENT_FLOOR = 512
+MAX_FREQUENT_TERMS = 16
+FEW_ALLOWED = 2048
+_SHARE_BITS = 63 - ID_BITS
+
+
+class Query:
+    def __init__(
+        self,
+        weights: Mapping[str, float],
+        postings: Postings,
+        columns: Columns,
+        lengths: NDArray[np.uint32],
+        *,
+        size: int,
+        k1: float,
+        norm: Norm,
+    ) -> None:
+        self._lengths = lengths
+        self._norm = norm
+        terms = []
+        for term, weight in weights.items():
+            found = postings.of(term)
+            if (holders := len(found)) and weight > 0:
+                rarity = math.log(1 + (size - holders + 0.5) / (holders + 0.5))
+                terms.append((holders, term, float(weight) * rarity * (k1 + 1), found))
+        terms.sort(reverse=True)
+        top = max([term[2] for term in terms], default=1.0)
+        self._unit = 2.0 ** (math.frexp(top)[1] - _SHARE_BITS + 1)
+
+        many = max(FREQUENT_FLOOR, size * FREQUENT_SHARE)
+        frequent = [term for term in terms[:MAX_FREQUENT_TERMS] if term[0] > many]
+        rare = terms[len(frequent) :]
+        self._columns = [columns.of(term[1]) for term in frequent]
+        self._column_weights = [term[2] / self._unit for term in frequent]
+        self._postings = np.frombuffer(b"".join([term[3] for term in rare]), np.uint32)
+        self._posting_weights = np.array([term[2] / self._unit for term in rare]).repeat(
+            [term[0] for term in rare]
+        )
+
+    def search(self, mask: Mask, limit: int) -> tuple[Ids, Scores]:
+        ids, scores = self._rare_scores(mask)
+        if self._columns:
+            ids, scores = self._with_frequent_terms(ids, scores, mask[: len(self._lengths)], limit)
+        ids, scores = best(ids, scores, limit)
+        return ids, scores * self._unit
+
+    def score(self, ids: Ids) -> Scores:
+        known = ids < len(self._lengths)
+        ids = ids[known]
+        mask = np.zeros(len(self._lengths), np.bool_)
+        mask[ids] = True
+        matched, rare_scores = self._rare_scores(mask)
+        found = self._frequent_scores(ids)
+        if len(matched):
+            places = matched[:-1].searchsorted(ids)
+            found += rare_scores[places] * (matched[places] == ids)
+        scores = np.zeros(len(known))
+        scores[known] = found * self._unit
+        return scores
+
+    def _with_frequent_terms(self, ids: Ids, scores: Scores, mask: Mask, limit: int) -> tuple[Ids, Scores]:
+        reach = sum(self._column_weights) + len(self._columns)  # The most that they can add.
+        floor = floor_under(scores, limit) if len(ids) >= limit else 0.0
+        if floor > reach:
+            close = (scores >= floor - reach).nonzero()[0]
+            ids = ids[close]
+            return ids, scores[close] + self._frequent_scores(ids)
+
+        others = mask.copy()
+        others[ids] = False
+        more: Ids
+        if np.count_nonzero(others) <= max(FEW_ALLOWED, limit):
+            more = others.nonzero()[0]
+        else:
+            more = contenders(self._columns, self._column_weights, others, limit)
+        ids = np.concatenate([ids, more])
+        totals = self._frequent_scores(ids)
+        totals[: len(scores)] += scores
+        matched = totals.nonzero()[0]
+        return ids[matched], totals[matched]
+
+    def _rare_scores(self, mask: Mask) -> tuple[Ids, Scores]:
+        """The allowed ids that hold a rare term, ascending, and what those terms give them."""
+        postings, weights = self._postings, self._posting_weights
+        ids = (postings >> COUNT_BITS).astype(np.int64)
+        allowed = mask.take(ids).nonzero()[0]
+        if len(allowed) < len(ids):
+            ids, postings, weights = ids[allowed], postings[allowed], weights[allowed]
+        if not len(ids):
+            return ids, weights
+        shares = self._shares(ids, postings & MAX_COUNT, weights)
+
+        # One sort of id and share together brings each fact's shares side by side.
+        keys = ids << _SHARE_BITS
+        keys |= shares.astype(np.int64)
+        keys.sort(kind="stable")  # Merges the terms' ascending runs.
+        ids = keys >> _SHARE_BITS
+        keys &= 2**_SHARE_BITS - 1
+        first = np.empty(len(ids), np.bool_)
+        first[0] = True
+        np.not_equal(ids[1:], ids[:-1], out=first[1:])
+        starts = first.nonzero()[0]
+        return ids[starts], np.add.reduceat(keys, starts).astype(np.float64)
+
+    def _frequent_scores(self, ids: Ids) -> Scores:
+        if not self._columns:
+            return np.zeros(len(ids))
+        counts = np.array([column.take(ids) for column in self._columns]) & MAX_COUNT
+        scores: Scores = np.add.reduce(self._shares(ids, counts, np.array(self._column_weights)[:, None]))
+        return scores
+
+    def _shares(self, ids: Ids, counts: NDArray[Any], weights: Scores) -> Scores:
+        norms = self._lengths.take(ids) * self._norm.slope
+        norms += self._norm.base
+        shares = counts.astype(np.float64)
+        shares /= shares + norms
+        shares *= weights
+        return np.ceil(shares, out=shares)

@@ -1,0 +1,86 @@
+"""The local embedder, with the real MiniLM."""
+
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from heedful import HeedfulError
+from heedful.settings import EmbedderSettings
+from heedful_adapters.embedders import local
+from tests.support.vectors import MINILM, needs
+
+
+def create(model=MINILM, **options):
+    needs("onnxruntime")
+    return local.heedful_embedders()["local"](EmbedderSettings(model=model, options=options))
+
+
+@pytest.fixture(scope="module")
+def minilm():
+    return create()
+
+
+def test_meaning_decides_what_is_near(minilm):
+    car, *others = minilm.embed(["my automobile broke down", "the car needs a mechanic", "my cake is sweet"])
+    assert (minilm.dim, np.linalg.norm(car)) == (384, pytest.approx(1))
+    assert car @ others[0] > car @ others[1] + 0.1
+
+
+def test_padding_does_not_change_a_vector(minilm):
+    np.testing.assert_allclose(minilm.embed(["word " * 100, "tea"])[1], minilm.embed(["tea"])[0], atol=1e-5)
+
+
+def test_a_text_is_cut_at_max_tokens(minilm):
+    texts = ["word " * 200 + "tea", "word " * 200 + "volcano"]
+    assert not np.allclose(*minilm.embed(texts), atol=1e-5)
+    assert np.allclose(*create(max_tokens=100).embed(texts), atol=1e-5)
+
+
+def test_a_folder_serves_as_the_hub_does_once_it_is_whole(minilm, tmp_path):
+    from huggingface_hub import hf_hub_download
+
+    embedder = create(str(tmp_path))
+    shutil.copy(hf_hub_download(MINILM, "tokenizer.json"), tmp_path)
+    (tmp_path / "model.onnx").write_text("not a model")
+    with pytest.raises(HeedfulError, match="Cannot load the model") as caught:
+        embedder.embed(["tea"])
+    assert caught.value.code == "embedder"
+    shutil.copy(hf_hub_download(MINILM, "onnx/model.onnx"), tmp_path)
+    np.testing.assert_allclose(embedder.embed(["tea"]), minilm.embed(["tea"]), atol=1e-6)
+
+
+def test_a_folder_that_is_not_there_is_named(tmp_path):
+    with pytest.raises(HeedfulError, match=r"nowhere.*tokenizer\.json"):
+        create(str(tmp_path / "nowhere")).embed(["tea"])
+
+
+def test_more_tokens_than_the_model_takes_names_the_setting():
+    with pytest.raises(HeedfulError, match="max_tokens"):
+        create(max_tokens=600).embed(["word " * 600])
+
+
+def test_a_model_must_be_named():
+    with pytest.raises(HeedfulError, match=r"\[embedder\]\.model"):
+        create(None)
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
+    with pytest.raises(HeedfulError, match=r"heedful\[local\]"):
+        create()
+
+
+def test_no_driver_is_loaded_before_the_first_text():
+    needs("onnxruntime")
+    program = """
+import sys
+from heedful.settings import EmbedderSettings
+from heedful_adapters.embedders import local, openai
+from heedful_adapters.indexes import bm25, flat, hnsw, whoosh
+local.heedful_embedders()["local"](EmbedderSettings(model="any"))
+print({"onnxruntime", "tokenizers", "huggingface_hub", "httpx", "hnswlib", "whoosh"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
