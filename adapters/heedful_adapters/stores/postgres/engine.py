@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 _GRACE_SECONDS = 2.0
 _PASSWORD = re.compile(r"^(\w+://[^:@/]*):[^@/]*@")
 # libpq would take the end of such a password for a host or a database, and quote it in its errors.
-_UNESCAPED_PASSWORD = re.compile(r"\w+://[^:@/?]*:([^@/]*@[^/?]*@|[^@/]*/[^?]*@)")
+_UNESCAPED_PASSWORD = re.compile(r"\w+://[^:@/?]*:[^@/]*[@/][^?]*@")
 
 
 class _BoundedConnection(psycopg.Connection[Any]):

@@ -235,12 +235,19 @@ export const sweepDropped = mutation({
     if (!log) return false;
     const budget = new Budget();
     const snapshots = db.query("heedful_snapshots").withIndex("by_part", (q) => q.eq("logId", log.logId));
-    for (const documents of [snapshots, partsBetween(db, log.logId, 1, log.position)]) {
-      for await (const document of documents) {
-        if (budget.spent) return true;
-        budget.charge(document);
-        await db.delete(document._id);
+    for await (const document of snapshots) {
+      if (budget.spent) return true;
+      budget.charge(document);
+      await db.delete(document._id);
+    }
+    for await (const document of partsBetween(db, log.logId, 1, log.position).order("desc")) {
+      if (budget.spent) {
+        // The next round starts here, or it would wade through all that was deleted before.
+        await db.patch(log._id, { position: document.position });
+        return true;
       }
+      budget.charge(document);
+      await db.delete(document._id);
     }
     await db.delete(log._id);
     return true;
