@@ -20,11 +20,13 @@ _PAGE_BYTES = 32 << 20
 
 _HEAD = text("SELECT log_id, position, erasures FROM heedful_logs WHERE memory = :memory")
 _HEADS = text("SELECT memory, log_id, position, erasures FROM heedful_logs ORDER BY memory")
+# The planner must not see the limit: on stale statistics it would sort the whole log for every page.
 _READ = text(f"""
     SELECT position, skeleton, payload, vector FROM (
         SELECT *, sum(octet_length(skeleton) + octet_length(payload) + octet_length(vector))
                   OVER (ORDER BY position ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
-        FROM heedful_entries WHERE memory = :memory AND position > :after ORDER BY position LIMIT :limit
+        FROM heedful_entries WHERE memory = :memory AND position > :after
+        ORDER BY position LIMIT (SELECT CAST(:limit AS bigint))
     ) page WHERE coalesce(bytes_before, 0) < {_PAGE_BYTES} ORDER BY position
 """)
 _CREATE_LOG = text("""
