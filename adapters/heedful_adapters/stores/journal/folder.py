@@ -3,6 +3,7 @@
 import os
 import re
 from binascii import crc32
+from contextlib import suppress
 from pathlib import Path
 
 from heedful.ports import StoreOptions
@@ -23,7 +24,9 @@ def prepare(folder: str, options: StoreOptions, lock: FairLock) -> None:
     """Create the journal if there is none yet, and the options allow it."""
     if os.path.isfile(folder):
         raise failures.foreign(folder, "it is a file, and a journal is a folder")
-    found = os.listdir(folder) if os.path.exists(folder) else []
+    found = []
+    with suppress(FileNotFoundError):
+        found = os.listdir(folder)
     if LABEL in found or any(map(_LOG_FILE.fullmatch, found)):
         return
     if not all(name.startswith((".", "heedful.", "lost+found")) for name in found):

@@ -105,7 +105,7 @@ class Database:
         # The last connection that may write folds the WAL into the file as it closes. So with a WAL
         # about, look first through one that may not. With none, such a one would leave a WAL behind.
         if files.size_of(self.wal):
-            receipt = self._receipt()
+            receipt = self.receipt()
             db = self._checked("mode=ro", receipt)
             if self._options.read_only:
                 return db
@@ -114,9 +114,11 @@ class Database:
             writable = os.access(self.path, os.W_OK) and os.access(os.path.dirname(self.path), os.W_OK)
             if not writable:
                 return self._checked("mode=ro" if os.path.exists(self.wal) else "immutable=1")
-        elif self._receipt():  # It vouches for a WAL that is gone, and the file may since be a backup.
+        elif self.receipt():  # It vouches for a WAL that is gone, and the file may since be a backup.
+            db = self._checked("mode=rw")
             with suppress(OSError):
                 os.truncate(self.lock.path, 0)
+            return db
         return self._checked("mode=rw")
 
     def _checked(self, mode: str, receipt: tuple[str, int] | None = None) -> sqlite3.Connection:
@@ -137,7 +139,7 @@ class Database:
             if receipt:
                 log = layout.find(db, receipt[0])
                 # A drop withdraws the receipt first, so look at that again before blaming the WAL.
-                if (log is None or log.position < receipt[1]) and receipt == self._receipt():
+                if (log is None or log.position < receipt[1]) and receipt == self.receipt():
                     raise layout.Damage("its write-ahead log has lost commits")
             db.executescript(f"""
                 PRAGMA synchronous = {"FULL" if self._options.fsync == "each_op" else "NORMAL"};
@@ -152,7 +154,7 @@ class Database:
             raise
         return db
 
-    def _receipt(self) -> tuple[str, int] | None:
+    def receipt(self) -> tuple[str, int] | None:
         try:
             note = Path(self.lock.path).read_bytes().rstrip()
         except (FileNotFoundError, PermissionError):

@@ -4,61 +4,34 @@ SQLite gives up on a whole file for one bad byte in its header, and on thousands
 an inner page. Here every leaf stands alone, and no file is changed or made.
 """
 
-import os
 import re
 import struct
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
-from typing import BinaryIO
 
 from heedful.ports import Entry
-from heedful_adapters.stores.local import failures, files
+from heedful_adapters.stores.local import failures
 from heedful_adapters.stores.sqlite import layout
 from heedful_adapters.stores.sqlite.layout import LAST_POSITION, PAGE_BYTES, Log
-
-Pages = Mapping[int, bytes]
+from heedful_adapters.stores.sqlite.pages import PageFiles, Pages
 
 _TABLE_LEAF = 0x0D
 _MOST_IN_A_CELL = PAGE_BYTES - 35
 _LEAST_IN_A_CELL = (PAGE_BYTES - 12) * 32 // 255 - 23
 _INTEGER_BYTES = (0, 1, 2, 3, 4, 6, 8)
-_WAL_HEADER_BYTES = 32
-_WAL_FRAME = struct.Struct(f">II8s8x{PAGE_BYTES}s")
 # The header of a `logs` record: its size, two texts, an integer, the id, and three integers.
 _LOG_RECORD = re.compile(rb"(?=[\x08-\x0a](?:\x81?[\x00-\x7f]){2}[\x01-\x09][\x0d\x4d][\x01-\x09]{3})")
 _UNREADABLE = (ValueError, LookupError, layout.Damage)
 
-# On POSIX, closing any descriptor of a file drops all the locks that this process's SQLite holds on it.
-_never_closed: dict[tuple[int, int], BinaryIO] = {}
 
-
-def read_pages(path: str) -> Pages:
-    """The pages by number, as the last commit in the WAL left them."""
-    wal = b""
-    with suppress(FileNotFoundError):  # First, since a closing process may fold it into the file.
-        wal = Path(f"{path}-wal").read_bytes()
-    content = _read_keeping_locks(path)
-    starts = range(0, len(content), PAGE_BYTES)
-    pages = {number: content[start : start + PAGE_BYTES] for number, start in enumerate(starts, 1)}
-    starts = range(_WAL_HEADER_BYTES, len(wal) - _WAL_FRAME.size + 1, _WAL_FRAME.size)
-    frames = [_WAL_FRAME.unpack_from(wal, start) for start in starts]
-    # The header and the first frames each name the current salt; frames with another are stale.
-    ((salt, _),) = Counter([wal[16:24], *(frame[2] for frame in frames[:2])]).most_common(1)
-    pending, page_count = {}, len(pages)
-    for number, count_after_commit, frame_salt, page in frames:
-        if (int.from_bytes(salt) ^ int.from_bytes(frame_salt)).bit_count() <= 1:
-            pending[number] = page
-            if count_after_commit:
-                pages.update(pending)
-                pending, page_count = {}, count_after_commit
-    return {number: page for number, page in pages.items() if number <= page_count}
-
-
-def salvage(pages: Pages, location: str) -> Iterator[tuple[str, Entry]]:
+def salvage(source: PageFiles, receipt: tuple[str, int] | None, location: str) -> Iterator[tuple[str, Entry]]:
     """The entries as found: the core's checksums tell which are whole, even of two at one position."""
-    logs = [log for page in pages.values() for log in _logs_in(page)]
+    pages = source.pages(past_damage=False)
+    logs = _logs_in(pages)
+    # A bad frame in the WAL is what a crash leaves, unless the receipt vouches for a later commit.
+    if receipt and not any(log.name == receipt[0] and log.position >= receipt[1] for log in logs):
+        pages = source.pages(past_damage=True)
+        logs = _logs_in(pages)
     rows = sorted({row for page in pages.values() for row in _entries_in(page, pages)})
     if not logs:
         header = pages.get(1, b"")
@@ -87,11 +60,14 @@ def _names_by_base(logs: list[Log], bases: set[int]) -> dict[int, str]:
     return names
 
 
-def _logs_in(page: bytes) -> Iterator[Log]:
-    if page[0] not in (0, _TABLE_LEAF):  # Those hold entries, whose bytes could pose as a log's.
-        for match in _LOG_RECORD.finditer(page):
-            with suppress(*_UNREADABLE):
-                yield Log.from_row(_record(page[match.start() :])[0])
+def _logs_in(pages: Pages) -> list[Log]:
+    logs = []
+    for page in pages.values():
+        if page[0] not in (0, _TABLE_LEAF):  # Those hold entries, whose bytes could pose as a log's.
+            for match in _LOG_RECORD.finditer(page):
+                with suppress(*_UNREADABLE):
+                    logs.append(Log.from_row(_record(page[match.start() :])[0]))
+    return logs
 
 
 def _entries_in(page: bytes, pages: Pages) -> Iterator[tuple[int, bytes, bytes, bytes]]:
@@ -156,14 +132,3 @@ def _varint(content: bytes, offset: int) -> tuple[int, int]:
         if content[at] < 0x80:
             return value, at + 1
     return value << 8 | content[offset + 8], offset + 9
-
-
-def _read_keeping_locks(path: str) -> bytes:
-    if files.WINDOWS:
-        return Path(path).read_bytes()
-    status = os.stat(path)
-    identity = status.st_dev, status.st_ino
-    if identity not in _never_closed:
-        _never_closed[identity] = open(os.open(path, os.O_RDONLY), "rb", 0, closefd=False)  # noqa: SIM115
-    _never_closed[identity].seek(0)
-    return _never_closed[identity].read()

@@ -136,12 +136,13 @@ class SQLiteStore:
         return self._database.lock
 
     def salvage(self) -> Iterator[tuple[str, Entry]]:
-        from heedful_adapters.stores.sqlite.salvage import read_pages, salvage
+        from heedful_adapters.stores.sqlite.pages import PageFiles
+        from heedful_adapters.stores.sqlite.salvage import salvage
 
         lock = self._database.lock
         with self._explained(), lock if lock.exists else nullcontext():
-            pages = read_pages(self.location)
-        return salvage(pages, self.location)
+            source, receipt = PageFiles(self.location), self._database.receipt()
+        return salvage(source, receipt, self.location)
 
     def _wipe(self, db: sqlite3.Connection) -> None:
         """Leave no deleted byte in the file or the WAL."""
@@ -185,9 +186,10 @@ class SQLiteStore:
 
 def _insert(db: sqlite3.Connection, base: int, entries: Sequence[Entry]) -> None:
     """Insert many rows to a statement, which costs half of `executemany`."""
+    blob = bytearray  # `sqlite3` binds these at once, but first looks for an adapter for `bytes`.
     for start in range(0, len(entries), _ROWS_AN_INSERT):
         rows = entries[start : start + _ROWS_AN_INSERT]
         values: list[object] = []
         for entry in rows:
-            values += base + entry.position, entry.skeleton, entry.payload, entry.vector
-        db.execute("INSERT INTO entries VALUES " + ",".join(["(?,?,?,?)"] * len(rows)), values)
+            values += base + entry.position, blob(entry.skeleton), blob(entry.payload), blob(entry.vector)
+        db.execute("INSERT OR ROLLBACK INTO entries VALUES " + ",".join(["(?,?,?,?)"] * len(rows)), values)
