@@ -373,15 +373,17 @@ class StoreSuite:
     def test_an_erasure_loses_no_racing_append(self, scope: Scope) -> None:
         store, other, name = scope.open(), scope.open(), scope.name()
         head = extend(store, name, entries(1, 6))
-        race(
-            lambda: [extend(store, name, entries(n, 1)) for n in range(7, 27)],
-            lambda: [other.erase(name, head.log_id, [n], []) for n in range(1, 6)],
-        )
+
+        def erase() -> None:
+            for n in range(1, 6):
+                other.erase(name, head.log_id, [n], [])
+
+        race(lambda: [extend(store, name, entries(n, 1)) for n in range(7, 27)], erase)
         assert read_all(store, name) == erased(entries(1, 26), range(1, 6), [])
 
     def test_any_history_matches_a_model(self, scope: Scope) -> None:
-        run_state_machine_as_test(  # type: ignore[no-untyped-call]
-            lambda: StoreMachine(scope),
+        run_state_machine_as_test(
+            lambda: StoreMachine(scope),  # type: ignore[arg-type]
             settings=settings(
                 max_examples=self.histories,
                 stateful_step_count=25,
