@@ -154,6 +154,13 @@ def test_very_many_repeats_count_alike_in_a_large_batch_and_a_small_one():
     assert found[0][0].tolist() == [0]
 
 
+def test_an_empty_item_far_past_the_others_can_be_removed_after_a_load():
+    index = holding({0: ["tea"], 5000: []})
+    index.optimize()
+    index.remove([5000], [[]])
+    assert index.score({"tea": 1}, np.array([0])) == holding({0: ["tea"]}).score({"tea": 1}, np.array([0]))
+
+
 def test_an_id_past_the_limit_is_refused():
     with pytest.raises(HeedfulError, match="67,108,864 facts"):
         holding({2**26: ["word"]})

@@ -122,6 +122,12 @@ class TestGraph:
         assert len(index.save()["graph_ids"]) == SIZE
         self.check(index)
 
+    def test_a_loaded_graph_is_put_together_only_for_a_process_that_keeps_searching(self, index):
+        index.search(self.queries[0], EVERYTHING, 128)
+        assert index._native is None
+        assert top_ten_found(index, self.vectors, self.queries.repeat(2, axis=0), EVERYTHING) >= 0.95
+        assert index._native is not None
+
     def test_a_narrow_filter_is_scanned(self, index):
         assert top_ten_found(index, self.vectors, self.queries, np.arange(SIZE) % 100 == 0) >= 0.95
 

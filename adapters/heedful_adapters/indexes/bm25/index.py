@@ -18,14 +18,14 @@ class Bm25Index:
         self._k1, self._b = k1, b
         self._postings = Postings()
         self._columns: Columns | None = None
-        self._lengths = np.zeros(0, np.uint32)  # By id, with room to spare.
+        self._lengths = np.zeros(1, np.uint32)  # By id, with at least one place to spare.
         self._size = 0
         self._total_length = 0
 
     def add(self, ids: Sequence[int], items: Sequence[Sequence[str]]) -> None:
         if not len(ids):
             return
-        if ids[-1] >= len(self._lengths):
+        if ids[-1] + 1 >= len(self._lengths):
             self._make_room(int(ids[-1]) + 1)
         self._postings.add(ids, items)
         if len(ids) >= LARGE_BATCH:
@@ -40,7 +40,8 @@ class Bm25Index:
     def remove(self, ids: Sequence[int], items: Sequence[Sequence[str]]) -> None:
         self._postings.remove(ids, items)
         for id_, terms in zip(ids, items, strict=True):
-            self._lengths[id_] = 0
+            if terms:  # A save leaves out the lengths of trailing empty items.
+                self._lengths[id_] = 0
             self._total_length -= len(terms)
             if self._columns:
                 self._columns.remove(id_, terms)
@@ -72,7 +73,7 @@ class Bm25Index:
             raise HeedfulError(
                 "limit_exceeded", f"The bm25 index takes {2**ID_BITS:,} facts. Put more in another memory."
             )
-        room = min(needed + needed // 8 + 1024, 2**ID_BITS)
+        room = min(needed + needed // 8 + 1024, 2**ID_BITS + 1)
         self._lengths = np.concatenate([self._lengths, np.zeros(room - len(self._lengths), np.uint32)])
         self._columns = None
 

@@ -41,24 +41,25 @@ class Query:
         self._lengths = lengths
         self._norm = norm
         terms = []
+        top = 0.0
         for term, weight in weights.items():
             found = postings.of(term)
             if (holders := len(found)) and weight > 0:
-                rarity = math.log(1 + (size - holders + 0.5) / (holders + 0.5))
-                terms.append((holders, term, float(weight) * rarity * (k1 + 1), found))
-        terms.sort(reverse=True)
-        top = max([term[2] for term in terms], default=1.0)
-        self._unit = 2.0 ** (math.frexp(top)[1] - _SHARE_BITS + 1)
+                weight = float(weight) * (k1 + 1) * math.log((size + 1) / (holders + 0.5))
+                terms.append((holders, term, weight, found))
+                top = max(top, weight)
+        self._unit = unit = math.ldexp(2.0, math.frexp(top)[1] - _SHARE_BITS)
 
+        self._columns, self._column_weights = [], []
+        self._rare, self._rare_weights = [], []
         many = max(FREQUENT_FLOOR, size * FREQUENT_SHARE)
-        frequent = [term for term in terms[:MAX_FREQUENT_TERMS] if term[0] > many]
-        rare = terms[len(frequent) :]
-        self._columns = [columns.of(term[1]) for term in frequent]
-        self._column_weights = [term[2] / self._unit for term in frequent]
-        self._postings = np.frombuffer(b"".join([term[3] for term in rare]), np.uint32)
-        self._posting_weights = np.array([term[2] / self._unit for term in rare]).repeat(
-            [term[0] for term in rare]
-        )
+        for holders, term, weight, found in sorted(terms, reverse=True):
+            if holders > many and len(self._columns) < MAX_FREQUENT_TERMS:
+                self._columns.append(columns.of(term))
+                self._column_weights.append(weight / unit)
+            else:
+                self._rare.append(found)
+                self._rare_weights.append(weight / unit)
 
     def search(self, mask: Mask, limit: int) -> tuple[Ids, Scores]:
         ids, scores = self._rare_scores(mask)
@@ -68,18 +69,16 @@ class Query:
         return ids, scores * self._unit
 
     def score(self, ids: Ids) -> Scores:
-        known = ids < len(self._lengths)
-        ids = ids[known]
-        mask = np.zeros(len(self._lengths), np.bool_)
-        mask[ids] = True
-        matched, rare_scores = self._rare_scores(mask)
-        found = self._frequent_scores(ids)
-        if len(matched):
-            places = matched[:-1].searchsorted(ids)
-            found += rare_scores[places] * (matched[places] == ids)
-        scores = np.zeros(len(known))
-        scores[known] = found * self._unit
-        return scores
+        ids = np.minimum(ids, len(self._lengths) - 1, dtype=np.intp)  # No fact has the last place.
+        scores = self._frequent_scores(ids) if self._columns else np.zeros(len(ids))
+        if self._rare:
+            mask = np.zeros(len(self._lengths), np.bool_)
+            mask[ids] = True
+            matched, rare_scores = self._rare_scores(mask)
+            if len(matched):
+                places = matched[:-1].searchsorted(ids)
+                scores += rare_scores[places] * (matched[places] == ids)
+        return scores * self._unit
 
     def _with_frequent_terms(self, ids: Ids, scores: Scores, mask: Mask, limit: int) -> tuple[Ids, Scores]:
         reach = sum(self._column_weights) + len(self._columns)  # The most that they can add.
@@ -104,14 +103,15 @@ class Query:
 
     def _rare_scores(self, mask: Mask) -> tuple[Ids, Scores]:
         """The allowed ids that hold a rare term, ascending, and what those terms give them."""
-        postings, weights = self._postings, self._posting_weights
-        ids = (postings >> COUNT_BITS).astype(np.int64)
+        postings = np.frombuffer(b"".join(self._rare), np.uint32).astype(np.int64)
+        weights = np.array(self._rare_weights).repeat(list(map(len, self._rare)))
+        ids = postings >> COUNT_BITS
         allowed = mask.take(ids).nonzero()[0]
         if len(allowed) < len(ids):
-            ids, postings, weights = ids[allowed], postings[allowed], weights[allowed]
-        if not len(ids):
-            return ids, weights
+            ids, postings, weights = ids.take(allowed), postings.take(allowed), weights.take(allowed)
         shares = self._shares(ids, postings & MAX_COUNT, weights)
+        if len(self._rare) == 1 or not len(ids):
+            return ids, shares
 
         # One sort of id and share together brings each fact's shares side by side.
         keys = ids << _SHARE_BITS
@@ -123,11 +123,9 @@ class Query:
         first[0] = True
         np.not_equal(ids[1:], ids[:-1], out=first[1:])
         starts = first.nonzero()[0]
-        return ids[starts], np.add.reduceat(keys, starts).astype(np.float64)
+        return ids.take(starts), np.add.reduceat(keys, starts).astype(np.float64)
 
     def _frequent_scores(self, ids: Ids) -> Scores:
-        if not self._columns:
-            return np.zeros(len(ids))
         counts = np.array([column.take(ids) for column in self._columns]) & MAX_COUNT
         scores: Scores = np.add.reduce(self._shares(ids, counts, np.array(self._column_weights)[:, None]))
         return scores

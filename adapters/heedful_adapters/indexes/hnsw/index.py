@@ -15,6 +15,7 @@ TAKES_OVER_AT = 100_000
 BREADTHS = (128, 256, 512)
 WANTED_RECALL = 0.98
 PROBES = 100
+SCANS_FIRST = 32  # Putting a loaded graph together costs many scans, so a brief process never does.
 MAX_WEAR = 0.1  # The share of its nodes that a graph may lose and still be trusted.
 MIN_ALLOWED = 0.5  # Under a narrower filter most of a walk is wasted.
 
@@ -25,7 +26,8 @@ class HnswIndex(FlatIndex):
     def __init__(self, dim: int, takes_over_at: int = TAKES_OVER_AT) -> None:
         super().__init__(dim)
         self._takes_over_at = takes_over_at
-        self._native: Any = None  # Put together when a search first needs it.
+        self._searches = 0
+        self._native: Any = None
         self._drop_graph()
 
     def remove(self, ids: Sequence[int], items: Sequence[Vector]) -> None:
@@ -70,7 +72,9 @@ class HnswIndex(FlatIndex):
             self._set_graph(Graph.load(arrays), *arrays["graph_state"].tolist())
 
     def _candidates(self, query: NDArray[np.float32], allowed: Mask, limit: int) -> tuple[Ids, Scores]:
-        walked = self._walk(query, allowed, limit)
+        self._searches += 1
+        worthwhile = self._native is not None or self._searches > SCANS_FIRST
+        walked = self._walk(query, allowed, limit) if worthwhile else None
         if walked is None:
             return super()._candidates(query, allowed, limit)
         rest = allowed.copy()
