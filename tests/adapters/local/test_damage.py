@@ -184,12 +184,15 @@ def test_damage_in_the_wal_of_a_crashed_process_is_not_a_shorter_log(site, share
 store = open_store()
 for n in range(1, 9):
     store.append("a", store.head("a"), [Entry(n, b"s")])
+store.save_snapshot("a", store.head("a"), [b"state"])
 os._exit(0)
 """)
     wal = Path(f"{site.path}-wal")
     wal.write_bytes(flipped(wal.read_bytes(), int(wal.stat().st_size * 8 * share)))
     before = contents(site.folder)
-    assert [entry.position for _, entry in site.open(read_only=True).salvage()] == list(range(1, 9))
+    store = site.open(read_only=True)
+    assert [entry.position for _, entry in store.salvage()] == list(range(1, 9))
+    assert store.load_snapshot("a") == b"state"
     assert contents(site.folder) == before
     assert [code_of(site.open), code_of(site.open)] == ["corrupt", "corrupt"]
     assert wal.read_bytes() == before[wal]

@@ -58,7 +58,9 @@ def encode(marker: bytes, entries: Iterable[Entry]) -> Iterator[bytes]:
         yield fields + _CHECKSUM.pack(crc32(fields)) + content
 
 
-def decode(file: BinaryIO, marker: bytes, start: int, end: int) -> Iterator[Entry]:
+def decode(
+    file: BinaryIO, marker: bytes, start: int, end: int, *, check_content: bool = True
+) -> Iterator[Entry]:
     """The entries and seals from *start* on. A frame that *end* cuts short is left out."""
     file.seek(start)
     while (start := start + FRAME_BYTES) <= end:
@@ -70,7 +72,7 @@ def decode(file: BinaryIO, marker: bytes, start: int, end: int) -> Iterator[Entr
         if (start := start + payload + vector) > end:
             return
         content = file.read(payload + vector)
-        if crc32(content) != checksum:
+        if check_content and crc32(content) != checksum:
             raise Damage(f"entry {position} fails its checksum")
         yield Entry(position, content[:skeleton], content[skeleton:payload], content[payload:])
 

@@ -57,7 +57,10 @@ class LogReader:
 
 
 def salvage(path: str) -> Iterator[Entry]:
-    """Every entry whose own frame is sound, but for those of a torn last commit."""
+    """Every entry that a sound frame announces, but for those of a torn last commit.
+
+    Its content is left to the core's checksums, which can still use a skeleton whose payload is damaged.
+    """
     with io.FileIO(path) as raw, open(raw.fileno(), "rb", closefd=False) as file:
         end = os.fstat(raw.fileno()).st_size
         marker = _marker(file, end)
@@ -70,7 +73,7 @@ def salvage(path: str) -> Iterator[Entry]:
         while found := frames.next_frame(file, marker, start, end):
             start = found[0]
             with suppress(Damage):
-                for entry in frames.decode(file, marker, start, end):
+                for entry in frames.decode(file, marker, start, end, check_content=False):
                     start += FRAME_BYTES + len(entry.skeleton) + len(entry.payload) + len(entry.vector)
                     if entry.skeleton:
                         yield entry

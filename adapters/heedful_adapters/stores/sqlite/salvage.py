@@ -24,14 +24,19 @@ _LOG_RECORD = re.compile(rb"(?=[\x08-\x0a](?:\x81?[\x00-\x7f]){2}[\x01-\x09][\x0
 _UNREADABLE = (ValueError, LookupError, layout.Damage)
 
 
-def salvage(source: PageFiles, receipt: tuple[str, int] | None, location: str) -> Iterator[tuple[str, Entry]]:
-    """The entries as found: the core's checksums tell which are whole, even of two at one position."""
+def survey(source: PageFiles, receipt: tuple[str, int] | None) -> tuple[Pages, list[Log]]:
+    """The pages as of the last commit, and the sound rows of `logs` in them."""
     pages = source.pages(past_damage=False)
     logs = _logs_in(pages)
     # A bad frame in the WAL is what a crash leaves, unless the receipt vouches for a later commit.
     if receipt and not any(log.name == receipt[0] and log.position >= receipt[1] for log in logs):
         pages = source.pages(past_damage=True)
         logs = _logs_in(pages)
+    return pages, logs
+
+
+def salvage(pages: Pages, logs: list[Log], location: str) -> Iterator[tuple[str, Entry]]:
+    """The entries as found: the core's checksums tell which are whole, even of two at one position."""
     rows = sorted({row for page in pages.values() for row in _entries_in(page, pages)})
     if not logs:
         header = pages.get(1, b"")

@@ -137,12 +137,17 @@ class SQLiteStore:
 
     def salvage(self) -> Iterator[tuple[str, Entry]]:
         from heedful_adapters.stores.sqlite.pages import PageFiles
-        from heedful_adapters.stores.sqlite.salvage import salvage
+        from heedful_adapters.stores.sqlite.salvage import salvage, survey
 
         lock = self._database.lock
         with self._explained(), lock if lock.exists else nullcontext():
             source, receipt = PageFiles(self.location), self._database.receipt()
-        return salvage(source, receipt, self.location)
+        pages, logs = survey(source, receipt)
+        if self._options.read_only:
+            # Recovery consults the snapshots next. Asking SQLite for their heads might fail, and
+            # after a crash it would rewrite the WAL's index.
+            self._snapshots = SnapshotFiles(f"{self.location}.", {log.name: log.head for log in logs}.get)
+        return salvage(pages, logs, self.location)
 
     def _wipe(self, db: sqlite3.Connection) -> None:
         """Leave no deleted byte in the file or the WAL."""
