@@ -57,6 +57,8 @@ class IndexSettings(Section, frozen=True):
 
 
 class EmbedderSettings(Section, frozen=True):
+    """*kind* names the plugin that gets these, and that plugin defines the keys of *options*."""
+
     kind: str | None = None
     enabled: bool = True
     model: str | None = None

@@ -10,13 +10,15 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, count, pairwise
-from typing import Any
+from typing import Any, TypeAlias
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from heedful.ports import Arrays
+
+TermPostings: TypeAlias = "array[int] | memoryview"
 
 COUNT_BITS = 6
 MAX_COUNT = 2**COUNT_BITS - 1
@@ -51,7 +53,7 @@ class Postings:
         self._changed: dict[str, array[int]] = {}
         self._replaced_rows: list[int] = []
 
-    def of(self, term: str) -> "array[int] | memoryview":
+    def of(self, term: str) -> TermPostings:
         """The term's postings. Keep no numpy view of them: an array that is viewed cannot grow."""
         if (changed := self._changed.get(term)) is not None:
             return changed

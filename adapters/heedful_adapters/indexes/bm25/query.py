@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heedful.ports import Ids, Mask, Scores
-from heedful_adapters.indexes.bm25.columns import Columns, Norm, contenders
-from heedful_adapters.indexes.bm25.postings import COUNT_BITS, ID_BITS, MAX_COUNT, Postings
+from heedful_adapters.indexes.bm25.columns import Column, Columns, Norm, contenders
+from heedful_adapters.indexes.bm25.postings import COUNT_BITS, ID_BITS, MAX_COUNT, Postings, TermPostings
 from heedful_adapters.indexes.ranking import best, floor_under
 
 FREQUENT_SHARE = 1 / 40
@@ -50,8 +50,10 @@ class Query:
                 top = max(top, weight)
         self._unit = unit = math.ldexp(2.0, math.frexp(top)[1] - _SHARE_BITS)
 
-        self._columns, self._column_weights = [], []
-        self._rare, self._rare_weights = [], []
+        self._columns: list[Column] = []
+        self._column_weights: list[float] = []
+        self._rare: list[TermPostings] = []
+        self._rare_weights: list[float] = []
         many = max(FREQUENT_FLOOR, size * FREQUENT_SHARE)
         for holders, term, weight, found in sorted(terms, reverse=True):
             if holders > many and len(self._columns) < MAX_FREQUENT_TERMS:
