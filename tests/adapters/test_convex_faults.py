@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+import heedful
 from heedful import HeedfulError
 from heedful.ports import Entry, StoreOptions
 from heedful_adapters.stores.convex import open_store
@@ -142,6 +143,12 @@ def test_an_interrupted_erasure_is_finished_by_repeating_it(url, store, name):
     assert [entry.position for entry in read_all(store, name) if entry.payload] == [2100]
 
 
+def test_a_drop_that_takes_many_transactions_leaves_nothing(url, store, name):
+    extend(store, name, [*entries(1, 2100), Entry(2101, b"x" * 2_000_000)])
+    store.drop(name)
+    assert not any(convex.documents(url).values())
+
+
 @pytest.mark.parametrize(
     ("fault", "code", "cure"),
     [("undeployed", "not_found", "heedful convex init"), ("newer_layout", "newer_format", "upgrade")],
@@ -175,3 +182,23 @@ def test_a_read_only_handle_runs_no_mutation(url, store, name):
             failure(reader.drop, name),
         ]
     assert ({error.code for error in errors}, store.head(name)) == ({"read_only"}, head)
+
+
+@pytest.mark.parametrize("faults", [["lost_reply"], ["lost_reply", "throws"], ["lost_request", "throws"]])
+def test_a_fact_whose_reply_is_lost_is_written_once(url, name, faults):
+    with heedful.open(url, name=name) as memory:
+        memory.remember("first")
+        inject(url, "append", *faults)
+        assert memory.remember("second").id == 1
+    with heedful.open(url, name=name) as memory:
+        assert sorted(fact.text for fact in memory.export()) == ["first", "second"]
+
+
+def test_a_fact_that_cannot_be_confirmed_is_outcome_unknown_and_safe_to_repeat(url, name):
+    with heedful.open(url, name=name) as memory:
+        memory.remember("first")
+        inject(url, "append", "lost_reply", *["throws"] * 20)
+        error = failure(lambda: memory.remember("second", request_id="once"))
+        inject(url, "append")
+        assert error.code == "outcome_unknown"
+        assert (memory.remember("second", request_id="once").id, memory.stats().facts) == (1, 2)

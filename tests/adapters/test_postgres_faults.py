@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+import heedful
 from heedful import HeedfulError
 from heedful.ports import StoreOptions
 from heedful_adapters.stores.postgres import open_store
@@ -110,3 +111,32 @@ def test_a_connection_lost_under_the_lock_is_unavailable(url, store):
         store.append("log", head, entries(2, 1))
     assert caught.value.code == "unavailable"
     assert store.append("log", head, entries(2, 1)) is not None
+
+
+@pytest.mark.parametrize(
+    ("wait_event", "code", "texts"),
+    [("PgSleep", "unavailable", ["first"]), ("SyncRep", "outcome_unknown", ["first", "second"])],
+)
+def test_a_fact_written_as_the_server_stops_gets_a_true_error_and_lands_once(
+    server, url, wait_event, code, texts
+):
+    with heedful.open(url) as memory:
+        memory.remember("first")
+        if wait_event == "PgSleep":
+            stall_next_write(url, 60)
+        else:
+            withhold_replies_to_commits(server)
+        outcome = crash_during(server, wait_event, lambda: memory.remember("second", request_id="once"))
+        assert outcome.exception().code == code
+        assert sorted(fact.text for fact in memory.export()) == texts
+        sql(url, "DROP FUNCTION IF EXISTS stall CASCADE")  # The crash has rewound its counter.
+        assert memory.remember("second", request_id="once").id == 1
+        assert memory.stats().facts == 2
+
+
+def test_a_fact_whose_commit_outlasts_the_wait_is_written_once(url):
+    with heedful.open(url, config={"database": {"timeout": 1.5}}) as memory:
+        memory.remember("first")
+        stall_next_write(url, 4.3, at_commit=True)
+        assert memory.remember("second").id == 1
+        assert memory.stats().facts == 2

@@ -103,6 +103,35 @@ def stored_bytes(url):
     return b"\n".join(value if isinstance(value, bytes) else str(value).encode() for value in values)
 
 
+def copy_memory(url, name, copies):
+    """Fill the store with copies of a memory's rows, far faster than writing each."""
+    for table, columns in (("logs", "log_id, position"), ("entries", "position, skeleton, payload, vector")):
+        sql(
+            url,
+            f"INSERT INTO heedful_{table} (memory, {columns}) SELECT 'copy-' || number, {columns} "
+            f"FROM heedful_{table}, generate_series(1, %s) AS number WHERE memory = %s",
+            [copies, name],
+        )
+    sql(url, "ANALYZE")
+
+
+@contextmanager
+def recorded_queries():
+    """Yield a list that gathers each statement which any SQLAlchemy engine runs."""
+    from sqlalchemy import Engine, event
+
+    statements = []
+
+    def record(connection, cursor, statement, *rest):
+        statements.append(statement)
+
+    event.listen(Engine, "before_cursor_execute", record)
+    try:
+        yield statements
+    finally:
+        event.remove(Engine, "before_cursor_execute", record)
+
+
 def socket_folder(url):
     return Path(parse_qs(urlsplit(url).query)["host"][0])
 
