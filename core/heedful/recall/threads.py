@@ -10,8 +10,8 @@ from heedful.text.words import ASKS
 
 # What a match lends to the next two lines, and to the two before it.
 _SHARES = np.array([[0.3], [0.2], [0.3], [0.15]])
-_TO_REPLY = 0.3  # A line that asks lends this much more to the next,
-_ASKING = 0.8  # and keeps only this much, since it is seldom the answer.
+_TO_REPLY = 0.25  # A line that asks lends this much more to the next,
+_ASKING = 0.85  # and keeps only this much, since it is seldom the answer.
 _TOPIC = 0.25  # Each line moves this far toward the best match of its thread.
 
 
