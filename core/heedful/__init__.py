@@ -1,6 +1,75 @@
-"""A memory for agents that notices, asks, and keeps facts on two clocks."""
+"""A memory for agents that notices, asks, and keeps facts on two clocks.
 
+The public API is what this module, `heedful.ports`, `heedful.hooks` and `heedful.settings` name.
+"""
+
+from heedful.changes import Change
 from heedful.errors import HeedfulError, HeedfulWarning, missing_extra
+from heedful.facts.values import Edge, Fact, Page, Remembered, Similar
 from heedful.hooks import hookimpl
+from heedful.log.events import Source
+from heedful.notice.finding import SIGNALS, Classifier, Finding, Mention, Span
+from heedful.notice.reading import classify
+from heedful.notice.values import Dismissal, Evidence, Job, Outcome, Policy, Suggestion
+from heedful.ports import Embedder, Index, MemoryStore
+from heedful.recall.values import Explanation, Hit, Recall
+from heedful.shell.asynchronous import AsyncMemory, AsyncWorkspace, open_async, open_workspace_async
+from heedful.shell.catalog import Description
+from heedful.shell.checking import Scrubbed
+from heedful.shell.maintenance import Maintained
+from heedful.shell.memory import Memory, open
+from heedful.shell.registry import Plugin, plugins
+from heedful.shell.transfer import Recovery, migrate, recover
+from heedful.shell.workspace import Problem, Workspace
+from heedful.stats import Stats
+from heedful.upkeep.salvage import Salvaged
 
-__all__ = ["HeedfulError", "HeedfulWarning", "hookimpl", "missing_extra"]
+__all__ = [
+    "SIGNALS",
+    "AsyncMemory",
+    "AsyncWorkspace",
+    "Change",
+    "Classifier",
+    "Description",
+    "Dismissal",
+    "Edge",
+    "Embedder",
+    "Evidence",
+    "Explanation",
+    "Fact",
+    "Finding",
+    "HeedfulError",
+    "HeedfulWarning",
+    "Hit",
+    "Index",
+    "Job",
+    "Maintained",
+    "Memory",
+    "MemoryStore",
+    "Mention",
+    "Outcome",
+    "Page",
+    "Plugin",
+    "Policy",
+    "Problem",
+    "Recall",
+    "Recovery",
+    "Remembered",
+    "Salvaged",
+    "Scrubbed",
+    "Similar",
+    "Source",
+    "Span",
+    "Stats",
+    "Suggestion",
+    "Workspace",
+    "classify",
+    "hookimpl",
+    "migrate",
+    "missing_extra",
+    "open",
+    "open_async",
+    "open_workspace_async",
+    "plugins",
+    "recover",
+]

@@ -42,5 +42,5 @@ def missing_extra(extra: str, purpose: str) -> HeedfulError:
     """The error for a feature whose optional dependencies are not installed."""
     return HeedfulError(
         "missing_extra",
-        f"{purpose} needs heedful[{extra}]: in heedful's source folder, run pip install \".[{extra}]\"",
+        f'{purpose} needs heedful[{extra}]: in heedful\'s source folder, run pip install ".[{extra}]"',
     )

@@ -147,11 +147,11 @@ class Vector(msgspec.Struct, frozen=True, gc=False):
     scale: float
 
 
-Item = TypeVar("Item", contravariant=True)
-Query = TypeVar("Query", contravariant=True)
+Item_contra = TypeVar("Item_contra", contravariant=True)
+Query_contra = TypeVar("Query_contra", contravariant=True)
 
 
-class Index(Protocol[Item, Query]):
+class Index(Protocol[Item_contra, Query_contra]):
     """A cache that ranks fact ids for a query. One thread uses it at a time.
 
     Answers depend only on the items now in it: not on how they were batched, on what was removed,
@@ -162,19 +162,19 @@ class Index(Protocol[Item, Query]):
     def fingerprint(self) -> str:
         """Names all that shapes the saved arrays. Arrays saved under another are never loaded."""
 
-    def add(self, ids: Sequence[int], items: Sequence[Item]) -> None:
+    def add(self, ids: Sequence[int], items: Sequence[Item_contra]) -> None:
         """Take in items under ascending ids that were never in it."""
 
-    def remove(self, ids: Sequence[int], items: Sequence[Item]) -> None:
+    def remove(self, ids: Sequence[int], items: Sequence[Item_contra]) -> None:
         """Take out these items, which were added: from answers and statistics, and from later saves."""
 
-    def search(self, query: Query, mask: Mask, limit: int) -> tuple[Ids, Scores]:
+    def search(self, query: Query_contra, mask: Mask, limit: int) -> tuple[Ids, Scores]:
         """The best *limit* ids for which *mask* is true, best first and then by id, with their scores.
 
         The mask covers every id added, and applies before any cut.
         """
 
-    def score(self, query: Query, ids: Ids) -> Scores:
+    def score(self, query: Query_contra, ids: Ids) -> Scores:
         """The score of each of *ids*, in any order, as `search` gives it; 0 for one that is not in it."""
 
     def optimize(self) -> None:

@@ -67,7 +67,9 @@ class State:
                         self._advance(kind, [event])
                         self._apply(event)
             except (LookupError, ValueError) as error:
-                raise corrupt(f"log entry {run[0].position} does not follow from those before: {error}") from error
+                raise corrupt(
+                    f"log entry {run[0].position} does not follow from those before: {error}"
+                ) from error
 
     def honour_forgetting(self, events: Iterable[Event]) -> None:
         """Of later events, apply only what they forget of this state."""

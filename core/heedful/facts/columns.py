@@ -103,7 +103,9 @@ class Postings:
 
     def __getitem__(self, label: int) -> NDArray[np.int32]:
         bound = self._bounds.item
-        saved = self._saved[bound(label) : bound(label + 1)] if label + 1 < len(self._bounds) else self._saved[:0]
+        saved = (
+            self._saved[bound(label) : bound(label + 1)] if label + 1 < len(self._bounds) else self._saved[:0]
+        )
         tail = self._tails.get(label)
         return saved if tail is None else np.concatenate((saved, np.frombuffer(tail, np.int32)))
 

@@ -45,7 +45,9 @@ def holders(knowledge: Knowledge, entity: str | None, key: str, now: int) -> lis
     owner = NONE if entity is None else knowledge.entities.find(entity)
     if slot is None or owner is None:
         return []
-    ids = np.flatnonzero(facts.key.values == slot).astype(np.int32) if owner == NONE else facts.by_entity[owner]
+    ids = (
+        np.flatnonzero(facts.key.values == slot).astype(np.int32) if owner == NONE else facts.by_entity[owner]
+    )
     ids = ids[(facts.key.values[ids] == slot) & (facts.entity.values[ids] == owner)]
     held: list[int] = ids[facts.open(now, ids) & (facts.successor.values[ids] == NONE)].tolist()
     return held
@@ -93,7 +95,9 @@ def link(
     start = now if valid_from is None else valid_from
     versions = edges.open_versions(ends.src, ends.rel, ends.dst, now)
     if versions and edges.valid_to.values[versions[-1]] == FOREVER:
-        same_provenance = edges.provenance.values[versions[-1]] == (NONE if provenance is None else provenance)
+        same_provenance = edges.provenance.values[versions[-1]] == (
+            NONE if provenance is None else provenance
+        )
         if same_provenance and valid_from in (None, edges.valid_from.values[versions[-1]]):
             return [], versions[-1]
     # No two versions of a link overlap, however far back the new one reaches.
@@ -138,7 +142,13 @@ def _stated(knowledge: Knowledge, id: int, draft: Draft, now: int, newcomers: di
     return Event(
         Stated(now, id, draft.valid_from, draft.valid_to),
         FactPayload(
-            draft.text, entity, draft.key, draft.thread, draft.tags or (), draft.metadata or None, draft.source
+            draft.text,
+            entity,
+            draft.key,
+            draft.thread,
+            draft.tags or (),
+            draft.metadata or None,
+            draft.source,
         ),
     )
 

@@ -41,7 +41,11 @@ class EdgeTable(Timeline):
 
     def hide(self, id: int) -> None:
         super().hide(id)
-        for labels, column in (self.entities, self.src), (self.relations, self.rel), (self.entities, self.dst):
+        for labels, column in (
+            (self.entities, self.src),
+            (self.relations, self.rel),
+            (self.entities, self.dst),
+        ):
             labels.release(column.values.item(id))
             column[id] = NONE
 
@@ -56,7 +60,12 @@ class EdgeTable(Timeline):
     def edge(self, id: int, known: int | None = None) -> Edge:
         ends, provenance = self.payload(id), self.provenance.values.item(id)
         return Edge(
-            id, ends.src, ends.rel, ends.dst, None if provenance == NONE else provenance, *self.clocks(id, known)
+            id,
+            ends.src,
+            ends.rel,
+            ends.dst,
+            None if provenance == NONE else provenance,
+            *self.clocks(id, known),
         )
 
     def versions(self, src: str, rel: str, dst: str) -> NDArray[np.int32]:

@@ -37,9 +37,16 @@ def require_model(knowledge: Knowledge, model: Model) -> None:
         )
 
 
+def required_dim(knowledge: Knowledge, model: Model) -> int | None:
+    """The length that this model's vectors must have here, if that is settled."""
+    require_model(knowledge, model)
+    space = knowledge.space
+    binding = space is not None and (None in (space.model, model.name) or space.model == model.name)
+    return space.dim if space is not None and binding else model.dim
+
+
 def require_length(knowledge: Knowledge, model: Model, vector: Vector) -> None:
-    dim = model.dim if knowledge.space is None else knowledge.space.dim
-    _require_length(vector, dim or len(vector.codes))
+    _require_length(vector, required_dim(knowledge, model) or len(vector.codes))
 
 
 def attach(knowledge: Knowledge, model: Model, vectors: dict[int, Vector]) -> list[Event]:
@@ -50,33 +57,33 @@ def attach(knowledge: Knowledge, model: Model, vectors: dict[int, Vector]) -> li
     space = knowledge.space
     if space is not None and model.name in (None, space.model):
         return _embedded(space.number, space.dim, vectors)
-    dim = space.dim if space else model.dim or len(next(iter(vectors.values())).codes)
+    dim = required_dim(knowledge, model) or len(next(iter(vectors.values())).codes)
     number = _next_number(knowledge)
     return [Event(Modelled(number, model.name, dim, active=True)), *_embedded(number, dim, vectors)]
 
 
-def stage(knowledge: Knowledge, model: Model, vectors: dict[int, Vector]) -> list[Event]:
-    """Store *vectors* in the space that re-embedding fills, which they open if it is another model's."""
-    dim = model.dim or len(next(iter(vectors.values())).codes)
+def stage(knowledge: Knowledge, name: str, dim: int) -> tuple[list[Event], int]:
+    """Open the space that re-embedding fills, or go on with one that was left unfinished."""
     staged = knowledge.staged
-    if staged is not None and (staged.model, staged.dim) == (model.name, dim):
-        return _embedded(staged.number, dim, still_lacking(knowledge, staged, vectors))
+    if staged is not None and (staged.model, staged.dim) == (name, dim):
+        return [], staged.number
     number = _next_number(knowledge)
-    opened = Event(Modelled(number, model.name, dim, active=False))
-    return [opened, *_embedded(number, dim, still_lacking(knowledge, None, vectors))]
+    return [Event(Modelled(number, name, dim, active=False))], number
 
 
-def staged_for(knowledge: Knowledge, model: Model) -> Space | None:
-    staged = knowledge.staged
-    return staged if staged and staged.model == model.name and model.dim in (None, staged.dim) else None
+def staged(knowledge: Knowledge, number: int) -> Space:
+    for space in knowledge.spaces:
+        if space.number == number:
+            return space
+    raise HeedfulError("conflict", "another process began re-embedding with another model; let it finish")
 
 
-def switch(knowledge: Knowledge, model: Model) -> list[Event]:
-    """Make the staged space the one that recall uses, if it is this model's and is full."""
-    staged = staged_for(knowledge, model)
-    if staged is None or lacking(knowledge, staged, 1):
-        return []
-    return [Event(Modelled(staged.number, staged.model, staged.dim, active=True))]
+def fill(knowledge: Knowledge, space: Space, vectors: dict[int, Vector]) -> list[Event]:
+    return _embedded(space.number, space.dim, still_lacking(knowledge, space, vectors))
+
+
+def switch(space: Space) -> list[Event]:
+    return [Event(Modelled(space.number, space.model, space.dim, active=True))]
 
 
 def lacking(knowledge: Knowledge, space: Space | None, limit: int | None = None) -> list[int]:
@@ -86,6 +93,10 @@ def lacking(knowledge: Knowledge, space: Space | None, limit: int | None = None)
         wanting[: len(space.held.values)] &= ~space.held.values
     ids: list[int] = np.flatnonzero(wanting)[:limit].tolist()
     return ids
+
+
+def texts(knowledge: Knowledge, ids: Iterable[int]) -> dict[int, str]:
+    return {id: knowledge.facts.body(id).text for id in ids if id in knowledge.facts}
 
 
 def still_lacking(knowledge: Knowledge, space: Space | None, vectors: dict[int, Vector]) -> dict[int, Vector]:

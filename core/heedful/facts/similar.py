@@ -36,7 +36,9 @@ def to_fact(knowledge: Knowledge, id: int, now: int) -> list[Similar]:
     return _best(knowledge, _hints(knowledge, live, facts.body(id).text, entity, key, vector))
 
 
-def to_statement(knowledge: Knowledge, text: str, entity: str | None, key: str | None, now: int) -> list[Similar]:
+def to_statement(
+    knowledge: Knowledge, text: str, entity: str | None, key: str | None, now: int
+) -> list[Similar]:
     owner = NONE if entity is None else knowledge.entities.find(entity)
     if owner is None:
         return []
@@ -63,7 +65,9 @@ def _hints(
     if key != NONE:
         for id in peers[facts.key.values[peers] == key][-MOST:].tolist():
             yield id, 1.0, "same_key"
-    candidates = peers.tolist() if len(peers) <= _CANDIDATES else _closest(knowledge, text, _only(peers, live))
+    candidates = (
+        peers.tolist() if len(peers) <= _CANDIDATES else _closest(knowledge, text, _only(peers, live))
+    )
     own = set(words(text))
     for id in candidates if own else ():
         other = set(words(facts.body(id).text))

@@ -57,7 +57,9 @@ class FactTable(Timeline):
         self.before.extend([NONE] * len(events))
         self.after.extend([NONE] * len(events))
         self.sourced.extend([payload.source is not None for payload in payloads])
-        self._bodies.extend([_encode((each.text, each.tags, each.metadata, each.source)) for each in payloads])
+        self._bodies.extend(
+            [_encode((each.text, each.tags, each.metadata, each.source)) for each in payloads]
+        )
         for id, (payload, entity, thread) in enumerate(zip(payloads, entities, threads, strict=True), first):
             if entity != NONE:
                 self.by_entity.add(entity, id)
@@ -72,7 +74,11 @@ class FactTable(Timeline):
             self._leave_thread(id)
         for tag in self.body(id).tags:
             self.tags.release(self.tags.numbers[tag])
-        for labels, column in (self.entities, self.entity), (self.keys, self.key), (self.threads, self.thread):
+        for labels, column in (
+            (self.entities, self.entity),
+            (self.keys, self.key),
+            (self.threads, self.thread),
+        ):
             labels.release(column.values.item(id))
             column[id] = NONE
         self.sourced[id] = False
@@ -81,7 +87,10 @@ class FactTable(Timeline):
         return _decode(self._bodies[id])
 
     def payload(self, id: int) -> FactPayload:
-        return FactPayload(*self.fields(id)[1:6], self.body(id).metadata, self.body(id).source)
+        fact = self.fact(id)
+        return FactPayload(
+            fact.text, fact.entity, fact.key, fact.thread, fact.tags, fact.metadata or None, fact.source
+        )
 
     def fields(self, id: int, known: int | None = None) -> tuple[Any, ...]:
         """The fields of a `Fact`, in order, as they were *known*."""

@@ -11,7 +11,9 @@ from msgspec import Meta
 
 Id = Annotated[int, Meta(ge=0, lt=2**31)]
 Micros = Annotated[int, Meta(ge=-62135596800000000, le=253402300799999999)]  # The years 1 to 9999.
-Table = Literal["pending", "heard", "outcome", "suggestion", "proposal", "dismissal", "job", "policy", "about"]
+Table = Literal[
+    "pending", "heard", "outcome", "suggestion", "proposal", "dismissal", "job", "policy", "about"
+]
 
 
 class Source(msgspec.Struct, frozen=True, gc=False):

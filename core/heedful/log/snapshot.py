@@ -1,4 +1,4 @@
-"""Named arrays to checksummed bytes and back, without copying them, so that a snapshot can be mapped."""
+"""Named arrays to checksummed bytes and back. Reading copies nothing, so a snapshot can be mapped."""
 
 from collections.abc import Iterator
 from math import prod
@@ -14,14 +14,16 @@ from heedful.ports import Arrays
 # A snapshot is a cache: change this with the layout of any saved array, and old ones are rebuilt.
 _MAGIC = b"heedful snap 1\n\0"
 _ALIGNMENT = 64
-CHECKSUM_BYTES = 8
+_CHECKSUM_BYTES = 8
 _Contents = dict[
     str,
-    tuple[Annotated[str, msgspec.Meta(pattern=r"^[<|][biuf][1248]$")], list[Annotated[int, msgspec.Meta(ge=0)]]],
+    tuple[
+        Annotated[str, msgspec.Meta(pattern=r"^[<|][biuf][1248]$")], list[Annotated[int, msgspec.Meta(ge=0)]]
+    ],
 ]
 
 
-def write(arrays: Arrays) -> list[bytes | memoryview]:
+def write(arrays: Arrays) -> list[bytes]:
     chunks = list(_chunks(arrays))
     checksum = xxh3_64()
     for chunk in chunks:
@@ -29,23 +31,28 @@ def write(arrays: Arrays) -> list[bytes | memoryview]:
     return [*chunks, checksum.digest()]
 
 
-def _chunks(arrays: Arrays) -> Iterator[bytes | memoryview]:
+def _chunks(arrays: Arrays) -> Iterator[bytes]:
     contents = msgspec.json.encode({name: (array.dtype.str, array.shape) for name, array in arrays.items()})
     header = _MAGIC + len(contents).to_bytes(4, "little") + contents
     yield header + bytes(-len(header) % _ALIGNMENT)
     for array in arrays.values():
-        yield np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
+        yield array.tobytes()
         yield bytes(-array.nbytes % _ALIGNMENT)
 
 
-def is_current(data: memoryview) -> bool:
-    """Whether it claims the layout that this code writes."""
-    return data[: len(_MAGIC)] == _MAGIC
+def scrub(data: memoryview, step: int) -> Iterator[int]:
+    """Check *step* bytes at a time, and yield how many. After the last, damage is a ValueError."""
+    checksum, body = xxh3_64(), data[:-_CHECKSUM_BYTES]
+    for start in range(0, len(body), step):
+        checksum.update(body[start : start + step])
+        yield len(body[start : start + step])
+    if checksum.digest() != data[-_CHECKSUM_BYTES:]:
+        raise ValueError("the snapshot fails its checksum")
 
 
 def read(data: memoryview) -> Arrays | None:
     """Views into *data*, or None if it is damaged or of another layout."""
-    if not is_current(data) or xxh3_64(data[:-CHECKSUM_BYTES]).digest() != data[-CHECKSUM_BYTES:]:
+    if data[: len(_MAGIC)] != _MAGIC or xxh3_64(data[:-_CHECKSUM_BYTES]).digest() != data[-_CHECKSUM_BYTES:]:
         return None
     start = len(_MAGIC) + 4
     offset = start + int.from_bytes(data[len(_MAGIC) : start], "little")

@@ -17,7 +17,7 @@ from heedful.log.records import (
     SuggestionRecord,
 )
 from heedful.notice.finding import Finding, Mention
-from heedful.notice.intake import delivery_digest, origin_of, owner_digest
+from heedful.notice.intake import delivery_digest, origin_of, owner_digest, settled_as
 from heedful.notice.room import Room
 from heedful.notice.values import Policy
 from heedful.text.names import mention_key, name_key
@@ -36,12 +36,15 @@ class _Verdict(msgspec.Struct):
 
 def settle(
     room: Room, knowledge: Knowledge, policy: Policy, id: int, activity: Activity, finding: Finding, now: int
-) -> tuple[list[Event], OutcomeRecord]:
-    events = [room.pending.drop_event(id, now)] if id in room.pending.rows else []
+) -> tuple[list[Event], tuple[int, OutcomeRecord]]:
     owner = owner_digest(activity.owner)
+    earlier = settled_as(room, activity)
+    if earlier is not None:
+        return [], (earlier, OutcomeRecord(now, "ignored", "already_delivered", None, None, None, owner))
+    events = [room.pending.drop_event(id, now)] if id in room.pending.rows else []
     if policy.mode == "off":
         outcome = OutcomeRecord(now, "suppressed", "policy_off", None, None, None, owner)
-        return [*events, room.outcomes.put_event(id, outcome, now)], outcome
+        return [*events, room.outcomes.put_event(id, outcome, now)], (id, outcome)
     verdict = _judge(room, knowledge, policy, activity, finding, now)
     suggestion, backs = None, verdict.joins
     if verdict.proposal is not None:
@@ -53,7 +56,7 @@ def settle(
         now, verdict.status, verdict.reason, suggestion, origin_of(activity), delivery_digest(activity), owner
     )
     events.append(room.heard.put_event(id, HeardRecord(activity, finding, backs), now))
-    return [*events, room.outcomes.put_event(id, outcome, now)], outcome
+    return [*events, room.outcomes.put_event(id, outcome, now)], (id, outcome)
 
 
 def _judge(
@@ -66,7 +69,9 @@ def _judge(
     watched = [key for key in mentions if key in watchlist]
     personal = "personal_fact" in finding.signals
     speaker = activity.actor if personal else None
-    by_statement = personal or (not mentions and not {"decision", "open_question_or_task"}.isdisjoint(finding.signals))
+    by_statement = personal or (
+        not mentions and not {"decision", "open_question_or_task"}.isdisjoint(finding.signals)
+    )
     topics = [_statement_topic(text, speaker)] if by_statement else list(mentions)
 
     if not topics or not (finding.signals or watched):
@@ -117,7 +122,9 @@ def is_dismissed(room: Room, topic: str, owner: str | None) -> bool:
 def _quota_reached(room: Room, policy: Policy, owner: str | None, now: int) -> bool:
     made = room.suggestions.rows.values()
     cap = policy.max_suggestions_per_hour
-    return len(made) >= cap and sum(s.created_at > now - HOUR and s.owner in (None, owner) for s in made) >= cap
+    return (
+        len(made) >= cap and sum(s.created_at > now - HOUR and s.owner in (None, owner) for s in made) >= cap
+    )
 
 
 def _statement(activity: Activity, finding: Finding) -> str:

@@ -26,6 +26,13 @@ def require(room: Room, id: int, by: str | None, *standings: Standing) -> Sugges
     return record
 
 
+def proposed_text(room: Room, id: int, by: str | None) -> str | None:
+    """None unless the suggestion is open, and *by* may see it."""
+    record = room.suggestions.rows.get(id)
+    is_open = record is not None and record.standing == "open" and record.owner in (None, owner_digest(by))
+    return room.proposals.rows[id].text if is_open else None
+
+
 def approve(
     room: Room, knowledge: Knowledge, id: int, by: str | None, edit: Draft, revises: int | None, now: int
 ) -> list[Event]:
@@ -41,7 +48,11 @@ def approve(
         valid_from=activity.at,
         source=Source(record.activity, id, activity.actor, activity.source_kind, activity.source_id, by),
     )
-    events = decide.remember(knowledge, [draft], now) if revises is None else decide.revise(knowledge, revises, draft, now)
+    events = (
+        decide.remember(knowledge, [draft], now)
+        if revises is None
+        else decide.revise(knowledge, revises, draft, now)
+    )
     approved = replace(record, standing="approved", settled_at=now, fact=len(knowledge.facts))
     return [*events, room.suggestions.put_event(id, approved, now)]
 
@@ -62,7 +73,9 @@ def dismiss_entity(room: Room, name: str, by: str | None, now: int) -> list[Even
     events = _silenced(room, {topic: name}, by, None, None, now)
     for owner in dict.fromkeys((None, owner_digest(by))):
         for id in open_on(room, topic, owner):
-            if all(other == topic or is_dismissed(room, other, owner) for other in room.proposals.rows[id].topics):
+            if all(
+                other == topic or is_dismissed(room, other, owner) for other in room.proposals.rows[id].topics
+            ):
                 events.append(_closed(room, id, now))
     return events
 
@@ -81,7 +94,9 @@ def reopen(room: Room, id: int, by: str | None, now: int) -> list[Event]:
         return []
     proposal = room.proposals.rows.get(id)
     if proposal is None:
-        raise HeedfulError("not_found", f"the text of suggestion {id} is erased; undismiss its entities instead")
+        raise HeedfulError(
+            "not_found", f"the text of suggestion {id} is erased; undismiss its entities instead"
+        )
     rivals = [rival for topic in proposal.topics for rival in open_on(room, topic, record.owner)]
     if rivals:
         raise HeedfulError("conflict", f"suggestion {rivals[0]} is open on the same subject; settle that one")

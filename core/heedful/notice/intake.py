@@ -90,7 +90,9 @@ def observe(room: Room, activity: Activity, quiet_seconds: float, now: int) -> t
             return [], id
         first_seen = waiting.first_seen
     due = min(now + round(quiet_seconds * SECOND), first_seen + _LONGEST_WAIT)
-    return [room.pending.put_event(id, PendingRecord(activity, origin_of(activity), first_seen, due), now)], id
+    return [
+        room.pending.put_event(id, PendingRecord(activity, origin_of(activity), first_seen, due), now)
+    ], id
 
 
 def due(room: Room, now: int) -> list[int]:

@@ -44,7 +44,9 @@ def claim(room: Room, worker: str | None, lease_seconds: float, now: int) -> tup
     return [], None
 
 
-def finish(room: Room, id: int, worker: str | None, result: str | None, failed: bool, now: int) -> list[Event]:
+def finish(
+    room: Room, id: int, worker: str | None, result: str | None, failed: bool, now: int
+) -> list[Event]:
     job = require_job(room, id)
     if job.status not in _UNFINISHED:
         raise HeedfulError("conflict", f"job {id} is already {job.status}")

@@ -41,9 +41,13 @@ def suggestion(room: Room, knowledge: Knowledge, id: int, now: int) -> Suggestio
 
 def outcomes(room: Room, knowledge: Knowledge, viewer: str | None, limit: int, now: int) -> list[Outcome]:
     owners = (None, owner_digest(viewer))
-    seen = [(id, record) for id, record in room.outcomes.in_order() if record.owner in owners]
-    newest = sorted(seen, key=lambda each: each[1].at)[::-1][:limit]
-    return [outcome(room, knowledge, id, record, now) for id, record in newest]
+    seen = [(record.at, id) for id, record in room.outcomes.rows.items() if record.owner in owners]
+    return outcomes_of(room, knowledge, [id for _, id in sorted(seen, reverse=True)[:limit]], now)
+
+
+def outcomes_of(room: Room, knowledge: Knowledge, ids: list[int], now: int) -> list[Outcome]:
+    records = room.outcomes.rows
+    return [outcome(room, knowledge, id, records[id], now) for id in ids if id in records]
 
 
 def outcome(room: Room, knowledge: Knowledge, id: int, record: OutcomeRecord, now: int) -> Outcome:

@@ -7,7 +7,9 @@ from collections.abc import Iterable
 
 _LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _STROKED = str.maketrans("øłđħı’", "oldhi'")
-_SUFFIX = re.compile(r"(?<=\S)(?:'s|(?<=s)'|,? (?:inc|incorporated|ltd|limited|llc|corp|corporation|gmbh|plc)\.?)$")
+_SUFFIX = re.compile(
+    r"(?<=\S)(?:'s|(?<=s)'|,? (?:inc|incorporated|ltd|limited|llc|corp|corporation|gmbh|plc)\.?)$"
+)
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: a name may begin or end at any character.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"

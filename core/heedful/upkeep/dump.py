@@ -99,7 +99,9 @@ def _decoded(numbered: Iterator[tuple[int, str]]) -> Iterator[Event]:
     try:
         header = msgspec.json.decode(next(numbered, (1, ""))[1], type=_Header)
     except (ValueError, RecursionError):
-        raise invalid("the file does not begin as a heedful dump does; `heedful import` reads others") from None
+        raise invalid(
+            "the file does not begin as a heedful dump does; `heedful import` reads others"
+        ) from None
     if header.format > codec.FORMAT:
         raise codec.newer_format("the dump", header.format)
     decode = msgspec.json.Decoder(_Line).decode
@@ -117,8 +119,10 @@ def _content(state: State) -> Iterator[Event]:
     facts, edges = knowledge.facts, knowledge.edges
 
     def linked(*fields: Any) -> log.Linked:
-        provenance = edges.provenance.values.item(fields[1])
-        return log.Linked(*fields, provenance=None if provenance == NONE else provenance)
+        row = log.Linked(*fields)
+        provenance = edges.provenance.values.item(row.id)
+        row.provenance = None if provenance == NONE else provenance
+        return row
 
     yield from _timeline(facts, log.Stated, log.Ended, facts.payload)
     yield from _timeline(edges, linked, log.Unlinked, edges.payload)

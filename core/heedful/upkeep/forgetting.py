@@ -24,7 +24,9 @@ def entity(state: State, name: str, now: int) -> _Decision:
     number = knowledge.entities.find(name)
     named = Gazetteer([name])
     activities = _activities(state, lambda said: _is(said.actor, name) or bool(named.find(said.text)))
-    activities.update(id for id, heard in room.heard.rows.items() if key in (m.key for m in heard.finding.entities))
+    activities.update(
+        id for id, heard in room.heard.rows.items() if key in (m.key for m in heard.finding.entities)
+    )
     records = _jobs(state, lambda job: key in map(mention_key, job.entities) or bool(named.find(job.text)))
     records.update(("dismissal", id) for id in room.dismissals.find(key))
     if number is None:
@@ -36,7 +38,9 @@ def entity(state: State, name: str, now: int) -> _Decision:
 def actor(state: State, name: str, now: int) -> _Decision:
     records = _jobs(state, lambda job: _is(job.actor, name) or _is(job.by, name))
     owner = owner_digest(name)
-    records.update(("dismissal", id) for id, each in state.room.dismissals.rows.items() if each.owner == owner)
+    records.update(
+        ("dismissal", id) for id, each in state.room.dismissals.rows.items() if each.owner == owner
+    )
     facts = _sourced(state, lambda source: _is(source.actor, name))
     return _forget(state, now, facts, (), _activities(state, lambda said: _is(said.actor, name)), records)
 

@@ -36,10 +36,12 @@ def _faults(state: State) -> Iterator[str]:
         if edges.provenance.values.item(id) not in facts:
             yield f"edge {id} rests on a fact that is not there"
     for space in state.knowledge.spaces:
-        for id in np.flatnonzero(space.held.values & ~facts.kept.values[: len(space.held.values)]):
+        for id in np.flatnonzero(space.held.values & ~facts.kept.values[: len(space.held.values)]).tolist():
             yield f"the forgotten fact {id} has a vector"
     for id, record in room.suggestions.in_order():
-        if record.standing == "open" and (id not in room.proposals.rows or record.activity not in room.heard.rows):
+        if record.standing == "open" and (
+            id not in room.proposals.rows or record.activity not in room.heard.rows
+        ):
             yield f"the open suggestion {id} has no text"
         if record.standing == "approved" and not (record.fact is not None and record.fact in facts):
             yield f"the approved suggestion {id} has no fact"

@@ -1,0 +1,169 @@
+"""The same verbs as coroutines. Each runs its blocking twin on a thread, so no rule is written twice."""
+
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from functools import cache, partial, update_wrapper, wraps
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, ParamSpec, Self, TypeVar
+
+from heedful.shell import memory
+from heedful.shell.memory import Memory
+from heedful.shell.workspace import Workspace
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Blocking_co = TypeVar("Blocking_co", bound=Memory | Workspace, covariant=True)
+Blocking = TypeVar("Blocking")
+_Lane = Literal["read", "write"]
+
+
+@cache
+def _threads(lane: _Lane) -> "Executor":
+    """Two pools, so that writers queued behind a slow store take no thread from a recall."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(64, f"heedful-{lane}")
+
+
+async def _off_loop(lane: _Lane, call: Callable[[], T]) -> T:
+    """Once begun, the call runs to its end even if its caller is cancelled: a write is whole or absent."""
+    import asyncio
+
+    return await asyncio.get_running_loop().run_in_executor(_threads(lane), call)
+
+
+class _Twin(Generic[Blocking_co]):
+    def __init__(self, blocking: Blocking_co) -> None:
+        self._blocking = blocking
+
+    async def close(self) -> None:
+        await _off_loop("write", self._blocking.close)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+
+def _twin(
+    lane: _Lane, verb: Callable[Concatenate[Any, P], T]
+) -> Callable[Concatenate[_Twin[Any], P], Coroutine[Any, Any, T]]:
+    @wraps(verb)
+    async def call(self: _Twin[Any], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await _off_loop(lane, partial(verb, self._blocking, *args, **kwargs))
+
+    return call
+
+
+def _stream(
+    verb: Callable[Concatenate[Memory, P], Iterator[T]], step: int = 512
+) -> Callable[Concatenate[_Twin[Memory], P], AsyncIterator[T]]:
+    @wraps(verb)
+    async def stream(self: _Twin[Memory], /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[T]:
+        items = await _off_loop("read", partial(verb, self._blocking, *args, **kwargs))
+        while some := await _off_loop("read", lambda: list(islice(items, step))):
+            for item in some:
+                yield item
+
+    return stream
+
+
+class AsyncMemory(_Twin[Memory]):
+    """A `Memory` whose verbs are awaited, and whose streams are read with `async for`."""
+
+    @property
+    def name(self) -> str:
+        return self._blocking.name
+
+    remember = _twin("write", Memory.remember)
+    remember_many = _twin("write", Memory.remember_many)
+    revise = _twin("write", Memory.revise)
+    correct = _twin("write", Memory.correct)
+    end = _twin("write", Memory.end)
+    forget = _twin("write", Memory.forget)
+    forget_entity = _twin("write", Memory.forget_entity)
+    forget_actor = _twin("write", Memory.forget_actor)
+    forget_source = _twin("write", Memory.forget_source)
+    link = _twin("write", Memory.link)
+    unlink = _twin("write", Memory.unlink)
+    observe = _twin("write", Memory.observe)
+    scan = _twin("write", Memory.scan)
+    notice = _twin("write", Memory.notice)
+    set_policy = _twin("write", Memory.set_policy)
+    approve = _twin("write", Memory.approve)
+    dismiss = _twin("write", Memory.dismiss)
+    reopen = _twin("write", Memory.reopen)
+    dismiss_entity = _twin("write", Memory.dismiss_entity)
+    undismiss = _twin("write", Memory.undismiss)
+    research = _twin("write", Memory.research)
+    claim_job = _twin("write", Memory.claim_job)
+    finish_job = _twin("write", Memory.finish_job)
+    checkpoint = _twin("write", Memory.checkpoint)
+    maintain = _twin("write", Memory.maintain)
+    load = _twin("write", Memory.load)
+
+    recall = _twin("read", Memory.recall)
+    get = _twin("read", Memory.get)
+    tags_of = _twin("read", Memory.tags_of)
+    history = _twin("read", Memory.history)
+    facts = _twin("read", Memory.facts)
+    edges = _twin("read", Memory.edges)
+    entities = _twin("read", Memory.entities)
+    tags = _twin("read", Memory.tags)
+    stats = _twin("read", Memory.stats)
+    export_page = _twin("read", Memory.export_page)
+    outcomes = _twin("read", Memory.outcomes)
+    policy = _twin("read", Memory.policy)
+    inbox = _twin("read", Memory.inbox)
+    dismissals = _twin("read", Memory.dismissals)
+    jobs = _twin("read", Memory.jobs)
+    path = _twin("read", Memory.path)
+    config_warnings = _twin("read", Memory.config_warnings)
+    generation = _twin("read", Memory.generation)
+    refresh = _twin("read", Memory.refresh)
+    verify = _twin("read", Memory.verify)
+    dump = _twin("read", Memory.dump)
+
+    export = _stream(Memory.export)
+    export_edges = _stream(Memory.export_edges)
+    changes = _stream(Memory.changes)
+    scrub = _stream(Memory.scrub, step=1)
+
+
+class AsyncWorkspace(_Twin[Workspace]):
+    """A `Workspace` whose verbs are awaited."""
+
+    async def open(self, name: str, create: bool = True) -> AsyncMemory:
+        return AsyncMemory(await _off_loop("read", partial(self._blocking.open, name, create)))
+
+    describe = _twin("write", Workspace.describe)
+    archive = _twin("write", Workspace.archive)
+    delete = _twin("write", Workspace.delete)
+    scan = _twin("write", Workspace.scan)
+    reindex = _twin("write", Workspace.reindex)
+    close_idle = _twin("write", Workspace.close_idle)
+
+    list = _twin("read", Workspace.list)
+    entries = _twin("read", Workspace.entries)
+    find = _twin("read", Workspace.find)
+    verify = _twin("read", Workspace.verify)
+    open_count = _twin("read", Workspace.open_count)
+
+
+def _opener(
+    opener: Callable[P, Blocking], twin: Callable[[Blocking], T], name: str
+) -> Callable[P, Coroutine[Any, Any, T]]:
+    async def open(*args: P.args, **kwargs: P.kwargs) -> T:
+        return twin(await _off_loop("read", partial(opener, *args, **kwargs)))
+
+    update_wrapper(open, opener, assigned=(), updated=())
+    open.__name__ = open.__qualname__ = name
+    open.__doc__ = f"`{opener.__name__}`, without blocking the event loop."
+    return open
+
+
+open_async = _opener(memory.open, AsyncMemory, "open_async")
+open_workspace_async = _opener(Workspace, AsyncWorkspace, "open_workspace_async")

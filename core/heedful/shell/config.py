@@ -1,0 +1,86 @@
+"""Finding and checking the settings."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import platformdirs
+
+from heedful.errors import HeedfulError
+from heedful.settings import Settings
+
+Config = str | os.PathLike[str] | Mapping[str, Any]
+
+_SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+
+
+def load(config: Config | None) -> tuple[Settings, list[str]]:
+    """The settings from the first source that there is, and a warning for each unknown key."""
+    if config is None:
+        default = platformdirs.user_config_path("heedful", appauthor=False) / "config.toml"
+        config = os.environ.get("HEEDFUL_CONFIG") or (default if os.path.exists(default) else {})
+    if not isinstance(config, str | os.PathLike | Mapping):
+        raise HeedfulError(
+            "config", f"config must be a TOML file's path or a mapping, not {type(config).__name__}"
+        )
+    sections = config if isinstance(config, Mapping) else _read(Path(config).expanduser())
+    try:
+        settings = msgspec.convert(sections, Settings)
+    except msgspec.ValidationError as error:
+        problem, _, where = str(error).partition(" - at ")
+        raise HeedfulError("config", f"the setting {where.strip('`$.')} is wrong: {problem}") from None
+    return _with_embedder_switch(settings), list(_unknown_keys(sections))
+
+
+def default_url(settings: Settings) -> str:
+    url = os.environ.get("HEEDFUL_DB") or settings.database.url or settings.database.path
+    return url or str(platformdirs.user_data_path("heedful", appauthor=False) / "heedful.db")
+
+
+def _read(path: Path) -> Mapping[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise HeedfulError("config", f"the settings in {path} are not UTF-8; save them as UTF-8") from None
+    except (OSError, ValueError, RecursionError) as error:
+        raise HeedfulError("config", f"the settings in {path} cannot be read: {error}") from None
+
+
+def _with_embedder_switch(settings: Settings) -> Settings:
+    word = os.environ.get("HEEDFUL_EMBEDDER_ENABLED", "").strip().lower()
+    if not word:
+        return settings
+    if word not in _SWITCH:
+        raise HeedfulError("config", f"HEEDFUL_EMBEDDER_ENABLED must be true or false, not {word!r:.40}")
+    replace = msgspec.structs.replace
+    return replace(settings, embedder=replace(settings.embedder, enabled=_SWITCH[word]))
+
+
+def _unknown_keys(sections: Mapping[str, Any]) -> Iterable[str]:
+    if not sections:
+        return
+    known = {field.name: field.type.__struct_fields__ for field in msgspec.structs.fields(Settings)}
+    everywhere = {f"[{section}].{key}": key for section, keys in known.items() for key in keys}
+    for section, values in sections.items():
+        if section in known:
+            own_first = dict(
+                sorted(everywhere.items(), key=lambda each: not each[0].startswith(f"[{section}]"))
+            )
+            yield from (
+                _warning(f"[{section}].{key}", key, own_first) for key in values if key not in known[section]
+            )
+        elif isinstance(values, Mapping):
+            yield _warning(f"[{section}]", section, {f"[{each}]": each for each in known})
+        else:
+            yield _warning(section, section, everywhere)
+
+
+def _warning(shown: str, word: str, known: Mapping[str, str]) -> str:
+    from difflib import SequenceMatcher
+
+    nearest = max(known, key=lambda each: SequenceMatcher(None, word.lower()[:80], known[each]).ratio())
+    return f"the setting {shown} is unknown and is ignored; the nearest known one is {nearest}"

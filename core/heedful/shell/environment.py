@@ -1,0 +1,81 @@
+"""All that opening a memory settles before it touches a store: settings, plugins, the embedder, the clock."""
+
+import time
+import warnings
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from functools import partial
+
+from heedful.checks import invalid
+from heedful.errors import HeedfulError, HeedfulWarning
+from heedful.facts.knowledge import Indexing
+from heedful.facts.times import to_micros
+from heedful.notice import policy, reading
+from heedful.notice.finding import Classifier
+from heedful.ports import Embedder, MemoryStore, StoreOptions
+from heedful.shell import config as configuration
+from heedful.shell.config import Config
+from heedful.shell.embedding import Embedding
+from heedful.shell.registry import registry
+from heedful.text.words import Analyzer
+
+Clock = Callable[[], datetime]
+
+
+class Environment:
+    def __init__(
+        self,
+        config: Config | None = None,
+        embedder: Embedder | None = None,
+        clock: Clock | None = None,
+        plugins: Iterable[object] = (),
+    ) -> None:
+        if clock is not None and not callable(clock):
+            raise invalid("clock must be a function that returns an aware datetime")
+        self._clock = clock
+        self.settings, self.warnings = configuration.load(config)
+        for warning in self.warnings:
+            warnings.warn(warning, HeedfulWarning, stacklevel=3)
+        self.registry = registry(plugins)
+        settings, offer = self.settings, self.registry.offer
+        self.indexing = Indexing(
+            Analyzer(settings.index.languages),
+            partial(offer("text_indexes", settings.index.text, "the text index"), settings),
+            partial(offer("vector_indexes", settings.index.vector, "the vector index"), settings),
+        )
+        self.classifiers: dict[str, Classifier] = {
+            name: offer("classifiers", name, "the classifier") for name in settings.notice.classifiers
+        }
+        self.signals = reading.signals(self.classifiers)
+        self._check_policy()
+        if not settings.embedder.enabled:
+            embedder = None
+        elif embedder is None and settings.embedder.kind is not None:
+            embedder = offer("embedders", settings.embedder.kind, "the embedder")(settings.embedder)
+        self.embedding = Embedding(embedder, settings)
+
+    def clock(self) -> int:
+        return time.time_ns() // 1000 if self._clock is None else to_micros(self._clock(), "the clock's time")
+
+    def store(self, target: object, *, create: bool, read_only: bool) -> tuple[MemoryStore, bool]:
+        """The store, and whether it is ours to close."""
+        if not isinstance(target, str | None) and isinstance(target, MemoryStore):
+            return target, False
+        database = self.settings.database
+        options = StoreOptions(
+            create=create and not read_only,
+            read_only=read_only,
+            fsync=database.fsync,
+            timeout=database.timeout,
+        )
+        target = configuration.default_url(self.settings) if target is None else target
+        return self.registry.store(target, options), True
+
+    def _check_policy(self) -> None:
+        system = self.settings.policy
+        try:
+            policy.checked(
+                {"disabled_signals": system.disabled_signals, "watchlist": system.watchlist}, self.signals
+            )
+        except HeedfulError as error:
+            raise HeedfulError("config", f"the setting [policy] is wrong: {error}") from None

@@ -1,0 +1,75 @@
+"""Reading and writing a dump, given as a path or as an open file."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+from heedful import checks
+from heedful.errors import HeedfulError
+
+File = str | os.PathLike[str] | IO[bytes] | IO[str]
+
+
+def write_lines(file: File, lines: Iterable[bytes]) -> None:
+    """A path gets a whole file, readable by its owner alone, or stays as it was."""
+    try:
+        if isinstance(file, str | os.PathLike):
+            _replace(Path(file), lines)
+        else:
+            stream: IO[Any] = _stream(file, "write")
+            as_text = hasattr(stream, "encoding")
+            for line in lines:
+                stream.write(line.decode() if as_text else line)
+    except (OSError, ValueError) as error:
+        raise HeedfulError("unavailable", f"the dump cannot be written: {error}") from None
+
+
+def read_lines(file: File) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers."""
+    number = 0
+    try:
+        with (
+            open(file, "rb")
+            if isinstance(file, str | os.PathLike)
+            else nullcontext(_stream(file, "readline")) as stream
+        ):
+            while line := stream.readline(checks.MAX_LINE_BYTES + 1):
+                number += 1
+                if len(line) > checks.MAX_LINE_BYTES:
+                    raise checks.too_large(f"line {number}", "4 MiB")
+                text = line.decode("utf-8-sig") if isinstance(line, bytes) else line.removeprefix("\ufeff")
+                if not text.isspace():
+                    yield number, text
+    except UnicodeDecodeError:
+        raise checks.invalid(f"the dump is not UTF-8 text, at line {max(number, 1)}; copy it again") from None
+    except FileNotFoundError as error:
+        raise HeedfulError("not_found", f"there is no file {error.filename}") from None
+    except (OSError, ValueError) as error:
+        raise HeedfulError("unavailable", f"the dump cannot be read: {error}") from None
+
+
+def _stream(file: Any, method: str) -> Any:
+    if not hasattr(file, method):
+        raise checks.invalid(f"file must be a path or an open file, not {type(file).__name__}")
+    return file
+
+
+def _replace(path: Path, lines: Iterable[bytes]) -> None:
+    import tempfile
+
+    if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
+        with path.open("wb") as stream:
+            stream.writelines(lines)
+        return
+    path = path.resolve()
+    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.")
+    try:
+        with open(descriptor, "wb") as stream:
+            stream.writelines(lines)
+            stream.flush()
+            os.fsync(descriptor)
+        os.replace(temporary, path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)

@@ -1,0 +1,80 @@
+"""Writing a whole state into an empty memory, so that it appears at once or not at all."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from heedful.errors import HeedfulError
+from heedful.log.events import Event, Loading
+from heedful.ports import Head
+from heedful.shell import commit
+from heedful.shell.session import Session
+from heedful.state import State
+from heedful.upkeep import dump
+
+_MOST_ENTRIES = 20_000
+_MOST_BYTES = 2 * 1024 * 1024  # Well within any store's limit on one transaction.
+
+
+def needed(session: Session, digest: str) -> bool:
+    """False if the memory was loaded from this very content. It is a conflict if it holds anything else."""
+    return session.read(lambda state, _: _needed(state, session.name, digest))
+
+
+def install(session: Session, source: State) -> bool:
+    session.require_writable()
+    discard_unfinished(session)
+    digest = dump.digest(source)
+
+    def begin(state: State, _: int) -> tuple[list[Event], Head | None]:
+        return (
+            ([Event(Loading())], session.replica.head) if _needed(state, session.name, digest) else ([], None)
+        )
+
+    before = session.write(begin)
+    if before is None:
+        return False
+    head: Head | None = Head(before.log_id, before.position + 1)
+    try:
+        for chunk in _chunks(dump.events(source), min(_MOST_ENTRIES, session.store.max_batch)):
+            head = commit.append(session.store, session.name, head, commit.seal(session.store, head, chunk))
+            if head is None:
+                raise HeedfulError("conflict", "another process discarded this load; run one at a time")
+    except BaseException:
+        with suppress(HeedfulError):
+            discard_unfinished(session, before.log_id)
+        raise
+    session.keeper.checkpoint()
+    return True
+
+
+def discard_unfinished(session: Session, log_id: str | None = None) -> None:
+    replica = session.replica
+    if session.read(lambda *_: replica.state.ledger.loading and log_id in (None, replica.mark.log_id)):
+        session.store.drop(session.name)
+        commit.create(session.store, session.name, None)
+
+
+def _needed(state: State, name: str, digest: str) -> bool:
+    if state.ledger.loaded == digest:
+        return False
+    has_records = any(
+        rows.next_id for table, rows in state.room.tables.items() if table not in ("policy", "about")
+    )
+    if len(state.knowledge.facts) or len(state.knowledge.edges) or has_records:
+        raise HeedfulError(
+            "conflict", f"the memory {name!r} is not empty, and a dump keeps its ids; load into a new one"
+        )
+    return True
+
+
+def _chunks(events: Iterable[Event], most: int) -> Iterator[list[Event]]:
+    chunk: list[Event] = []
+    size = 0
+    for event in events:
+        chunk.append(event)
+        size += len(dump.encode(event))
+        if len(chunk) == most or size > _MOST_BYTES:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk

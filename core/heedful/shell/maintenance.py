@@ -1,0 +1,146 @@
+"""The steps of `maintain`. Each can be interrupted, and anyone can finish it later."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import msgspec
+
+from heedful.errors import HeedfulError
+from heedful.facts import embedding
+from heedful.facts.knowledge import Knowledge
+from heedful.facts.vectors import Space
+from heedful.log.events import Erased, Event
+from heedful.ports import Vector
+from heedful.shell.session import Session
+from heedful.state import State
+from heedful.upkeep import sweep
+
+Mode = Literal["auto", "compact", "reindex-text", "optimize-vectors", "reembed", "full"]
+Progress = Callable[[int, int], object]
+
+_CHUNK = 256
+
+
+class Maintained(msgspec.Struct, frozen=True, kw_only=True):
+    """How many payloads were *erased*, spent log entries *removed*, and facts *embedded*."""
+
+    erased: int
+    removed: int
+    embedded: int
+
+
+def run(session: Session, mode: Mode, progress: Progress) -> Maintained:
+    # Erasure comes first, so that a failing embedder cannot hold it up.
+    erased, removed = _erase(session)
+    embedded = 0
+    if mode == "reembed":
+        embedded = _reembed(session, progress)
+        erased += _erase(session)[0]
+    elif mode in ("auto", "full") and session.environment.embedding.enabled:
+        embedded = _fill_in(session, progress)
+    if mode in ("reindex-text", "full"):
+        session.read(lambda state, _: _reindex_text(state.knowledge))
+    if mode in ("optimize-vectors", "full"):
+        session.read(lambda state, _: _optimize_vectors(state.knowledge))
+    session.keeper.checkpoint()
+    return Maintained(erased=erased, removed=removed, embedded=embedded)
+
+
+def _erase(session: Session) -> tuple[int, int]:
+    session.write(lambda state, now: (sweep.sweep(state, now), None))
+    log_id, (through, erasure) = session.read(
+        lambda state, _: (session.replica.mark.log_id, sweep.ordered(state))
+    )
+    if through and log_id:
+        session.store.erase(session.name, log_id, erasure.payloads, erasure.entries)
+        session.write(
+            lambda state, _: ([Event(Erased(through))] if through in state.ledger.ordered else [], None)
+        )
+    return len(erasure.payloads), len(erasure.entries)
+
+
+def _reindex_text(knowledge: Knowledge) -> None:
+    index = knowledge.build_text_index()
+    index.optimize()
+    knowledge.text_index = index
+
+
+def _optimize_vectors(knowledge: Knowledge) -> None:
+    for space in knowledge.spaces:
+        space.index.optimize()
+
+
+def _fill_in(session: Session, progress: Progress) -> int:
+    embedder = session.environment.embedding
+    dim = session.read(lambda state, _: embedding.required_dim(state.knowledge, embedder.model))
+
+    def store(knowledge: Knowledge, vectors: dict[int, Vector]) -> list[Event]:
+        return embedding.attach(
+            knowledge, embedder.model, embedding.still_lacking(knowledge, knowledge.space, vectors)
+        )
+
+    return _embed(
+        session,
+        lambda knowledge: knowledge.space,
+        lambda texts: embedder.attempt(texts, dim),
+        store,
+        progress,
+    )
+
+
+def _reembed(session: Session, progress: Progress) -> int:
+    embedder = session.environment.embedding
+    name = embedder.model.name
+    if name is None:
+        raise HeedfulError(
+            "config", "re-embedding needs an embedder; set [embedder].kind, or pass one to open"
+        )
+    dim = len(embedder.embed(["What length are your vectors?"], None)[0].codes)
+    number = session.write(lambda state, _: embedding.stage(state.knowledge, name, dim))
+
+    def space(knowledge: Knowledge) -> Space:
+        return embedding.staged(knowledge, number)
+
+    def switch(state: State, _: int) -> tuple[list[Event], bool]:
+        full = not embedding.lacking(state.knowledge, space(state.knowledge), 1)
+        return embedding.switch(space(state.knowledge)) if full else [], full
+
+    done = 0
+    while not session.write(switch):
+        done += _embed(
+            session,
+            space,
+            lambda texts: embedder.embed(texts, dim),
+            lambda knowledge, vectors: embedding.fill(knowledge, space(knowledge), vectors),
+            progress,
+        )
+    return done
+
+
+def _embed(
+    session: Session,
+    space: Callable[[Knowledge], Space | None],
+    embed: Callable[[list[str]], list[Vector] | None],
+    store: Callable[[Knowledge, dict[int, Vector]], list[Event]],
+    progress: Progress,
+) -> int:
+    """Give a vector to each fact that now lacks one in *space*, a commit a chunk."""
+
+    def chunk(ids: list[int]) -> int | None:
+        texts = session.read(lambda state, _: embedding.texts(state.knowledge, ids))
+        made = embed(list(texts.values())) if texts else []
+        if made is None:
+            return None
+        vectors = dict(zip(texts, made, strict=True))
+        session.write(lambda state, _: (store(state.knowledge, vectors), None))
+        return len(vectors)
+
+    lacking = session.read(lambda state, _: embedding.lacking(state.knowledge, space(state.knowledge)))
+    done = 0
+    for start in range(0, len(lacking), _CHUNK):
+        count = chunk(lacking[start : start + _CHUNK])
+        if count is None:
+            break
+        done += count
+        progress(min(start + _CHUNK, len(lacking)), len(lacking))
+    return done

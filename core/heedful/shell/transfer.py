@@ -1,0 +1,130 @@
+"""From one store to another: `migrate` and `recover`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import msgspec
+
+from heedful import checks
+from heedful.errors import HeedfulError
+from heedful.ports import Entry, MemoryStore, SalvagingStore
+from heedful.shell import catalog, install
+from heedful.shell.config import Config
+from heedful.shell.environment import Environment
+from heedful.shell.keeper import Keeper
+from heedful.shell.memory import Target
+from heedful.shell.replica import Replica, restore
+from heedful.shell.session import Session
+from heedful.shell.workspace import Workspace
+from heedful.state import State
+from heedful.upkeep import dump
+from heedful.upkeep.salvage import Salvaged, salvage
+
+
+class Recovery(msgspec.Struct, frozen=True):
+    """How many facts were *kept* and *dropped* in all, and the details for each memory."""
+
+    kept: int
+    dropped: int
+    memories: dict[str, Salvaged]
+
+
+def migrate(src: Target, dst: Target, *, name: str | None = None, config: Config | None = None) -> list[str]:
+    """Copy every memory of *src*, or the one *name*d, into *dst* without loss. Return their names.
+
+    Each appears whole or not at all. Run again, it goes on where it stopped.
+    """
+    environment = Environment(config)
+    with _opened(environment, src, read_only=True) as source:
+        names = sorted(source.heads().keys() - {catalog.NAME}) if name is None else [checks.memory_name(name)]
+
+        def state(name: str) -> State:
+            replica = Replica(source, name, environment.indexing)
+            replica.catch_up(replica.current_head())
+            return State(environment.indexing) if replica.state.ledger.loading else replica.state
+
+        with _destination(environment, source, dst) as target:
+            for taken in sorted(target.heads().keys() & names):
+                install.needed(_session(environment, target, taken), dump.digest(state(taken)))
+            described = [_install(environment, target, each, state(each)) for each in names]
+            _catalogue(target, any(described), config)
+    return names
+
+
+def recover(src: Target, dst: Target, *, config: Config | None = None) -> Recovery:
+    """Copy all that is intact in *src* into the new store *dst*. Nothing is written to *src*."""
+    environment, reports, described = Environment(config), {}, False
+    with _opened(environment, src, read_only=True) as source:
+        logs = _intact_entries(source)
+        with _destination(environment, source, dst) as target:
+            if target.heads():
+                raise HeedfulError(
+                    "conflict", f"{target.location} already holds memories; recover into a new store"
+                )
+            for name in sorted(logs.keys() - {catalog.NAME}):
+                witness = None
+                with suppress(HeedfulError):
+                    witness = restore(source.load_snapshot(name), environment.indexing)
+                state, reports[name] = salvage(
+                    logs.pop(name), witness[0] if witness else None, environment.indexing
+                )
+                described |= _install(environment, target, name, state)
+            _catalogue(target, described, config)
+    kept, dropped = (
+        sum(r.facts for r in reports.values()),
+        sum(len(r.dropped_facts) for r in reports.values()),
+    )
+    return Recovery(kept, dropped, reports)
+
+
+@contextmanager
+def _opened(environment: Environment, url: Target, *, read_only: bool) -> Iterator[MemoryStore]:
+    store, ours = environment.store(url, create=not read_only, read_only=read_only)
+    try:
+        yield store
+    finally:
+        if ours:
+            store.close()
+
+
+@contextmanager
+def _destination(environment: Environment, source: MemoryStore, url: Target) -> Iterator[MemoryStore]:
+    # Looked at read-only first, since opening the source for writing might already change it.
+    with suppress(HeedfulError), _opened(environment, url, read_only=True) as look:
+        if look is source or (look.location == source.location and not look.location.startswith("memory:")):
+            url = None
+    if url is None:
+        raise checks.invalid("the destination must be given, and be another store than the source")
+    with _opened(environment, url, read_only=False) as store:
+        yield store
+
+
+def _intact_entries(source: MemoryStore) -> dict[str, list[Entry]]:
+    logs: dict[str, list[Entry]] = {}
+    if isinstance(source, SalvagingStore):
+        for name, entry in source.salvage():
+            logs.setdefault(name, []).append(entry)
+        return logs
+    for name in source.heads():
+        entries = logs[name] = []
+        while page := source.read(name, entries[-1].position if entries else 0, 4096):
+            entries += page
+    return logs
+
+
+def _session(environment: Environment, store: MemoryStore, name: str) -> Session:
+    session = Session(Keeper(store, name, environment), environment, lambda: None)
+    session.start(create=True)
+    return session
+
+
+def _install(environment: Environment, store: MemoryStore, name: str, state: State) -> bool:
+    """Return whether the memory describes itself."""
+    install.install(_session(environment, store, name), state)
+    return bool(state.room.about.rows)
+
+
+def _catalogue(store: MemoryStore, wanted: bool, config: Config | None) -> None:
+    if wanted:
+        with Workspace(store, config=config) as workspace:
+            workspace.reindex()

@@ -1,0 +1,55 @@
+"""A memory in numbers."""
+
+from datetime import datetime
+
+import msgspec
+
+from heedful.facts.times import PRESENT, to_datetime
+from heedful.notice.intake import next_due
+from heedful.state import State
+
+
+class Stats(msgspec.Struct, frozen=True, kw_only=True):
+    """*facts* counts all that are not forgotten; *live_facts* and *edges*, those valid now.
+
+    *suggestions* counts the open ones that are not private. *pending* activity is next due at *next_due*.
+    """
+
+    facts: int
+    live_facts: int
+    forgotten: int
+    edges: int
+    entities: int
+    tags: int
+    vectors: int
+    model: str | None
+    dim: int | None
+    pending: int
+    next_due: datetime | None
+    suggestions: int
+    jobs: int
+    generation: int
+
+
+def count(state: State, now: int) -> Stats:
+    knowledge, room = state.knowledge, state.room
+    facts, space, due = knowledge.facts, knowledge.space, next_due(room)
+    kept = int(facts.kept.values.sum())
+    return Stats(
+        facts=kept,
+        live_facts=int(facts.mask(PRESENT, now).sum()),
+        forgotten=len(facts) - kept,
+        edges=int(knowledge.edges.mask(PRESENT, now).sum()),
+        entities=len(knowledge.entities.numbers),
+        tags=len(facts.tags.numbers),
+        vectors=0 if space is None else int(space.held.values.sum()),
+        model=None if space is None else space.model,
+        dim=None if space is None else space.dim,
+        pending=len(room.pending.rows),
+        next_due=None if due is None else to_datetime(due),
+        suggestions=sum(
+            each.standing == "open" and not each.owner for each in room.suggestions.rows.values()
+        ),
+        jobs=len(room.jobs.rows),
+        generation=state.ledger.position,
+    )
