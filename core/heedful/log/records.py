@@ -95,6 +95,7 @@ class ProposalRecord(Record, frozen=True):
     key: str | None
     entities: tuple[Mention, ...]
     topics: tuple[str, ...]
+    tags: tuple[str, ...] = ()
 
     def lookups(self) -> Iterable[Hashable]:
         return self.topics

@@ -1,4 +1,4 @@
-"""Settling one activity: what it would propose, and the gates that may stop it."""
+"""Settling one activity: the gates that may stop what it would propose."""
 
 import msgspec
 
@@ -6,7 +6,6 @@ from heedful.checks import MAX_NAME_LENGTH, MAX_TEXT_BYTES
 from heedful.facts import similar
 from heedful.facts.knowledge import Knowledge
 from heedful.facts.times import HOUR, PRESENT
-from heedful.log.codec import digest
 from heedful.log.events import Event
 from heedful.log.records import (
     Activity,
@@ -18,12 +17,11 @@ from heedful.log.records import (
 )
 from heedful.notice.finding import Finding, Mention
 from heedful.notice.intake import delivery_digest, origin_of, owner_digest, settled_as
+from heedful.notice.pitch import Pitch
 from heedful.notice.room import Room
 from heedful.notice.values import Policy
-from heedful.text.names import mention_key, name_key
-from heedful.text.words import words
+from heedful.text.names import mention_key
 
-STATEMENT = "statement#"
 _MOST_ENTITIES = 64
 
 
@@ -35,7 +33,14 @@ class _Verdict(msgspec.Struct):
 
 
 def settle(
-    room: Room, knowledge: Knowledge, policy: Policy, id: int, activity: Activity, finding: Finding, now: int
+    room: Room,
+    knowledge: Knowledge,
+    policy: Policy,
+    id: int,
+    activity: Activity,
+    finding: Finding,
+    pitch: Pitch,
+    now: int,
 ) -> tuple[list[Event], tuple[int, OutcomeRecord]]:
     owner = owner_digest(activity.owner)
     earlier = settled_as(room, activity)
@@ -45,7 +50,7 @@ def settle(
     if policy.mode == "off":
         outcome = OutcomeRecord(now, "suppressed", "policy_off", None, None, None, owner)
         return [*events, room.outcomes.put_event(id, outcome, now)], (id, outcome)
-    verdict = _judge(room, knowledge, policy, activity, finding, now)
+    verdict = _judge(room, knowledge, policy, activity, finding, pitch, now)
     suggestion, backs = None, verdict.joins
     if verdict.proposal is not None:
         suggestion = room.suggestions.next_id
@@ -60,28 +65,29 @@ def settle(
 
 
 def _judge(
-    room: Room, knowledge: Knowledge, policy: Policy, activity: Activity, finding: Finding, now: int
+    room: Room,
+    knowledge: Knowledge,
+    policy: Policy,
+    activity: Activity,
+    finding: Finding,
+    pitch: Pitch,
+    now: int,
 ) -> _Verdict:
     owner = owner_digest(activity.owner)
-    text = _statement(activity, finding)
     mentions = _distinct(finding.entities)
+    named = [*mentions, mention_key(pitch.subject)] if pitch.subject else list(mentions)
     watchlist = set(map(mention_key, policy.watchlist))
-    watched = [key for key in mentions if key in watchlist]
-    personal = "personal_fact" in finding.signals
-    speaker = activity.actor if personal else None
-    by_statement = personal or (
-        not mentions and not {"decision", "open_question_or_task"}.isdisjoint(finding.signals)
-    )
-    topics = [_statement_topic(text, speaker)] if by_statement else list(mentions)
+    watched = [key for key in named if key in watchlist]
+    topics = [pitch.topic] if pitch.by_statement else list(mentions)
 
-    if not topics or not (finding.signals or watched):
+    if not topics or not (pitch.by_statement or finding.signals or watched):
         return _Verdict("ignored")
     if not set(policy.disabled_signals).isdisjoint(finding.signals):
         return _Verdict("suppressed", "signal_disabled")
     if policy.mode == "approved_watchlist_only":
         if not watched:
             return _Verdict("suppressed", "not_on_watchlist")
-        topics = topics if by_statement else watched
+        topics = topics if pitch.by_statement else watched
 
     rivals = {topic: open_on(room, topic, owner) for topic in topics}
     joins = tuple(sorted({id for ids in rivals.values() for id in ids}))
@@ -94,14 +100,14 @@ def _judge(
     if not topics:
         return _Verdict("suppressed", "previously_dismissed", joins)
     live = knowledge.facts.mask(PRESENT, now)
-    if speaker is not None:
-        live = knowledge.facts.about(live, [speaker])
-    if any(similar.holds(knowledge, said, live) for said in {text, activity.text[:MAX_TEXT_BYTES]}):
+    if pitch.subject is not None:
+        live = knowledge.facts.about(live, [pitch.subject])
+    if any(similar.holds(knowledge, said, live) for said in {pitch.text, activity.text[:MAX_TEXT_BYTES]}):
         return _Verdict("suppressed", "already_known", joins)
 
-    entities = tuple(mentions.values() if by_statement else (mentions[topic] for topic in topics))
-    subject = speaker if by_statement else entities[0].name
-    proposal = ProposalRecord(text, subject, finding.key if speaker else None, entities, tuple(topics))
+    entities = tuple(mentions.values() if pitch.by_statement else (mentions[topic] for topic in topics))
+    subject = pitch.subject if pitch.by_statement else entities[0].name
+    proposal = ProposalRecord(pitch.text, subject, pitch.key, entities, tuple(topics), pitch.tags)
     return _Verdict("noteworthy", None, joins, proposal)
 
 
@@ -125,16 +131,6 @@ def _quota_reached(room: Room, policy: Policy, owner: str | None, now: int) -> b
     return (
         len(made) >= cap and sum(s.created_at > now - HOUR and s.owner in (None, owner) for s in made) >= cap
     )
-
-
-def _statement(activity: Activity, finding: Finding) -> str:
-    text = finding.statement.strip() or activity.text.strip()
-    return text.encode()[:MAX_TEXT_BYTES].decode(errors="ignore")
-
-
-def _statement_topic(text: str, speaker: str | None) -> str:
-    """A digest, so that a dismissal outlasts the erasure of its text."""
-    return STATEMENT + digest(speaker and name_key(speaker), words(text))[:16]
 
 
 def _distinct(entities: tuple[Mention, ...]) -> dict[str, Mention]:

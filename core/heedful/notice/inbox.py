@@ -44,6 +44,7 @@ def approve(
         edit,
         entity=edit.entity or (old and old.entity) or proposal.entity,
         key=(old and old.key) or proposal.key,
+        tags=(proposal.tags or None) if edit.tags is None else edit.tags,
         thread=activity.thread,
         valid_from=activity.at,
         source=Source(record.activity, id, activity.actor, activity.source_kind, activity.source_id, by),

@@ -8,6 +8,7 @@ import msgspec
 from heedful import checks
 from heedful.errors import HeedfulError
 from heedful.facts.knowledge import Knowledge
+from heedful.notice import classifier
 from heedful.notice.finding import SIGNALS, Classifier, Finding, rate
 from heedful.text.names import Gazetteer
 
@@ -30,8 +31,6 @@ def known_names(knowledge: Knowledge, watchlist: tuple[str, ...], text: str) -> 
 
 
 def read(text: str, known: Known, classifiers: Mapping[str, Classifier]) -> Finding:
-    from heedful.notice import classifier  # Its patterns take a while to compile, and recall needs none.
-
     finding = classifier.classify(text, known)
     for name, amend in classifiers.items():
         try:
@@ -45,4 +44,4 @@ def read(text: str, known: Known, classifiers: Mapping[str, Classifier]) -> Find
 
 
 def signals(classifiers: Mapping[str, Classifier]) -> list[str]:
-    return [*SIGNALS, *(signal for classifier in classifiers.values() for signal in classifier.signals)]
+    return [*SIGNALS, *(signal for each in classifiers.values() for signal in each.signals)]

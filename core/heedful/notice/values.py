@@ -24,12 +24,13 @@ class Evidence(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Suggestion(msgspec.Struct, frozen=True, kw_only=True):
-    """Approved as it is, it becomes a fact with this *text*, *entity* and *key*."""
+    """Approved as it is, it becomes a fact with this *text*, *entity*, *key* and *tags*."""
 
     id: int
     text: str
     entity: str | None
     key: str | None
+    tags: tuple[str, ...]
     entities: list[Mention]
     finding: Finding
     evidence: list[Evidence]

@@ -1,9 +1,9 @@
 """From a room's records to what callers see."""
 
-from heedful.facts import similar
 from heedful.facts.knowledge import Knowledge
 from heedful.facts.times import to_datetime
 from heedful.log.records import HeardRecord, OutcomeRecord
+from heedful.notice.conflicts import conflicts
 from heedful.notice.intake import owner_digest
 from heedful.notice.jobs import require_job
 from heedful.notice.room import Room
@@ -29,10 +29,11 @@ def suggestion(room: Room, knowledge: Knowledge, id: int, now: int) -> Suggestio
         text=proposal.text,
         entity=proposal.entity,
         key=proposal.key,
+        tags=proposal.tags,
         entities=list(proposal.entities),
         finding=origin.finding,
         evidence=[_evidence(activity, room.heard.rows[activity]) for activity in backing],
-        similar=similar.to_statement(knowledge, proposal.text, proposal.entity, proposal.key, now),
+        similar=conflicts(knowledge, proposal, now),
         actor=origin.activity.actor,
         visibility=origin.activity.visibility,
         created_at=to_datetime(record.created_at),

@@ -92,6 +92,7 @@ class AsyncMemory(_Twin[Memory]):
     observe = _twin("write", Memory.observe)
     scan = _twin("write", Memory.scan)
     notice = _twin("write", Memory.notice)
+    propose = _twin("write", Memory.propose)
     set_policy = _twin("write", Memory.set_policy)
     approve = _twin("write", Memory.approve)
     dismiss = _twin("write", Memory.dismiss)

@@ -1,16 +1,18 @@
 """The verbs that take in activity and settle it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import msgspec
 
 from heedful import checks
+from heedful.facts.drafts import draft
 from heedful.facts.times import When
 from heedful.log.events import Event
 from heedful.log.records import Activity, OutcomeRecord, Visibility
 from heedful.notice import gates, intake, policy, reading, views
 from heedful.notice.finding import Finding
+from heedful.notice.pitch import Pitch, pitch_of
 from heedful.notice.values import Outcome, Policy
 from heedful.shell.handle import Handle
 from heedful.shell.session import Request, request
@@ -76,15 +78,25 @@ class Noticing(Handle):
     ) -> Outcome:
         """`observe` and `scan` this one activity, with no wait."""
         delivery = intake.delivery(text, actor, source_kind, source_id, event_kind, visibility, at, thread)
-        self._session.require_writable()
+        return self._settle_now(delivery, None, request(request_id, "notice", delivery))
 
-        def choose(state: State, now: int) -> tuple[int, Activity]:
-            waiting = intake.waiting_like(state.room, delivery.activity)
-            return state.room.next_activity if waiting is None else waiting, delivery.stamped(now)
-
-        outcome = self._settle(delivery.activity, choose, request(request_id, "notice", delivery))
-        assert outcome is not None
-        return outcome
+    def propose(
+        self,
+        text: str,
+        *,
+        actor: str | None = None,
+        entity: str | None = None,
+        key: str | None = None,
+        tags: Iterable[str] | None = None,
+        at: When | None = None,
+        source_kind: str = "proposal",
+        request_id: str | None = None,
+    ) -> Outcome:
+        """Suggest this very statement, whatever the classifier makes of it. The gates still apply."""
+        fact = draft(text, entity, key, tags=tags)
+        pitch = Pitch(fact.text, True, fact.entity, fact.key, fact.tags or ())
+        delivery = intake.delivery(text, actor, source_kind, None, None, "room", at, None)
+        return self._settle_now(delivery, pitch, request(request_id, "propose", delivery, pitch))
 
     def outcomes(self, viewer: str | None = None, *, limit: int = 100) -> list[Outcome]:
         """The latest outcomes, newest first. A private one shows only to its actor, as *viewer*."""
@@ -109,6 +121,17 @@ class Noticing(Handle):
     def _policy(self, state: State) -> Policy:
         return policy.in_force(state.room, self._environment.settings.policy)
 
+    def _settle_now(self, delivery: intake.Delivery, pitch: Pitch | None, asked: Request | None) -> Outcome:
+        self._session.require_writable()
+
+        def choose(state: State, now: int) -> tuple[int, Activity]:
+            waiting = intake.waiting_like(state.room, delivery.activity)
+            return state.room.next_activity if waiting is None else waiting, delivery.stamped(now)
+
+        outcome = self._settle(delivery.activity, choose, pitch, asked)
+        assert outcome is not None
+        return outcome
+
     def _settle_waiting(self, id: int) -> Outcome | None:
         waiting = self._session.peek(lambda state, _: state.room.pending.rows.get(id))
         if waiting is None:
@@ -118,24 +141,27 @@ class Noticing(Handle):
             unchanged = state.room.pending.rows.get(id) == waiting and waiting.due <= now
             return (id, waiting.activity) if unchanged else None
 
-        return self._settle(waiting.activity, choose, None)
+        return self._settle(waiting.activity, choose, None, None)
 
     def _settle(
         self,
         said: Activity,
         choose: Callable[[State, int], tuple[int, Activity] | None],
+        given: Pitch | None,
         asked: Request | None,
     ) -> Outcome | None:
         """Classify with no lock held. Then *choose* says whether to settle it, and under which id."""
         finding = self._classify(said.text)
-        decided = False
+        pitch, decided = given or pitch_of(said, finding), False
 
         def decide(state: State, now: int) -> tuple[list[Event], _Settled | None]:
             nonlocal decided
             chosen, decided = choose(state, now), True
             if chosen is None:
                 return [], None
-            return gates.settle(state.room, state.knowledge, self._policy(state), *chosen, finding, now)
+            return gates.settle(
+                state.room, state.knowledge, self._policy(state), *chosen, finding, pitch, now
+            )
 
         settled = msgspec.convert(self._session.write(decide, asked), _Settled | None)
         if settled is None:

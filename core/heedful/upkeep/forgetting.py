@@ -27,6 +27,11 @@ def entity(state: State, name: str, now: int) -> _Decision:
     activities.update(
         id for id, heard in room.heard.rows.items() if key in (m.key for m in heard.finding.entities)
     )
+    activities.update(
+        room.suggestions.rows[id].activity
+        for id, proposal in room.proposals.rows.items()
+        if _is(proposal.entity, name)
+    )
     records = _jobs(state, lambda job: key in map(mention_key, job.entities) or bool(named.find(job.text)))
     records.update(("dismissal", id) for id in room.dismissals.find(key))
     if number is None:

@@ -1,0 +1,42 @@
+"""The stored facts that a suggestion may repeat or contradict."""
+
+import re
+
+from heedful.facts import similar
+from heedful.facts.knowledge import Knowledge
+from heedful.facts.times import PRESENT
+from heedful.facts.values import Similar
+from heedful.log.records import ProposalRecord
+from heedful.notice.classifier import classify
+
+_NEWEST = 64  # Of the subject's facts, so many are read for the slot that they fill.
+_LONGEST = 200
+_FIRST_PERSON = {"is": "am", "has": "have", "was": "was"}
+
+
+def conflicts(knowledge: Knowledge, proposal: ProposalRecord, now: int) -> list[Similar]:
+    """A fact stored under another key, or none, still conflicts if its words fill the same slot."""
+    hints = similar.to_statement(knowledge, proposal.text, proposal.entity, proposal.key, now)
+    subject = None if proposal.entity is None else knowledge.entities.find(proposal.entity)
+    if proposal.key is None or subject is None:
+        return hints
+    facts, name = knowledge.facts, knowledge.entities.names[subject]
+    ids = facts.by_entity[subject]
+    texts = {id: facts.body(id).text for id in ids[facts.mask(PRESENT, now)[ids]][-_NEWEST:].tolist()}
+    rivals = {
+        id: Similar(id, 1.0, "same_key", text)
+        for id, text in texts.items()
+        if _slot(text, name) == proposal.key
+    }
+    merged = {hint.id: hint for hint in hints} | rivals
+    return sorted(merged.values(), key=lambda hint: hint.reason != "same_key")[: similar.MOST]
+
+
+def _slot(text: str, subject: str) -> str | None:
+    """The classifier knows the first person, so "Kim lives in Moscow" is put to it as "I live in Moscow"."""
+    if len(text) > _LONGEST:
+        return None
+    verb, _, rest = re.sub(rf"(?i)^(?:{re.escape(subject)}|s?he|they) ", "", text).partition(" ")
+    if verb.lower() not in ("i", "i'm", "i've", "my", "we"):
+        text = f"I {_FIRST_PERSON.get(verb.lower(), verb.lower().removesuffix('s'))} {rest}"
+    return classify(text).key

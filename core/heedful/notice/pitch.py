@@ -1,0 +1,36 @@
+"""What an activity would propose, before the gates have their say."""
+
+import msgspec
+
+from heedful.checks import MAX_TEXT_BYTES
+from heedful.log.codec import digest
+from heedful.log.records import Activity
+from heedful.notice.finding import Finding
+from heedful.text.names import name_key
+from heedful.text.words import words
+
+
+class Pitch(msgspec.Struct, frozen=True):
+    """The gates judge it by its entities, unless it stands *by_statement*, of its *subject* if it has one."""
+
+    text: str
+    by_statement: bool
+    subject: str | None = None
+    key: str | None = None
+    tags: tuple[str, ...] = ()
+
+    @property
+    def topic(self) -> str:
+        """A digest, so that a dismissal outlasts the erasure of its text."""
+        return (
+            "statement#" + digest(self.subject and name_key(self.subject), words(self.text) or self.text)[:16]
+        )
+
+
+def pitch_of(activity: Activity, finding: Finding) -> Pitch:
+    text = finding.statement.strip() or activity.text.strip()
+    text = text.encode()[:MAX_TEXT_BYTES].decode(errors="ignore")
+    if "personal_fact" in finding.signals:
+        return Pitch(text, True, activity.actor, finding.key if activity.actor else None)
+    stands_alone = "decision" in finding.signals or "open_question_or_task" in finding.signals
+    return Pitch(text, stands_alone and not finding.entities)

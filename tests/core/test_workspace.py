@@ -1,0 +1,97 @@
+import pytest
+
+import heedful
+from heedful_adapters.stores.memory import InMemoryStore
+from tests.support.errors import refused
+
+
+class Watched(InMemoryStore):
+    def __init__(self):
+        super().__init__()
+        self.touched = set()
+
+    def head(self, name):
+        self.touched.add(name)
+        return super().head(name)
+
+
+@pytest.fixture
+def store():
+    return Watched()
+
+
+@pytest.fixture
+def workspace(store, clock):
+    with heedful.Workspace(store, max_open=2, idle_timeout=0, clock=clock) as opened:
+        yield opened
+
+
+def test_a_handle_survives_eviction_and_anothers_closing(workspace):
+    held = workspace.open("a")
+    workspace.open("a").close()
+    for name in "bcd":
+        workspace.open(name)
+    held.remember("still here")
+    assert (workspace.open_count(), workspace.list()) == (2, list("abcd"))
+    assert (workspace.open("a").stats().facts, workspace.open("b").stats().facts) == (1, 0)
+    assert (workspace.close_idle(), workspace.open_count()) == (2, 0)
+    workspace.close()
+    for call in held.stats, workspace.list:
+        with refused("closed"):
+            call()
+
+
+def test_memories_are_found_by_description_or_owner(workspace):
+    workspace.describe("sales", description="deals and prospects", owner="ann")
+    workspace.describe("ops", description="outages", owner="bob", tags=["infra"])
+    workspace.describe("ops", description="incidents")
+    workspace.archive("sales")
+    assert [entry.name for entry in workspace.find("deal")] == ["sales"]
+    assert workspace.find("bob") == [heedful.Description("ops", "incidents", "bob", ("infra",))]
+    assert workspace.find("outages") == []
+    assert [(entry.name, entry.archived) for entry in workspace.entries()] == [
+        ("ops", False),
+        ("sales", True),
+    ]
+    with refused("not_found"):
+        workspace.archive("nothing")
+
+
+def test_deleting_erases_the_description_too(workspace, store):
+    workspace.describe("a", description="confidential")
+    held = workspace.open("a")
+    assert (workspace.delete("a"), workspace.delete("a")) == (True, False)
+    assert workspace.list() == workspace.entries() == []
+    assert not any(
+        b"confidential" in each.payload for name in store.heads() for each in store.read(name, 0, 99)
+    )
+    with refused("not_found"):
+        held.stats()
+
+
+def test_verify_reports_and_reindex_repairs(workspace, store):
+    for name in "ab":
+        workspace.describe(name, description="notes")
+    store.drop("a")
+    assert [problem.name for problem in workspace.verify()] == ["a"]
+    store.drop("_catalog")
+    assert [problem.name for problem in workspace.verify()] == ["b"]
+    assert (workspace.reindex(), workspace.verify(), len(workspace.find("notes"))) == (1, [], 1)
+
+
+def test_scanning_leaves_idle_memories_alone(workspace, store, clock):
+    for name in "abc":
+        workspace.open(name)
+    heedful.open(store, name="b", clock=clock).observe("Met with Acme about their Series A.")
+    assert workspace.scan() == {}
+    store.touched.clear()
+    assert (workspace.scan(), store.touched) == ({}, set())
+    clock.advance(seconds=12)
+    assert (list(workspace.scan()), store.touched) == (["b"], {"b"})
+
+
+def test_migrating_carries_descriptions(workspace, store, tmp_path):
+    workspace.describe("a", description="notes")
+    assert heedful.migrate(store, tmp_path / "db") == ["a"]
+    with heedful.Workspace(tmp_path / "db") as copy:
+        assert copy.entries() == workspace.entries()
