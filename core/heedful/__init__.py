@@ -21,6 +21,7 @@ from heedful.shell.memory import Memory, open
 from heedful.shell.registry import Plugin, plugins
 from heedful.shell.transfer import Recovery, migrate, recover
 from heedful.shell.workspace import Problem, Workspace
+from heedful.skill import skill, skill_version
 from heedful.stats import Stats
 from heedful.upkeep.salvage import Salvaged
 
@@ -72,4 +73,6 @@ __all__ = [
     "open_workspace_async",
     "plugins",
     "recover",
+    "skill",
+    "skill_version",
 ]
