@@ -1,0 +1,186 @@
+"""A naive memory. It copies all that it believes at every write, and answers by looking through the copies."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+NEVER = datetime.max.replace(tzinfo=UTC)
+
+
+class Refused(Exception):
+    """The real memory must refuse the call too, with this code."""
+
+
+@dataclass(frozen=True)
+class Row:
+    """A fact, whose *subject* is (entity, key), or an edge, whose *subject* is (src, rel, dst)."""
+
+    id: int
+    subject: tuple[str | None, ...]
+    valid_from: datetime
+    valid_to: datetime
+    recorded_at: datetime
+    rests_on: int | None = None  # The fact that it revises, or an edge's provenance.
+    text: str = ""
+    wrong: bool = False
+
+
+class Table:
+    def __init__(self) -> None:
+        self.rows: list[Row] = []
+        self.forgotten: set[int] = set()
+        self.copies: list[tuple[datetime, list[Row]]] = []
+
+    def kept(self) -> list[Row]:
+        return [row for row in self.rows if row.id not in self.forgotten]
+
+    def open(self, subject: tuple[str | None, ...], now: datetime) -> list[Row]:
+        alike = [row for row in self.kept() if row.subject == subject and not row.wrong]
+        return [row for row in alike if row.valid_to > max(now, row.valid_from)]
+
+    def shorten(self, id: int, end: datetime) -> None:
+        self.rows[id] = replace(self.rows[id], valid_to=min(self.rows[id].valid_to, end))
+
+    def answer(
+        self,
+        now: datetime,
+        valid_at: datetime | None = None,
+        known_at: datetime | None = None,
+        as_of: datetime | None = None,
+        recorded_between: tuple[datetime, datetime] | None = None,
+        closed: bool = False,
+    ) -> list[Row]:
+        believed = next((rows for at, rows in reversed(self.copies) if at <= (known_at or NEVER)), [])
+        moment = valid_at or known_at or as_of or now
+        return [
+            row
+            for row in believed
+            if row.id not in self.forgotten
+            and not row.wrong
+            and row.valid_from <= moment
+            and (closed or moment < row.valid_to)
+            and row.recorded_at <= (as_of or NEVER)
+            and (recorded_between is None or recorded_between[0] <= row.recorded_at < recorded_between[1])
+        ]
+
+
+class Model:
+    """Its verbs change the tables. The caller then commits them, or rolls them back."""
+
+    def __init__(self, start: datetime) -> None:
+        self.facts, self.edges = Table(), Table()
+        self.clock = start
+        self.last_record: datetime | None = None
+
+    @property
+    def now(self) -> datetime:
+        return max(self.clock, self.last_record or self.clock)
+
+    def commit(self) -> None:
+        for table in self.facts, self.edges:
+            if table.rows != self._committed(table):
+                table.copies.append((self.now, list(table.rows)))
+                self.last_record = self.now
+
+    def roll_back(self) -> None:
+        for table in self.facts, self.edges:
+            table.rows = list(self._committed(table))
+
+    def remember(
+        self,
+        text: str,
+        slot: tuple[str | None, ...],
+        start: datetime | None,
+        end: datetime | None,
+        revises: int | None = None,
+    ) -> int:
+        row = Row(len(self.facts.rows), slot, start or self.now, end or NEVER, self.now, revises, text)
+        if row.valid_to < row.valid_from:
+            raise Refused("invalid_argument")
+        self.facts.rows.append(row)
+        return row.id
+
+    def take_slot(self, text: str, slot: tuple[str | None, ...], start: datetime | None) -> int:
+        holders = [row.id for row in self.facts.open(slot, self.now) if not self._superseded(row.id)]
+        if not holders:
+            return self.remember(text, slot, start, None)
+        for id in holders[:-1]:
+            self.end(id, start)
+        return self.revise(holders[-1], text, start)
+
+    def revise(self, id: int, text: str, start: datetime | None) -> int:
+        old = self._latest(id)
+        self.end(id, start)
+        still_planned = old.valid_to > max(self.now, start or self.now)
+        return self.remember(text, old.subject, start, old.valid_to if still_planned else None, id)
+
+    def correct(self, id: int, text: str) -> int:
+        old = self._latest(id)
+        self.facts.rows[id] = replace(old, wrong=True)
+        return self.remember(text, old.subject, old.valid_from, old.valid_to, id)
+
+    def end(self, id: int, at: datetime | None) -> None:
+        if (at or self.now) < self._latest(id).valid_from:
+            raise Refused("invalid_argument")
+        self.facts.shorten(id, at or self.now)
+
+    def link(self, ends: tuple[str, ...], provenance: int | None, start: datetime | None) -> int:
+        if provenance is not None:
+            self._known(provenance)
+        for row in self.edges.open(ends, self.now):
+            if (row.valid_to, row.rests_on) == (NEVER, provenance) and start in (None, row.valid_from):
+                return row.id
+        for row in self.edges.kept():
+            if row.subject == ends:
+                self.edges.shorten(row.id, max(row.valid_from, start or self.now))
+        self.edges.rows.append(
+            Row(len(self.edges.rows), ends, start or self.now, NEVER, self.now, provenance)
+        )
+        return self.edges.rows[-1].id
+
+    def unlink(self, ends: tuple[str, ...]) -> bool:
+        versions = self.edges.open(ends, self.now)
+        for row in versions:
+            self.edges.shorten(row.id, max(row.valid_from, self.now))
+        return bool(versions)
+
+    def forget(self, id: int, history: bool) -> bool:
+        return self._forget(self.chain(id) if history else {id}, set()) > 0
+
+    def forget_entity(self, name: str) -> int:
+        facts = {row.id for row in self.facts.rows if row.subject[0] == name}
+        return self._forget(facts, {row.id for row in self.edges.rows if name in row.subject[::2]})
+
+    def chain(self, id: int) -> set[int]:
+        def root(id: int) -> int:
+            earlier = self.facts.rows[id].rests_on
+            return id if earlier is None else root(earlier)
+
+        ids = range(len(self.facts.rows))
+        return {other for other in ids if id in ids and root(other) == root(id)}
+
+    def _forget(self, facts: set[int], edges: set[int]) -> int:
+        facts = {row.id for row in self.facts.kept() if row.id in facts}
+        edges = {row.id for row in self.edges.kept() if row.id in edges or row.rests_on in facts}
+        self.facts.forgotten |= facts
+        self.edges.forgotten |= edges
+        if facts or edges:
+            self.last_record = self.now
+        return len(facts)
+
+    def _known(self, id: int) -> Row:
+        if id not in (row.id for row in self.facts.kept()):
+            raise Refused("not_found")
+        return self.facts.rows[id]
+
+    def _latest(self, id: int) -> Row:
+        row = self._known(id)
+        if self._superseded(id):
+            raise Refused("conflict")
+        return row
+
+    def _superseded(self, id: int) -> bool:
+        return any(row.rests_on == id for row in self.facts.rows)
+
+    @staticmethod
+    def _committed(table: Table) -> list[Row]:
+        return table.copies[-1][1] if table.copies else []
