@@ -1,0 +1,3 @@
+from heedful_contrib.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,72 @@
+"""What every verb gets: the memory that the command line names, and a way to show a result."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+import heedful
+
+from . import screen
+
+T = TypeVar("T")
+
+
+class App:
+    def __init__(self) -> None:
+        self.db: str | None = None
+        self.name: str | None = None
+        self.config: str | None = None
+        self.json = False
+        self.held: heedful.Memory | None = None  # The repl keeps one memory open for all its verbs.
+
+    def open(self, **how: Any) -> heedful.Memory:
+        """A handle that the caller closes."""
+        name = "default" if self.name is None else self.name
+        return heedful.open(self.db, name=name, config=self.config, **how)
+
+    def reader(self, *, pinned: bool = False) -> heedful.Memory:
+        return self._memory(create=False, read_only=True, pinned=pinned)
+
+    def writer(self, *, create: bool = False) -> heedful.Memory:
+        """Only a verb that makes sense on an empty memory may *create* one."""
+        return self._memory(create=create)
+
+    def workspace(self, *, create: bool = False) -> heedful.Workspace:
+        return click.get_current_context().with_resource(
+            heedful.Workspace(self.db, create=create, config=self.config)
+        )
+
+    def show(self, value: T, for_people: str | Callable[[T], object]) -> None:
+        """Print *value* as JSON if that was asked for, and otherwise in a sentence or by a view."""
+        if self.json:
+            screen.json(value)
+        elif isinstance(for_people, str):
+            screen.say(for_people)
+        else:
+            for_people(value)
+
+    def warn(self, message: str) -> None:
+        if self.json:
+            screen.json({"warning": screen.safe(message)}, err=True)
+        else:
+            screen.note(f"heedful: warning: {message}")
+
+    def _memory(self, **how: Any) -> heedful.Memory:
+        return self.held or click.get_current_context().with_resource(self.open(**how))
+
+
+def _want_json(context: click.Context, _: click.Parameter, given: bool) -> None:
+    if given:
+        context.ensure_object(App).json = True
+
+
+json_option = click.option(
+    "--json", is_flag=True, is_eager=True, expose_value=False, callback=_want_json, help="Print JSON."
+)
+
+
+def verb(function: Callable[..., None]) -> click.Command:
+    """A command, named after *function*, that takes `--json` and gets the `App` first."""
+    name = function.__name__.rstrip("_").replace("_", "-")
+    return json_option(click.command(name)(click.pass_obj(function)))

@@ -1,0 +1,151 @@
+"""The verbs that read facts and edges."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import click
+from msgspec.structs import asdict
+
+import heedful
+
+from .. import options, screen, views
+from ..app import App, verb
+
+
+def _budget(text: str) -> int | None:
+    return None if text.lower() == "none" else int(click.INT(text))
+
+
+@verb
+@click.argument("query", required=False)
+@options.names("--entity", "entities", "Where the walk through the graph begins.")
+@options.names("--about", "about", "Only this entity's facts.")
+@options.names("--tag", "tags", "Only facts with this tag.")
+@options.number("-k", "--k", default=8, help="The most facts to give.")
+@click.option(
+    "--token-budget", type=_budget, default="512", metavar="N|none", show_default=True, help="For the block."
+)
+@click.option("--graph-depth", type=int, metavar="N", help="How many edges the walk may cross.")
+@options.vector
+@click.option("--explain", is_flag=True, help="Show where each fact's score came from.")
+@options.times
+def recall(app: App, **given: Any) -> None:
+    """Print the block of facts that best answer a query."""
+    recalled = app.reader().recall(**given)
+    app.show(recalled, views.block)
+    if given["explain"] and recalled.facts and not app.json:
+        screen.say()
+        screen.table(map(_explained, recalled.facts), "")
+
+
+@verb
+@options.fact_id
+def get(app: App, id: int) -> None:
+    """Show every field of a fact."""
+    fact = _fact(app.reader(), id)
+    app.show(fact, lambda _: screen.fields(asdict(fact) | {"source": fact.source and asdict(fact.source)}))
+
+
+@verb
+@options.fact_id
+def history(app: App, id: int) -> None:
+    """List every version of a fact, oldest first."""
+    columns = ("id", "valid_from", "valid_to", "recorded_at", "text")
+    app.show(
+        app.reader().history(id),
+        lambda chain: screen.table(_picked(chain, columns), f"There is no fact {id}."),
+    )
+
+
+@verb
+@options.fact_id
+def tags_of(app: App, id: int) -> None:
+    """List a fact's tags."""
+    app.show(app.reader().tags_of(id), screen.lines)
+
+
+@verb
+@options.name("--entity", "Only this entity's facts.")
+@options.name("--key", "Only facts in this slot.")
+@options.name("--thread", "Only this thread's facts.")
+@options.names("--tag", "tags", "Only facts with this tag.")
+@options.times
+def facts(app: App, **given: Any) -> None:
+    """List the facts that match exactly, unranked."""
+    app.show(app.reader().facts(**given), views.facts)
+
+
+@verb
+@options.name("--entity", "Only edges with this entity at either end.")
+@options.times
+def edges(app: App, **given: Any) -> None:
+    """List the links between entities."""
+    columns = ("id", "src", "rel", "dst", "provenance", "valid_from", "valid_to")
+    app.show(app.reader().edges(**given), lambda found: screen.table(_picked(found, columns), "No edges."))
+
+
+@verb
+def entities(app: App) -> None:
+    """List the entities."""
+    app.show(app.reader().entities(), screen.lines)
+
+
+@verb
+def tags(app: App) -> None:
+    """List the tags."""
+    app.show(app.reader().tags(), screen.lines)
+
+
+@verb
+def stats(app: App) -> None:
+    """Show the memory in numbers."""
+    app.show(app.reader().stats(), views.record)
+
+
+@verb
+def generation(app: App) -> None:
+    """Print a number that grows with every write."""
+    number = app.reader().generation()
+    app.show(number, str(number))
+
+
+@verb
+@options.number("--after", default=0, help="The last generation that you have seen.")
+def changes(app: App, after: int) -> None:
+    """List what has happened since a generation."""
+    app.show(app.reader().changes(after), lambda all: screen.table(map(_changed, all), "No changes."))
+
+
+@verb
+def path(app: App) -> None:
+    """Print where the store is, with no password."""
+    app.show(app.reader().path(), screen.say)
+
+
+def _fact(memory: heedful.Memory, id: int) -> heedful.Fact:
+    fact = memory.get(id)
+    if fact is None:
+        raise heedful.HeedfulError("not_found", f"there is no fact {id}; it never existed, or was forgotten")
+    return fact
+
+
+def _picked(records: Iterable[object], columns: Iterable[str]) -> list[dict[str, object]]:
+    return [{column: getattr(record, column) for column in columns} for record in records]
+
+
+def _explained(hit: heedful.Hit) -> dict[str, object]:
+    assert hit.explanation is not None
+    sources = [f"{name} #{part.rank} ({part.share:.0%})" for name, part in hit.explanation.sources.items()]
+    return {"id": hit.id, "score": hit.score, "sources": sources, "boosts": hit.explanation.boosts}
+
+
+def _changed(change: heedful.Change) -> dict[str, object]:
+    edge = change.edge
+    what = f"{edge.src} —{edge.rel}→ {edge.dst}" if edge else change.fact and change.fact.text
+    return {
+        "generation": change.generation,
+        "at": change.at,
+        "kind": change.kind,
+        "id": change.id,
+        "text": what,
+    }

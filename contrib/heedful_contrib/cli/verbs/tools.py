@@ -1,0 +1,121 @@
+"""The verbs that start another front end, or tell of the installation."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+import heedful
+
+from .. import options, screen
+from ..app import App, json_option, verb
+
+
+@contextmanager
+def _needs(extra: str, purpose: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise heedful.missing_extra(extra, purpose) from error
+
+
+@verb
+@click.option("--allow-approve", is_flag=True, help="Let the agent approve and dismiss suggestions.")
+@click.option("--review", is_flag=True, help="The agent only proposes: what it remembers goes to the inbox.")
+@click.option("--read-only", is_flag=True, help="The agent writes nothing.")
+def mcp(app: App, allow_approve: bool, review: bool, read_only: bool) -> None:
+    """Serve the memory to an MCP client, over stdio."""
+    with _needs("mcp", "`heedful mcp`"):
+        from heedful_contrib.mcp import serve
+    memory = app.reader() if read_only else app.writer(create=True)
+    serve(memory, allow_approve=allow_approve, review=review, read_only=read_only)
+
+
+@verb
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="On loopback. By default a free one.",
+)
+@click.option(
+    "--user", metavar="NAME", default=options.login, help="Who decides. By default your login name."
+)
+def ui(app: App, port: int, user: str | None) -> None:
+    """Serve a local page to review and search the memory in."""
+    with _needs("ui", "`heedful ui`"):
+        from heedful_contrib.ui import serve
+    serve(app.writer(create=True), port=port, user=user)
+
+
+@verb
+def skill(app: App) -> None:
+    """Print a short guide to heedful, written for an agent."""
+    app.show(heedful.skill(), lambda guide: click.echo(guide.rstrip()))
+
+
+@verb
+def plugins(app: App) -> None:
+    """List the installed plugins, and why any failed to load."""
+    installed = heedful.plugins()
+    rows = (
+        {
+            "name": plugin.name,
+            "module": plugin.module,
+            "provides": [f"{kind}: {' '.join(names)}" for kind, names in plugin.provides.items() if names],
+            "error": plugin.error,
+        }
+        for plugin in installed
+    )
+    app.show(installed, lambda _: screen.table(rows, "No plugins are installed."))
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("url")
+@click.argument("pytest_args", nargs=-1, type=click.UNPROCESSED)
+@json_option
+@click.pass_context
+def conformance(context: click.Context, url: str, pytest_args: tuple[str, ...]) -> None:
+    """Run the conformance suite against a live store.
+
+    It works in memories of its own, and touches no other data. Further arguments go to pytest.
+    """
+    with _needs("conformance", "`heedful conformance`"):
+        from heedful_conformance import run
+    context.exit(int(run(url, list(pytest_args))))
+
+
+@click.group()
+@json_option
+def convex() -> None:
+    """Set up a Convex project to hold memories."""
+
+
+@verb
+@click.argument("directory", metavar="DIR", type=click.Path())
+def init(app: App, directory: str) -> None:
+    """Write heedful's tables and functions into a project's convex/ folder."""
+    from heedful_adapters.stores.convex import write_functions
+
+    written = write_functions(directory)
+    said = [f"Wrote {path}" for path in written] or ["The files are there already."]
+    app.show(written, lambda _: screen.lines([*said, "Deploy them with `npx convex deploy`."]))
+
+
+convex.add_command(init)
+
+
+@verb
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(app: App, shell: str) -> None:
+    """Print the script that completes verbs and options in a shell.
+
+    In bash or zsh: eval "$(heedful completion bash)". In fish: heedful completion fish | source.
+    """
+    from click.shell_completion import get_completion_class
+
+    completer = get_completion_class(shell)
+    assert completer is not None
+    root = click.get_current_context().find_root().command
+    app.show(completer(root, {}, "heedful", "_HEEDFUL_COMPLETE").source(), click.echo)

@@ -1,0 +1,82 @@
+"""How the values that several verbs return look to a person."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+import heedful
+
+from . import screen
+
+SHARING = "It is private: approving it shares its text with everyone who uses this memory."
+_LIKENESS = {"same_key": "contradict", "lexical_overlap": "repeat", "vector_cosine": "repeat"}
+
+
+def record(value: msgspec.Struct) -> None:
+    screen.fields(msgspec.structs.asdict(value))
+
+
+def likeness(similar: heedful.Similar) -> str:
+    return f"may {_LIKENESS[similar.reason]} fact {similar.id}"
+
+
+def remembered(result: heedful.Remembered) -> None:
+    screen.say(f"Stored fact {result.id}.")
+    screen.lines(f"  It {likeness(each)}: {each.text}" for each in result.similar)
+
+
+def block(recalled: heedful.Recall) -> None:
+    screen.lines(recalled.rendered.splitlines())
+    if recalled.truncated:
+        screen.note("More matched: raise -k or --token-budget to see it.")
+    elif not recalled.rendered:
+        screen.note("Nothing matches.")
+
+
+def facts(found: Iterable[heedful.Fact]) -> None:
+    rows = (
+        {
+            "id": fact.id,
+            "entity": fact.entity,
+            "key": fact.key,
+            "from": fact.valid_from,
+            "until": fact.valid_to,
+            "tags": fact.tags,
+            "text": fact.text,
+        }
+        for fact in found
+    )
+    screen.table(rows, "No facts.")
+
+
+def inbox(suggestions: Iterable[heedful.Suggestion]) -> None:
+    rows = (
+        {
+            "id": each.id,
+            "score": each.finding.score,
+            "about": each.entity,
+            "note": [
+                *(["private"] if each.visibility == "private" else []),
+                *([f"said {len(each.evidence)} times"] if len(each.evidence) > 1 else []),
+                *map(likeness, each.similar[:1]),
+            ],
+            "text": each.text,
+        }
+        for each in suggestions
+    )
+    screen.table(rows, "The inbox is empty.")
+
+
+def outcomes(settled: Iterable[heedful.Outcome]) -> None:
+    rows = (
+        {
+            "id": each.id,
+            "status": each.status,
+            "reason": each.reason,
+            "suggestion": each.suggestion and each.suggestion.id,
+            "actor": each.actor,
+            "text": each.text,
+        }
+        for each in settled
+    )
+    screen.table(rows, "No activity was settled.")

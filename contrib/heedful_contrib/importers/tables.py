@@ -1,0 +1,197 @@
+"""The one reader of users' files: plain lines, JSON Lines, a JSON list, or CSV with a header."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from itertools import chain, islice
+from typing import IO, Any
+
+import msgspec
+
+from heedful import HeedfulError
+
+from .cells import unguarded
+
+File = str | os.PathLike[str] | IO[bytes]
+
+MAX_LINE_BYTES = 4 * 1024 * 1024
+_HEAD = 10  # The lines within which a header must come, below any title.
+_SUFFIXES = {".csv": "csv", ".tsv": "csv", ".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_OPENS_AS_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
+
+
+class Row(msgspec.Struct, frozen=True):
+    """The fields that have a value, under names in lower case, and the *line* where they begin."""
+
+    line: int
+    fields: dict[str, Any]
+
+
+class _Listing(msgspec.Struct):
+    results: list[msgspec.Raw] | None = None
+
+
+def invalid(message: str) -> HeedfulError:
+    return HeedfulError("invalid_argument", message)
+
+
+@contextmanager
+def at_line(line: int) -> Iterator[None]:
+    """Have an error name the line that it is about."""
+    try:
+        yield
+    except HeedfulError as error:
+        raise HeedfulError(error.code, f"line {line}: {error}") from None
+
+
+@contextmanager
+def opened(file: File) -> Iterator[Iterator[str]]:
+    """The file's lines, with their ends. None is held in full before its length is known."""
+    try:
+        with open(file, "rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as stream:
+            text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
+            try:
+                yield _checked(iter(lambda: text.readline(MAX_LINE_BYTES + 3), ""))
+            finally:
+                text.detach()
+    except FileNotFoundError as error:
+        raise HeedfulError("not_found", f"there is no file {error.filename}") from None
+    except OSError as error:
+        raise HeedfulError("unavailable", f"the file cannot be read: {error}") from None
+
+
+def rows(
+    file: File, lines: Iterator[str], format: str | None, columns: Collection[str], *, plain: bool
+) -> list[Row]:
+    """Read *lines* as jsonl, csv or, if *plain* ones will do, as lines.
+
+    With no *format* it goes by the file's name, and then by how it begins. A CSV header is told by
+    its *columns*.
+    """
+    head = list(islice(lines, _HEAD))
+    while head and not "".join(head[-_HEAD:]).strip() and (more := list(islice(lines, _HEAD))):
+        head += more
+    if not "".join(head).strip():
+        return []
+    if format is None and isinstance(file, str | os.PathLike):
+        format = _SUFFIXES.get(os.path.splitext(file)[1].lower())
+    if format == "jsonl" or (format is None and _OPENS_AS_JSON.match("".join(head))):
+        return list(_json(chain(head, lines)))
+    if format != "lines" and (header := _header(head, columns, certain=format == "csv" or not plain)):
+        skipped, delimiter = header
+        return list(_csv(chain(head[skipped:], lines), skipped, delimiter))
+    if format == "csv" or not plain:
+        raise invalid(
+            f"line 1: no header names a text column, and the file begins {head[0].strip()[:60]!r}; "
+            f"a CSV file needs a header such as {','.join(islice(columns, 3))}"
+        )
+    numbered = enumerate(chain(head, lines), 1)
+    return [Row(number, {"text": line.strip()}) for number, line in numbered if line.strip()]
+
+
+def _checked(lines: Iterable[str]) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        try:
+            size = len(line.encode()) - (2 if line.endswith("\r\n") else line.endswith(("\r", "\n")))
+        except UnicodeEncodeError:
+            raise invalid(f"line {number}: the file is not UTF-8 text; save it as UTF-8") from None
+        if size > MAX_LINE_BYTES:
+            raise HeedfulError(
+                "limit_exceeded", f"line {number} is over the limit of 4 MiB; put each row on its own line"
+            )
+        yield line
+
+
+def _name(heading: str) -> str:
+    return re.sub(r"[\s-]+", "_", heading.strip().lower())
+
+
+def _row(line: int, pairs: Iterable[tuple[str, Any]]) -> Row:
+    fields: dict[str, Any] = {}
+    for heading, value in pairs:
+        if value is None or value == "":
+            continue
+        if (name := _name(heading)) in fields:
+            raise invalid(f"line {line}: {name[:60]!r} is given twice; rename or remove one")
+        fields[name] = value
+    return Row(line, fields)
+
+
+def _header(head: list[str], columns: Collection[str], *, certain: bool) -> tuple[int, str] | None:
+    """How many lines lie above the header, and its delimiter.
+
+    Unless it is *certain* that this is CSV, the word "text" amid prose does not make a header.
+    """
+    for above, line in enumerate(head):
+        for delimiter in ",;\t|":
+            names = {_name(cell.strip().strip('"')) for cell in line[:4096].split(delimiter)}
+            known = names.intersection(columns)
+            if known & {"text", "src"} and (certain or len(known) > 1 or (len(names) == 1 and not above)):
+                return above, delimiter
+    return None
+
+
+def _csv(lines: Iterable[str], skipped: int, delimiter: str) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = skipped + 1
+    try:
+        header = next(reader)
+        line = skipped + reader.line_num + 1
+        for cells in reader:
+            if any(cell.strip() for cell in cells[len(header) :]):
+                raise invalid(
+                    f"line {line}: it has {len(cells)} cells, but the header has {len(header)}; "
+                    f'put "quotes" around text that holds {delimiter!r}'
+                )
+            row = _row(line, zip(header, map(unguarded, cells), strict=False))
+            if row.fields and cells != header:  # Files that were joined repeat their header.
+                yield row
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        if "limit" in str(error):
+            raise HeedfulError(
+                "limit_exceeded", f"line {line}: a cell is over the limit of 4 MiB; is a quote left open?"
+            ) from None
+        raise invalid(f"line {line}: it is not valid CSV ({error}); check its quotes") from None
+
+
+def _json(lines: Iterable[str]) -> Iterator[Row]:
+    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    first, text = next(numbered)
+    if re.match(r'\s*(\[|\{\s*$|\{\s*"results"\s*:)', text):
+        yield from _document(first, text, numbered)
+    else:
+        yield from (_object(number, line) for number, line in chain([(first, text)], numbered))
+
+
+def _object(line: int, text: str | msgspec.Raw) -> Row:
+    try:
+        return _row(line, msgspec.json.decode(text, type=dict[str, Any]).items())
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise invalid(f'line {line}: it is not a JSON object such as {{"text": "..."}}: {error}') from None
+
+
+def _document(first: int, text: str, rest: Iterable[tuple[int, str]]) -> Iterator[Row]:
+    """One JSON value over any number of lines: a list of rows, bare or under `results`."""
+    data, last = bytearray(text.rstrip().encode()), first
+    for number, line in rest:
+        data += b"\n" * (number - last) + line.rstrip().encode()
+        last = number
+    try:
+        document = msgspec.json.decode(data, type=list[msgspec.Raw] | _Listing)
+    except (msgspec.DecodeError, RecursionError) as error:
+        where = re.search(r"byte (\d+)", str(error))
+        number = first + data.count(b"\n", 0, int(where[1])) if where else last
+        raise invalid(f"line {number}: it is not a JSON list of rows, nor a row a line: {error}") from None
+    items = document.results if isinstance(document, _Listing) else document
+    offset, number = 0, first
+    for item in [msgspec.Raw(data)] if items is None else items:
+        start = data.index(bytes(item), offset)
+        number += data.count(b"\n", offset, start)
+        yield _object(number, item)
+        offset = start + len(item)
+        number += data.count(b"\n", start, offset)
