@@ -1,9 +1,11 @@
 """The graph source: the facts of the anchors, and of the entities that edges lead to."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
+from heedful.facts.columns import NONE
 from heedful.facts.knowledge import Knowledge
 from heedful.ports import Ids, Mask
 from heedful.recall.question import Question
@@ -11,21 +13,32 @@ from heedful.recall.ranking import NOTHING, Floats
 from heedful.settings import RecallSettings
 
 
-def anchors(knowledge: Knowledge, question: Question) -> list[int]:
-    """The entities that were passed, and then those that the query names."""
-    entities, names = knowledge.entities, list(question.entities)
+def explore(knowledge: Knowledge, question: Question, settings: RecallSettings, now: int) -> "Reach | None":
+    """Walk out from the entities that were passed or that the query names, if any is known."""
+    entities, named = knowledge.entities, []
     if question.query and entities.numbers:
-        names += [name for name, _, _ in entities.gazetteer.find(question.query)]
-    return [number for number in dict.fromkeys(map(entities.find, names)) if number is not None]
+        named = [name for name, _, _ in entities.gazetteer.find(question.query)]
+    numbers = dict.fromkeys(map(entities.find, (*question.entities, *named)))
+    anchors = [number for number in numbers if number is not None]
+    if not anchors:
+        return None
+    reach = Reach(knowledge, anchors, settings, named=bool(named))
+    if len(knowledge.edges):
+        depth = settings.graph_depth if question.graph_depth is None else question.graph_depth
+        reach.walk(depth, knowledge.edges.mask(question.times, now))
+    return reach
 
 
 class Reach:
     """The entities by their distance from the anchors, in *rings*, and the *edges* that led there."""
 
-    def __init__(self, knowledge: Knowledge, start: list[int], settings: RecallSettings) -> None:
+    def __init__(
+        self, knowledge: Knowledge, start: list[int], settings: RecallSettings, *, named: bool
+    ) -> None:
         self._facts, self._edges, self._settings = knowledge.facts, knowledge.edges, settings
         self.rings = [start[: settings.graph_entities]]
         self.edges: list[int] = []
+        self.named = named  # Whether the query itself names an anchor.
         self.cut = False  # Whether facts were left out.
 
     def walk(self, depth: int, usable: Mask) -> None:
@@ -34,7 +47,7 @@ class Reach:
         seen = set(self.rings[0])
         walked: dict[int, None] = {}
         while len(self.rings) <= depth and len(seen) < most_entities and len(walked) < most_edges:
-            ids = self._edges_of(self.rings[-1], usable)[: 2 * most_edges]
+            ids = self._edges_of(self.rings[-1], usable)[: 2 * most_edges]  # Each may come from both ends.
             ends = self._edges.src.values[ids].tolist(), self._edges.dst.values[ids].tolist()
             ring = []
             for id, src, dst in zip(ids.tolist(), *ends, strict=True):
@@ -73,10 +86,19 @@ class Reach:
 
     def closeness(self, ids: Ids) -> Floats:
         """1 for an anchor's fact, less for each hop, and 0 out of reach."""
+        return self._closeness.take(self._facts.entity.values[ids])
+
+    def strangers(self, ids: Ids) -> Mask:
+        """Which of *ids* are facts of an entity that is out of reach."""
+        found: Mask = (self.closeness(ids) == 0) & (self._facts.entity.values[ids] != NONE)
+        return found
+
+    @cached_property
+    def _closeness(self) -> Floats:
         by_entity = np.zeros(len(self._facts.entities.names) + 1)  # The last is that of no entity, -1.
         for hops, ring in enumerate(self.rings):
-            by_entity[ring] = self._settings.graph_decay**hops
-        return by_entity.take(self._facts.entity.values[ids])
+            by_entity.put(ring, self._settings.graph_decay**hops)
+        return by_entity
 
     def _edges_of(self, ring: list[int], usable: Mask) -> Ids:
         """Each entity's edges, newest first. A hub comes last, so that it does not crowd out the rest."""

@@ -1,10 +1,12 @@
 """The lexical source: facts that share words with the query."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from heedful.facts.knowledge import Knowledge
 from heedful.ports import Ids, Mask
-from heedful.recall.ranking import NOTHING, Scored
+from heedful.recall.ranking import NOTHING, Floats, Scored
 from heedful.text.words import STOP_WEIGHT
 
 
@@ -18,11 +20,15 @@ class Lexical:
         self._stop_words = {term: weight for term, weight in terms.items() if term not in self._telling}
         self._ids, self._scores = self._index.search(self._telling, mask, limit)
 
-    def may_have_missed(self, k: int, boost: float) -> bool:
-        """Whether a fact that was cut off could be among the best *k*, once its score is times *boost*."""
-        if len(self._ids) < self._limit:
-            return False
-        return bool(self._scores[self._limit - 1] * boost >= self._scores[min(k, self._limit) - 1])
+    @property
+    def cut(self) -> bool:
+        """Whether more facts may match than the search offered."""
+        return len(self._ids) >= self._limit
+
+    def could_rise(self, boost: float, k: int, boosts_of: Callable[[Ids], Floats]) -> bool:
+        """Whether a fact that was cut off could pass the *k*th best, with its *boost* against theirs."""
+        boosted = self._scores * boosts_of(self._ids)
+        return int(np.count_nonzero(boosted >= self._scores[self._limit - 1] * boost)) < k
 
     def look_among(self, mask: Mask) -> None:
         """Take in the best of *mask* too, however they rank among all facts."""

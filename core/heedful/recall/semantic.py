@@ -11,6 +11,8 @@ from heedful.recall.ranking import NOTHING, Scored
 _GUESSES = 2
 _CLEAR_LEAD = 0.2  # The nearest fact scores a full 1 only if its cosine is this far above the floor.
 _LEAST_LEAD = 0.01
+_MERE_MENTION = 0.3
+_MOST_REGAINED = 2.0
 
 
 def nearest(index: VectorIndex, vector: NDArray[np.float32], mask: Mask, limit: int, floor: float) -> Scored:
@@ -26,3 +28,14 @@ def nearest(index: VectorIndex, vector: NDArray[np.float32], mask: Mask, limit: 
         count = int(np.count_nonzero(cosines[:_GUESSES] > floor))
     leads = cosines[:count].astype(np.float64) - (floor - _LEAST_LEAD)
     return Scored(ids[:count].astype(np.intp, copy=False), leads / leads.max(initial=_CLEAR_LEAD))
+
+
+def discount(near: Scored, strangers: Mask) -> Scored:
+    """Lower the facts of *strangers*, and let the rest regain the lead that those had.
+
+    A name in a query draws its vector toward any text that mentions the name, whatever it says.
+    """
+    if not strangers.any():
+        return near
+    scores = np.where(strangers, _MERE_MENTION * near.scores, near.scores)
+    return Scored(near.ids, scores * min(_MOST_REGAINED, near.scores.max() / scores.max()))

@@ -57,18 +57,20 @@ def gather(
         listed = temporal.newest(mask, limit)
         return Pool(listed.ids, {"temporal": listed.scores}, listed=True)
 
-    reach = _reach(knowledge, question, settings, now) if settings.w_graph else None
+    reach = graph.explore(knowledge, question, settings, now) if settings.w_graph else None
     spans = spans_named(query, question.times.known or now) if query and settings.w_time else None
     period = temporal.Period(facts, spans, mask) if spans else None
     matches: dict[str, Scored] = {}
     if query and settings.w_lex:
         lexical = Lexical(knowledge, query, mask, limit)
-        _look_further(lexical, reach, period, mask, question.k, settings)
+        if lexical.cut:
+            _look_further(lexical, reach, period, mask, question.k, settings)
         only_dates = period is not None and not lexical.matches_any(without_dates(query))
         matches["lexical"] = lexical.found(_DATE_WORDS_ALONE if only_dates else 1.0)
     if vector is not None and knowledge.space is not None and settings.w_vec:
-        matches["semantic"] = semantic.nearest(
-            knowledge.space.index, vector, mask, limit, settings.min_cosine
+        near = semantic.nearest(knowledge.space.index, vector, mask, limit, settings.min_cosine)
+        matches["semantic"] = (
+            semantic.discount(near, reach.strangers(near.ids)) if reach and reach.named else near
         )
     if facts.threads.numbers and settings.w_thread:
         matches = {name: in_context(knowledge, own, mask, settings.w_thread) for name, own in matches.items()}
@@ -84,26 +86,14 @@ def gather(
     else:
         pool = Pool(offers[0] if offers else NOTHING.ids, {name: own.scores for name, own in matches.items()})
     if reach or period:
-        fit = sum(weights(settings)[name] * scores for name, scores in pool.scores.items())
+        weight = weights(settings)
+        fit = sum(weight[name] * scores for name, scores in pool.scores.items())
         if reach:
             pool.scores["graph"] = reach.closeness(pool.ids) * (fit + _GRAPH_ALONE)
             pool.edges, pool.cut = reach.edges, reach.cut
         if period:
             pool.scores["temporal"] = period.nearness(pool.ids) * (fit + _TIME_ALONE)
     return pool
-
-
-def _reach(
-    knowledge: Knowledge, question: Question, settings: RecallSettings, now: int
-) -> graph.Reach | None:
-    anchors = graph.anchors(knowledge, question)
-    if not anchors:
-        return None
-    reach = graph.Reach(knowledge, anchors, settings)
-    if len(knowledge.edges):
-        depth = settings.graph_depth if question.graph_depth is None else question.graph_depth
-        reach.walk(depth, knowledge.edges.mask(question.times, now))
-    return reach
 
 
 def _look_further(
@@ -116,9 +106,11 @@ def _look_further(
 ) -> None:
     """Find the facts that fit the query too little to be offered, but that another source would lift."""
     if reach:
-        if lexical.may_have_missed(k, 1 + settings.w_graph):
-            lexical.look_among(reach.among(reach.rings[:1], mask))
-        if reach.rings[1:] and lexical.may_have_missed(k, 1 + settings.w_graph * settings.graph_decay):
-            lexical.look_among(reach.among(reach.rings[1:], mask))
-    if period and lexical.may_have_missed(k, np.inf):
+        weight = settings.w_graph
+        for rings, closeness in (reach.rings[:1], 1.0), (reach.rings[1:], settings.graph_decay):
+            if rings and lexical.could_rise(
+                1 + weight * closeness, k, lambda ids: 1 + weight * reach.closeness(ids)
+            ):
+                lexical.look_among(reach.among(rings, mask))
+    if period:
         lexical.look_among(period.mask.copy())

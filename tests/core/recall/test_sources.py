@@ -173,6 +173,13 @@ class TestSemantic:
         self.store(memory, [0.15, 0.8])
         assert ids(memory.recall(vector=[1, 0])) == [1]
 
+    def test_a_name_in_the_query_discounts_the_facts_of_strangers(self, open_memory):
+        memory = open_memory(w_lex=0, w_graph=0.01)
+        memory.remember("thanks Kim", entity="bob", vector=[1, 0])
+        memory.remember("plays the cello", entity="kim", vector=[1, 1])
+        assert ids(memory.recall("Kim's hobby", vector=[1, 0])) == [1, 0]
+        assert ids(memory.recall("a hobby", entities=["kim"], vector=[1, 0])) == [0, 1]
+
 
 class TestThreads:
     LINES = ("hello", "nice day", "lovely", "what is your dog called?", "Biscuit", "sweet", "bye", "later")
