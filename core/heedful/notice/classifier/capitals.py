@@ -1,0 +1,115 @@
+"""The cases in which a word is plainly a name, or plainly none, whatever the model thinks."""
+
+import re
+from collections.abc import Sequence
+
+from heedful.notice.classifier import topics, words
+from heedful.notice.classifier.lexicon import (
+    BASIC,
+    ENGLISH,
+    WEB,
+    WEB_BOTH,
+    WEB_CAPITAL,
+    WEB_LOWER,
+    Lexicon,
+)
+
+COINED = re.compile(r"(?!Ma?c[A-Z])[A-Z][a-z]+(?:[A-Z][a-z]+|[A-Z]{2,3}){1,3}")
+_ROUND = re.compile(r"[Ss]eries [A-H]")
+_ADDRESS = re.compile(r"@|\w/|://|^www\.|\.(?:docx?|pdf|xlsx?|pptx?|txt|csv|py|jpg|png|zip)$")
+_VERB = re.compile(r"is|has|was|will|just|['’]s|[a-z]{2,}(?:s|ed)")
+_NEWS = re.compile(
+    r"\S+(?P<more>(?:(?: -)? [A-Z]\w+){0,2}) (?:(?:is|has|just|recently|now) ){0,2}"
+    r"(?:rais|announc|launch|acquir|unveil|hir|sign|releas|partner|pilot|clos)(?:e?s|ed|ing)\b"
+    r"(?P<money>(?: \w+)? (?:Series|seed|funding|[$€£]))?"
+)
+_INFLECTED = re.compile(r"(?:[^s]s|[^i]ed|ly|ing|^Heard|^Think|^Note)$")
+_NEVER = words.JARGON | words.GREETINGS
+_NOT_BY_RULE = _NEVER | words.FUNCTION | words.DOUBTFUL | words.LEGAL_FORMS | words.PEOPLES
+
+
+class Capitals:
+    """Rules about the word at a place in *text*."""
+
+    def __init__(self, lexicon: Lexicon, text: Sequence[str]) -> None:
+        self._traits, self._words = lexicon.traits, text
+
+    def plain_names(self, sentence: range, *, topical: bool) -> set[int]:
+        """The places of plain names. In a *topical* sentence a capital is enough, unless it is a headline."""
+        capitalised = [at for at in sentence if self._words[at][0].isupper()]
+        headline = sum(self._traits(self._words[at]) & ENGLISH == BASIC for at in capitalised) > 4
+        topical = topical and not headline
+        found: set[int] = set()
+        for at in capitalised:
+            follows = topical and at - 1 in found and self._may_continue(self._words[at])
+            if follows or self._is_name(at, topical):
+                found.add(at)
+        return found
+
+    def is_no_name(self, at: int) -> bool:
+        before, word, after = self._words[at - 1 : at + 2]
+        return bool(
+            word.lower() in _NEVER
+            or len(word) > 40
+            or is_foreign(word)
+            or _ADDRESS.search(word)
+            or _ROUND.fullmatch(f"{word} {after}")
+            or _ROUND.fullmatch(f"{before} {word}")
+            or (not before and (word.lower() in words.MEETING or self._traits(word) == WEB_LOWER))
+        )
+
+    def opens(self, at: int) -> bool:
+        """Whether the word would have a capital anyway."""
+        before = self._words[at - 1]
+        return not before[-1:].isalnum() and before not in (",", "&", "(", "/", "«")
+
+    def _is_name(self, at: int, topical: bool) -> bool:
+        before, word, after = self._words[at - 1 : at + 2]
+        if word.lower() in _NOT_BY_RULE or before == "#" or not 1 < len(word) <= 40 or "@" in word:
+            return False
+        if COINED.fullmatch(word) or after.lower() in words.LEGAL_FORMS:
+            return True
+        if is_foreign(word):
+            return not ((self.opens(at) or word.isupper()) and self._is_ordinary_abroad(word))
+        traits = self._traits(word)
+        unheard_of = not traits and word.istitle() and len(word) > 3
+        if unheard_of and (
+            _VERB.fullmatch(after)
+            or (before.isalpha() and (before.islower() or before.lower() in words.FUNCTION))
+        ):
+            return True
+        if not topical:
+            return False
+        rank = traits & ENGLISH
+        if self.opens(at):
+            return self._deals(at) or (word.istitle() and not rank and traits & WEB in (0, WEB_CAPITAL))
+        if before.lower() in words.MEETING:
+            return True
+        return (
+            (rank < BASIC or before.lower() in words.LEADING)
+            if word.istitle()
+            else not traits and len(word) > 2
+        )
+
+    def _deals(self, at: int) -> bool:
+        """Whether the words from here on are a company's news, as in "Acme launched" or "Acme revenue"."""
+        word, after = self._words[at : at + 2]
+        rank = self._traits(word) & ENGLISH
+        if word.lower() in words.MEETING or topics.find(word.lower()) or (rank and _INFLECTED.search(word)):
+            return False
+        if news := _NEWS.match(" ".join(self._words[at : at + 8])):
+            return bool(rank < BASIC or news["more"] or news["money"])
+        return rank < BASIC and bool(after in ("'s", "’s", "has") or topics.find(after.lower()))
+
+    def _may_continue(self, word: str) -> bool:
+        return word.lower() in words.TRADES or (word.istitle() and word.lower() not in _NOT_BY_RULE)
+
+    def _is_ordinary_abroad(self, word: str) -> bool:
+        """Whether the web has it, or a long enough stem of it, in lower case."""
+        stems = (word, *[word[:length] for length in range(min(len(word) - 1, 12), 4, -1)])
+        return next(filter(None, (self._traits(stem) & WEB for stem in stems)), 0) in (WEB_LOWER, WEB_BOTH)
+
+
+def is_foreign(word: str) -> bool:
+    """Whether it is in a script other than Latin, of which the model knows nothing."""
+    return word >= "\u0370" and not "\u1e00" <= word[0] <= "\u1eff" and word[0].isalpha()

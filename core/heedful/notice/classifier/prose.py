@@ -1,0 +1,91 @@
+"""Cuts a text into sentences and words, leaving out pasted logs and code."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from unicodedata import normalize
+
+import msgspec
+
+from heedful.notice.classifier.patterns import phrases
+
+LONGEST_SENTENCE = 2000
+EDGE = ""  # The word that stands before and after each sentence.
+URL = r"(?i:https?://|www\.)[^\s<>\"]+"
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, which may touch a name with no space between.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_LETTERS = rf"[^\W{_UNSPACED}]+(?:[\u0300-\u036f]+[^\W{_UNSPACED}]*)*"
+_CLITIC = r"['’](?i:s|m|d|t|ll|re|ve)\b"
+_WORD = re.compile(
+    rf"{URL}|@\w+|(?:[A-Z]\.){{2,}}|{_LETTERS}(?:(?:(?!{_CLITIC})['’&]|@|\.(?=[a-z]{{2,3}}\b)){_LETTERS})*"
+    rf"|{_CLITIC}|[{_UNSPACED}]+|(\S)\1*"
+)
+_BREAK = re.compile(
+    r"[.!?…](?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Mt|Jr|vs)\.)"
+    r"(?<!\b(?:Mrs|Sen|Gov|Gen|e\.g|i\.e)\.)(?<!\bProf\.)"
+    r"(?:(?<!\b(?:Inc|Ltd|etc|[ap]\.m)\.)(?<!\bCorp\.)(?<!\bCo\.)(?<!\.\.)|(?! [a-z]))"
+    r"[\"”’)]?(?=\s)|[\n。！？]"
+)
+_PIECE = re.compile(rf"\S(?:.{{0,{LONGEST_SENTENCE - 2}}}\S(?!\S)|\S{{0,{LONGEST_SENTENCE - 1}}})", re.DOTALL)
+_LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL)"
+_PASTED = phrases(
+    rf"""
+    ^[ \t]*+```(?s:.*?)(?:```|\Z)
+    | ^Traceback \(most recent.*(?:\n[ \t].*)*
+    | ^[ \t]*+(?:
+        \[?(?:\d{{4}}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{{2}} [ \d]?\d )\d\d:\d\d:\d\d
+        | [\[\d][-\d:.,/TZ\[\] ]{{6,40}}{_LEVEL}\b
+        | \[(?i:{_LEVEL})\] | {_LEVEL}(?::\w| +[\[\d]| +\w+[.:=]\w) | (?:TRACE|DEBUG|WARN|ERROR|FATAL)\b
+        | [EWIF]\d{{4}} \d\d:\d\d | (?:error|fatal|panic|warning)(?:\[\w+\])?: | npm (?:ERR!|WARN)
+        | (?:time|ts|level)=\S
+        | [\w.]{{1,200}}(?:Error|Exception)(?::|$) | Exception in thread | Caused by:
+        | at [\w$<>]+\.[\w.$<>]+ ?\( | File ".{{1,300}}", line \d
+        | (?:\d{{1,3}}\.){{3}}\d{{1,3}} -  | (?:GET|POST|PUT|DELETE) /
+        | \[?\{{ *" | "\w+": | (?:\$|>>>) [a-z.]
+    ).*
+    """,
+    re.MULTILINE,
+)
+
+
+class Sentence(msgspec.Struct, frozen=True):
+    """The sentence at `text[start:end]`, whose words are `words[first:stop]`, edges included."""
+
+    start: int
+    end: int
+    first: int
+    stop: int
+    folded: str  # In lower case with plain apostrophes, character for character.
+
+
+class Prose(msgspec.Struct, frozen=True):
+    """What a person wrote in *text*. `words[i]` is the composed form of `text[starts[i]:ends[i]]`."""
+
+    text: str
+    sentences: list[Sentence]
+    words: list[str]
+    starts: list[int]
+    ends: list[int]
+
+
+def read(text: str) -> Prose:
+    prose = Prose(text, [], [], [], [])
+    for start, end in _sentences(_PASTED.sub(lambda pasted: " " * len(pasted[0]), text)):
+        found = list(_WORD.finditer(text, start, end))
+        first = len(prose.words)
+        prose.words.extend((EDGE, *[normalize("NFC", word[0]) for word in found], EDGE))
+        prose.starts.extend((start, *[word.start() for word in found], end))
+        prose.ends.extend((start, *[word.end() for word in found], end))
+        prose.sentences.append(Sentence(start, end, first, len(prose.words), fold(text[start:end])))
+    return prose
+
+
+def fold(text: str) -> str:
+    return text.replace("İ", "i").replace("’", "'").lower()  # İ alone grows longer in lower case.
+
+
+def _sentences(text: str) -> Iterator[tuple[int, int]]:
+    for start, end in pairwise((0, *[stop.end() for stop in _BREAK.finditer(text)], len(text))):
+        for piece in _PIECE.finditer(text, start, end):
+            yield piece.span()

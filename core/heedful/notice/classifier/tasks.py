@@ -1,0 +1,68 @@
+"""Requests, to-dos and open questions: plain ones by rule, the rest by the model."""
+
+import re
+from collections.abc import Sequence
+
+from heedful.notice.classifier.model import Rows, load
+from heedful.notice.classifier.patterns import either, phrases
+from heedful.notice.classifier.prose import Sentence
+
+_CHORE = either("""
+    follow[ -]up, verify, confirm, find, check, double-check, look into, figure out, investigate, research,
+    review, send, call, e-?mail, ask, schedule, book, update, fix, prepare, draft, finish, submit, renew, pay,
+    order, buy, cancel, sign, ping
+""")
+_INQUIRY = either(
+    "follow[ -]up, verify, confirm, find out, look into, investigate, check (?:if|whether|that)"
+)
+_PLAIN = phrases(
+    rf"""\b(?:
+    to-?do(?! list) | action items? | open questions? | (?:next steps?|reminder)(?=:) | remind me (?:to|about)
+    | (?:(?:i|we|someone|still) (?:still |also )?|^)(?:needs? to|ha(?:ve|s) to|must|should) {_CHORE}
+    | (?:don't forget|^remember) to {_CHORE} | ^(?:- )?(?:please )?{_INQUIRY}
+    | (?:(?:want|remember|going) to|will|'ll|let's|please) follow[ -]up
+    | (?:can|could|would|will) (?:you|someone|somebody|anyone) (?:please )?{_CHORE}
+    )\b"""
+)
+_SMALL_TALK = either(r"""
+    how(?:'s|'re|'ve| is| are| was| were| has| have| about) (?:you|ya|your|things|it|life|every\w+|that),
+    how(?:'s| is| are) the (?:family|kids), how (?:did|does|do) (?:it|that|you) (?:go|feel|make|get into|do),
+    what(?:'s| is) (?:up|new), anything (?:new|fun), (?:you|you been|get) up to, any (?:good|fun|nice),
+    isn't it, what about you, what (?:inspire|motivate|got you|made you|happened)\w*, guess what, good luck,
+    (?:do|did) you (?:like|love|enjoy|have fun|ever), have you ever, your fav\w*, can you (?:believe|imagine),
+    let me know if (?:you (?:ever )?need any\w*|there's anything|i can (?:help|do)),
+    tell me (?:more|all|about your), (?:nice|good|great|pleased) to (?:meet|see|hear|chat|talk)
+""")
+_GOOD_WISH = either(r"""
+    have (?:an?|fun), take care, keep (?:up|it|going|on|at), enjoy, stay, see y\w+, hang in,
+    talk (?:soon|later|to you), don't (?:worry|give up), (?:take a )?look at this, check (?:it|this) out
+""")
+_PLEASANTRY = re.compile(rf"\b{_SMALL_TALK}\b|^(?:please |just |and )?{_GOOD_WISH}\b")
+_CHATTY = re.compile(
+    r"[!\U0001f300-\U0001faff]|\b(?:wow|awesome|amazing|cool|love|glad|fun|haha|lol|omg|yeah|yep|cute)\b"
+)
+_ASKS = re.compile(r"\b(?:please|pl[sz]|(?:can|could|would|will) (?:you|we)|let me know|make sure)\b")
+# Log odds. In a chatty message, a question is seldom more than a way to keep talking.
+_LIKELY, _LIKELY_IN_CHAT = 0.15, 3.0
+_REMARK = 55  # Pleasantries have fewer characters.
+
+
+def plain(folded: str) -> tuple[int, int] | None:
+    """The words in a sentence that leave no doubt that there is something to do."""
+    found = _PLAIN.search(folded)
+    return found.span() if found else None
+
+
+def likely(folded: str, rows: Rows, *, topical: bool, chatty: bool) -> tuple[int, int] | None:
+    """The whole sentence, if it reads as a request. A sober question on a topic always does."""
+    if len(rows) < 5:  # Under three words.
+        return None
+    question = folded.endswith("?")
+    may_be_social = question or len(folded) < _REMARK
+    floor = _LIKELY_IN_CHAT if chatty and may_be_social and not _ASKS.search(folded) else _LIKELY
+    asks = (topical and question and not chatty) or load().request_odds(rows) > floor
+    return (0, len(folded)) if asks and not (may_be_social and _PLEASANTRY.search(folded)) else None
+
+
+def is_chatty(sentences: Sequence[Sentence]) -> bool:
+    return any(_CHATTY.search(sentence.folded) for sentence in sentences)
