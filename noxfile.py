@@ -1,0 +1,106 @@
+"""`nox` runs what CI runs. `nox --list` shows the sessions that it leaves out."""
+
+import os
+import shutil
+from pathlib import Path
+
+import nox
+
+nox.options.default_venv_backend = "uv|virtualenv"
+
+PROJECT = nox.project.load_toml("pyproject.toml")
+EXTRAS = [extra for extra in PROJECT["project"]["optional-dependencies"] if extra != "all"]
+STORES = {"memory": [], "sqlite": [], "journal": [], "postgres": ["postgres"], "convex": ["convex"]}
+ON_EACH_STORE = "tests/conformance/stores"
+# hnswlib ships only as source. CI must test it; a machine with no compiler goes without.
+BUILDS_HNSW = bool(os.environ.get("CI") or shutil.which("c++") or shutil.which("cl"))
+
+
+def install(session, extras, *others, groups=()):
+    extras = [extra for extra in extras if extra != "hnsw" or BUILDS_HNSW]
+    project = f".[{','.join(extras)}]" if extras else "."
+    session.install("-e", project, *others, *nox.project.dependency_groups(PROJECT, *groups))
+
+
+@nox.session
+def lint(session):
+    """ruff on all code, mypy strict on the source, and the directions of imports."""
+    install(session, EXTRAS, groups=["lint"])
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+    session.run("mypy")
+    session.run("lint-imports")
+
+
+@nox.session
+@nox.parametrize("store", list(STORES), ids=list(STORES))
+def conformance(session, store):
+    """The conformance suites on one store, with only its extra installed."""
+    install(session, ["conformance", *STORES[store]], "pytest-timeout")
+    session.run("pytest", f"{ON_EACH_STORE}/test_{store}.py", *session.posargs)
+
+
+@nox.session
+def plugin(session):
+    """The conformance suites on a third party's store."""
+    install(session, ["conformance"], "./tests/example_plugin", "pytest-timeout")
+    session.run("pytest", "tests/example_plugin", *session.posargs)
+
+
+@nox.session
+def extras(session):
+    """Install the built wheel bare, then with each extra alone, and have it do its job."""
+    session.install("uv")
+    scratch = Path(session.create_tmp()).resolve()
+    session.run("uv", "build", "--quiet", "--clear", "--out-dir", str(scratch / "dist"))
+    [wheel] = (scratch / "dist").glob("*.whl")
+    python = scratch / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
+    for extra in ["", *(extra for extra in EXTRAS if extra != "hnsw" or BUILDS_HNSW)]:
+        session.run("uv", "venv", "--quiet", "--clear", str(scratch / "env"))
+        wanted = [f"{wheel}[{extra}]"] if extra else [str(wheel), "--only-binary", ":all:"]
+        session.run("uv", "pip", "install", "--quiet", "--python", str(python), *wanted)
+        session.run(python, "-m", "tests.support.installed", extra or "base", external=True)
+
+
+@nox.session
+def tests(session):
+    """All tests but those of the `conformance` and `plugin` sessions."""
+    install(session, EXTRAS, groups=["test"])
+    session.run("pytest", *(session.posargs or ["--numprocesses=2", f"--ignore={ON_EACH_STORE}"]))
+
+
+@nox.session(default=False)
+def faults(session):
+    """The full runs of kills and flipped bits."""
+    install(session, EXTRAS, groups=["test"])
+    session.run(
+        "pytest", "tests/faults", "-s", "--timeout=0", *session.posargs, env={"HEEDFUL_FAULTS": "full"}
+    )
+
+
+@nox.session(default=False)
+def quality(session):
+    """Recall quality beside plugmem: nox -s quality -- DATA"""
+    install(session, ["local"], "plugmem")
+    session.run("python", "-m", "tests.benchmarks.quality", *session.posargs)
+
+
+@nox.session(default=False)
+def classifier(session):
+    """The classifier's figures: nox -s classifier -- DATA"""
+    install(session, [])
+    session.run("python", "-m", "tests.benchmarks.classifier.evaluate", *session.posargs)
+
+
+@nox.session(default=False)
+def bench(session):
+    """Speed and size beside plugmem."""
+    install(session, ["postgres"], "plugmem", "matplotlib")
+    session.run("python", "-m", "tests.benchmarks.speed", *session.posargs)
+
+
+@nox.session(default=False)
+def screenshots(session):
+    """Take the README's picture of the review page again."""
+    install(session, ["ui", "conformance"], groups=["test"])
+    session.run("python", "-m", "tests.support.screenshots", *session.posargs)
