@@ -329,3 +329,16 @@ def test_plugins_classify_and_listen():
             mem.research(outcome.suggestion.id)
         mem.set_policy(disabled_signals=["outage"])
         assert verdict(mem.notice(GLOBEX)) == "signal_disabled"
+
+
+def test_forgetting_an_actor_reaches_a_correction(mem):
+    mem.correct(mem.approve(mem.notice(ACME, actor="ann").suggestion.id).id, "Met with Acme about a loan.")
+    assert (mem.forget_actor("ann"), mem.stats().facts) == (2, 0)
+
+
+def test_the_largest_activity_survives_a_dump(mem, tmp_path):
+    mem.notice(("Met with Acme, Bo, Cy. " * 20_000)[: 256 * 1024])
+    mem.dump(tmp_path / "dump")
+    with heedful.open("memory://") as copy:
+        copy.load(tmp_path / "dump")
+        assert copy.inbox() == mem.inbox() != []

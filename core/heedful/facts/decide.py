@@ -69,6 +69,7 @@ def correct(knowledge: Knowledge, id: int, draft: Draft, now: int) -> list[Event
         draft,
         valid_from=start if draft.valid_from is None else draft.valid_from,
         valid_to=stop if draft.valid_to is None and stop != FOREVER else draft.valid_to,
+        source=knowledge.facts.body(id).source,  # So that forgetting the source reaches the correction.
     )
     return [_successor(knowledge, id, draft, now, corrects=True)]
 

@@ -1,6 +1,7 @@
 """Settling one activity: the gates that may stop what it would propose."""
 
 import msgspec
+from msgspec.structs import replace
 
 from heedful.checks import MAX_NAME_LENGTH, MAX_TEXT_BYTES
 from heedful.facts import similar
@@ -23,6 +24,7 @@ from heedful.notice.values import Policy
 from heedful.text.names import mention_key
 
 _MOST_ENTITIES = 64
+_MOST_SPANS = 256  # Of each kind in a stored finding, so that any record fits a line of a dump.
 
 
 class _Verdict(msgspec.Struct):
@@ -60,7 +62,8 @@ def settle(
     outcome = OutcomeRecord(
         now, verdict.status, verdict.reason, suggestion, origin_of(activity), delivery_digest(activity), owner
     )
-    events.append(room.heard.put_event(id, HeardRecord(activity, finding, backs), now))
+    kept = replace(finding, entities=finding.entities[:_MOST_SPANS], evidence=finding.evidence[:_MOST_SPANS])
+    events.append(room.heard.put_event(id, HeardRecord(activity, kept, backs), now))
     return [*events, room.outcomes.put_event(id, outcome, now)], (id, outcome)
 
 

@@ -175,7 +175,10 @@ class Noticing(Handle):
                 "heedful_suggested", memory=self._session.name, suggestion=outcome.suggestion
             )
         return msgspec.structs.replace(
-            outcome, finding=outcome.finding or finding, text=said.text, actor=said.actor
+            outcome,
+            finding=finding if decided else outcome.finding or finding,
+            text=said.text,
+            actor=said.actor,
         )
 
     def _classify(self, text: str) -> Finding:

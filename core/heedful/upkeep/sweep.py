@@ -7,8 +7,8 @@ from heedful.log.events import Event, Swept
 from heedful.notice.room import Room
 from heedful.state import Erasure, State
 
-OUTCOMES_KEPT = 10_000  # They are also how a second delivery is known.
-_SETTLED_KEPT_FOR = 7 * DAY  # With no text: for the quota, and so that a late second approval is harmless.
+OUTCOMES_KEPT = 256  # They are also how a second delivery is known.
+_SETTLED_KEPT_FOR = DAY  # With no text: for the quota, and so that a late second approval is harmless.
 
 
 def sweep(state: State, now: int) -> list[Event]:
@@ -16,7 +16,7 @@ def sweep(state: State, now: int) -> list[Event]:
     if not spent and state.ledger.due == Erasure():
         return []
     keep = sorted(set(state.room.positions()) - spent)
-    return [Event(Swept(tuple(keep), state.ledger.lasting, state.room.next_ids))]
+    return [Event(Swept(state.ledger.clock, tuple(keep), state.ledger.lasting, state.room.next_ids))]
 
 
 def ordered(state: State) -> tuple[int, Erasure]:
@@ -30,13 +30,13 @@ def ordered(state: State) -> tuple[int, Erasure]:
 
 def _spent(room: Room, now: int) -> Iterator[int]:
     open_ids = {id for id, record in room.suggestions.rows.items() if record.standing == "open"}
-    for id, heard in room.heard.rows.items():
-        if open_ids.isdisjoint(heard.suggestions):
-            yield room.heard.positions[id]
+    evidence = {activity for id in open_ids for activity in room.heard.find(id)}
+    for id in room.heard.rows.keys() - evidence:
+        yield room.heard.positions[id]
     for id in room.proposals.rows.keys() - open_ids:
         yield room.proposals.positions[id]
     for id, record in room.suggestions.rows.items():
         if record.settled_at is not None and record.settled_at < now - _SETTLED_KEPT_FOR:
             yield room.suggestions.positions[id]
-    for id in sorted(room.outcomes.rows)[:-OUTCOMES_KEPT]:
+    for id in sorted(room.outcomes.rows.keys() - evidence)[:-OUTCOMES_KEPT]:
         yield room.outcomes.positions[id]
