@@ -1,4 +1,4 @@
-"""A naive memory. It copies all that it believes at every write, and answers by looking through the copies."""
+"""A naive memory. It copies all that it believes at every write, and answers from the copies."""
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime

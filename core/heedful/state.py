@@ -33,7 +33,7 @@ class Ledger(msgspec.Struct):
     ordered: dict[int, Erasure] = {}  # By the position of the sweep, until it is known to be done.
     markers: list[int] = []  # The last sweep's own entries, which explain the gaps before them.
     receipts: dict[str, tuple[str, Any]] = {}
-    loading: bool = False
+    loading: int = 0  # The position at which an unfinished load began.
     loaded: str | None = None
 
 
@@ -46,11 +46,12 @@ class State:
         # What is absent, until a later event shows that it was erased and not lost.
         self._missing: str | None = None
         self._hollow: set[int] = set()
+        self._forgotten_early: set[int] = set()  # Positions of records that `honour_forgetting` removed.
 
     @property
     def fault(self) -> str | None:
         """What is lost, if the log ends here."""
-        if self._hollow:
+        if self._hollow and not self.ledger.loading:  # A dump says last what was forgotten.
             return f"log entry {min(self._hollow)} has lost its payload"
         return self._missing
 
@@ -79,7 +80,7 @@ class State:
                 [id for id in forgot.facts if id in facts], [id for id in forgot.edges if id in edges]
             )
             for table, id in forgot.records:
-                self.room.remove(table, id)
+                self._forgotten_early.update(self.room.remove(table, id))
 
     def save(self) -> Arrays:
         return nest(log={"ledger": pack(self.ledger)}, knowledge=self.knowledge.save(), room=self.room.save())
@@ -139,9 +140,9 @@ class State:
                 ledger.ordered = {at: order for at, order in ledger.ordered.items() if at > skeleton.through}
                 ledger.markers.append(event.position)
             case log.Loading():
-                ledger.loading, self.knowledge = True, Knowledge(self.indexing)
+                ledger.loading, self.knowledge = ledger.loading or event.position, Knowledge(self.indexing)
             case log.Loaded():
-                ledger.loading, ledger.loaded = False, skeleton.digest
+                ledger.loading, ledger.loaded = 0, skeleton.digest
                 self.room.reserve(skeleton.next_ids)
 
     def _owe(self, positions: list[int]) -> None:
@@ -153,5 +154,6 @@ class State:
         ledger.due.entries += self.room.retain(set(swept.keep)) + ledger.markers
         ledger.ordered[position], ledger.due, ledger.markers = ledger.due, Erasure(), [position]
         self.room.reserve(swept.next_ids)
-        whole = swept.lasting == ledger.lasting and len(swept.keep) == len(self.room.positions())
+        kept = set(swept.keep) - self._forgotten_early
+        whole = swept.lasting == ledger.lasting and len(kept) == len(self.room.positions())
         self._missing = None if whole else f"an entry before log entry {position} is missing"

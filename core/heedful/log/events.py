@@ -62,7 +62,7 @@ class Timed(Skeleton):
 
 
 class Created(Skeleton):
-    """Makes an empty memory exist."""
+    """Makes an empty memory exist. Later in a log it changes nothing."""
 
 
 class Versioned(Timed):
@@ -142,11 +142,11 @@ class Dropped(Timed):
     id: Id
 
 
-class Swept(Skeleton):
+class Swept(Timed):
     """Keeps the room's records at the positions *keep*, and orders all other passing entries removed.
 
     *lasting* counts the entries so far that are never removed, so that a reader can tell a
-    removal from a loss. *next_ids* keeps the ids of removed records from being used again.
+    removal from a loss. *next_ids* and *at* keep ids and time from running back when they go.
     """
 
     keep: tuple[int, ...]

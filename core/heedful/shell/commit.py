@@ -47,7 +47,12 @@ def after_silence(
     for pause in _PAUSES:
         time.sleep(pause)
         try:
-            return store.append(name, head, entries) or after_refusal(store, name, entries)
+            if after := store.append(name, head, entries):
+                return after
+            if after := after_refusal(store, name, entries):
+                # After a failed fsync they can be read but may not last. An append that succeeds saves both.
+                store.append(name, after, seal(store, after, [Event(Created())]))
+            return after
         except HeedfulError:
             continue
     raise silence

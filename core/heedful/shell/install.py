@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from heedful.errors import HeedfulError
-from heedful.log.events import Event, Loading
+from heedful.log.events import Created, Event, Loading, Put
 from heedful.ports import Head
 from heedful.shell import commit
+from heedful.shell.replica import Replica
 from heedful.shell.session import Session
 from heedful.state import State
 from heedful.upkeep import dump
@@ -38,20 +39,32 @@ def install(session: Session, source: State) -> bool:
         for chunk in _chunks(dump.events(source), min(_MOST_ENTRIES, session.store.max_batch)):
             head = commit.append(session.store, session.name, head, commit.seal(session.store, head, chunk))
             if head is None:
-                raise HeedfulError("conflict", "another process discarded this load; run one at a time")
+                break
     except BaseException:
         with suppress(HeedfulError):
             discard_unfinished(session, before.log_id)
         raise
+    if head is None:
+        raise HeedfulError("conflict", "another process discarded this load; run one at a time")
     session.keeper.checkpoint()
     return True
 
 
-def discard_unfinished(session: Session, log_id: str | None = None) -> None:
-    replica = session.replica
-    if session.read(lambda *_: replica.state.ledger.loading and log_id in (None, replica.mark.log_id)):
-        session.store.drop(session.name)
-        commit.create(session.store, session.name, None)
+def discard_unfinished(session: Session, own_log_id: str | None = None) -> None:
+    """Make the memory again, with the policy and the description that it had before the load."""
+    store, name, replica = session.store, session.name, session.replica
+    while True:
+        began, head = session.read(lambda *_: (replica.state.ledger.loading, replica.head))
+        if not began or head is None or own_log_id not in (None, head.log_id):
+            return
+        # Someone else's load may still be running. An entry in its way keeps it from being acknowledged.
+        if own_log_id or commit.append(store, name, head, commit.seal(store, head, [Event(Loading())])):
+            break
+    before = Replica(store, name, replica.indexing, from_snapshot=False)
+    before.catch_up(Head(head.log_id, began - 1))
+    records = [event for event in dump.events(before.state) if isinstance(event.skeleton, Put)]
+    store.drop(name)
+    commit.append(store, name, None, commit.seal(store, None, [Event(Created()), *records]))
 
 
 def _needed(state: State, name: str, digest: str) -> bool:

@@ -32,7 +32,17 @@ def entity(state: State, name: str, now: int) -> _Decision:
         for id, proposal in room.proposals.rows.items()
         if _is(proposal.entity, name)
     )
-    records = _jobs(state, lambda job: key in map(mention_key, job.entities) or bool(named.find(job.text)))
+    activities.update(
+        room.suggestions.rows[id].activity
+        for id, each in room.proposals.rows.items()
+        if _is(each.entity, name)
+    )
+    records = _jobs(
+        state,
+        lambda job: (
+            _is(job.actor, name) or key in map(mention_key, job.entities) or bool(named.find(job.text))
+        ),
+    )
     records.update(("dismissal", id) for id in room.dismissals.find(key))
     if number is None:
         return _forget(state, now, (), (), activities, records)
@@ -89,8 +99,8 @@ def _forget(
     for id in suggestions:
         gone.update((("suggestion", id), ("proposal", id)))
         gone.update(("job", job) for job in room.jobs.find(id))
-    held = sorted((table, id) for table, id in gone if id in room.tables[table].rows)
-    return list(forgot_events(facts, edges, held, now)), len(facts)
+    # Records that are spent by now are named too: a pinned handle, or a damaged log, may still have them.
+    return list(forgot_events(facts, edges, sorted(gone), now)), len(facts)
 
 
 def _is(actor: str | None, name: str) -> bool:
