@@ -52,6 +52,14 @@ class App:
         else:
             screen.note(f"heedful: warning: {message}")
 
+    def fail(self, code: str, message: str, status: int = 1) -> int:
+        """Print an error, and return the exit *status* that goes with it."""
+        if self.json:
+            screen.json({"error": {"code": code, "message": screen.safe(message)}}, err=True)
+        else:
+            screen.note(f"heedful: {code}: {message}")
+        return status
+
     def _memory(self, **how: Any) -> heedful.Memory:
         return self.held or click.get_current_context().with_resource(self.open(**how))
 

@@ -10,7 +10,6 @@ import click
 
 from heedful import HeedfulError, HeedfulWarning
 
-from . import screen
 from .app import App, json_option
 
 # By heading and module. A module is imported only when one of its verbs is wanted.
@@ -112,17 +111,17 @@ def run(args: Sequence[str], app: App | None = None) -> int:
             return 2
         except click.UsageError as error:
             app.json = app.json or "--json" in args  # Parsing may have stopped short of it.
-            return _failed(app, "invalid_argument", _usage(error), 2)
+            return app.fail("invalid_argument", _usage(error), 2)
         except click.Abort:
-            return _failed(app, "interrupted", "stopped; each write is whole or absent", 130)
+            return app.fail("interrupted", "stopped; each write is whole or absent", 130)
         except HeedfulError as error:
-            return _failed(app, error.code, str(error), 1)
+            return app.fail(error.code, str(error))
         except OSError as error:
-            return _failed(app, "unavailable", str(error), 1)
+            return app.fail("unavailable", str(error))
         except Exception as error:
             if sys.flags.dev_mode:
                 raise
-            return _failed(app, "internal", f"{error!r:.300}; set PYTHONDEVMODE=1 for a traceback", 1)
+            return app.fail("internal", f"{error!r:.300}; set PYTHONDEVMODE=1 for a traceback")
 
 
 def _usage(error: click.UsageError) -> str:
@@ -131,11 +130,3 @@ def _usage(error: click.UsageError) -> str:
     message = " ".join(error.format_message().split())
     stop = "" if message.endswith((".", "?", "?)")) else "."
     return f"{message}{stop} See `{error.ctx.command_path if error.ctx else 'heedful'} --help`."
-
-
-def _failed(app: App, code: str, message: str, status: int) -> int:
-    if app.json:
-        screen.json({"error": {"code": code, "message": screen.safe(message)}}, err=True)
-    else:
-        screen.note(f"heedful: {code}: {message}")
-    return status

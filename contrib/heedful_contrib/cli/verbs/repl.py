@@ -1,0 +1,55 @@
+"""`heedful repl`: many verbs on one open memory."""
+
+import shlex
+import sys
+from contextlib import suppress
+
+import click
+
+from .. import screen
+from ..app import App, verb
+from ..root import run
+
+
+@verb
+def repl(app: App) -> None:
+    """Run verbs, one a line, on one open memory.
+
+    Lines are split as a shell would split them. `help` lists the verbs, and `quit` or Ctrl-D leaves.
+    Fed from a pipe, it runs every line, and fails at the end if any did.
+    """
+    if app.held is not None:
+        raise click.UsageError("This is the repl already.")
+    memory, typed, failed = app.writer(create=True), sys.stdin.isatty(), False
+    if typed:
+        with suppress(ImportError):
+            import readline  # noqa: F401  Importing it gives input() editing and history.
+        screen.note(f"{memory.name} in {memory.path()}. `help` lists the verbs, and `quit` leaves.")
+    while True:
+        try:
+            line = input(f"{memory.name}> " if typed else "").strip()
+        except EOFError:
+            break
+        except KeyboardInterrupt:
+            if not typed:
+                raise
+            screen.say()
+            continue
+        if line in ("quit", "exit"):
+            break
+        if line and not line.startswith("#"):
+            each = App()
+            each.db, each.name, each.config, each.json = app.db, app.name, app.config, app.json
+            each.held = memory
+            failed |= not _ran(line, each)
+    if failed and not typed:
+        click.get_current_context().exit(1)
+
+
+def _ran(line: str, app: App) -> bool:
+    try:
+        words = shlex.split(line)
+    except ValueError as error:
+        app.fail("invalid_argument", f'{error}; put "double quotes" around text that has an apostrophe')
+        return False
+    return run([*words[1:], "--help"] if words[0] == "help" else words, app) == 0

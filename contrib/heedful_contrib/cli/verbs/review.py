@@ -1,0 +1,139 @@
+"""`heedful review`: the inbox, one key a decision."""
+
+import sys
+from collections import Counter
+from contextlib import suppress
+
+import click
+
+import heedful
+
+from .. import options, screen, views
+from ..app import App, verb
+
+_EVIDENCE_SHOWN = 3
+
+
+@verb
+@options.by
+def review(app: App, by: str | None) -> None:
+    """Go through the inbox, one key a decision.
+
+    \b
+    a  approve it as it is
+    e  edit its text, and approve that
+    r  approve it as a revision of a fact that it contradicts
+    d  dismiss it, and its subject from now on
+    u  undo the last dismissal or skip
+    s  skip it
+    q  quit
+    """
+    sitting = _Sitting(app.writer(), by, aside=app.json)
+    with suppress(EOFError):
+        sitting.run()
+    done = {word: sitting.tally[word] for word in ("approved", "dismissed")} | {"open": sitting.still_open()}
+    app.show(done, "{approved} approved, {dismissed} dismissed, {open} still open.".format_map(done))
+
+
+class _Sitting:
+    def __init__(self, memory: heedful.Memory, by: str | None, *, aside: bool) -> None:
+        self._memory, self._by, self._aside = memory, by, aside
+        self._passed: list[tuple[str, int]] = []  # What was done, and to which suggestion.
+        self._back_to: int | None = None
+
+    @property
+    def tally(self) -> Counter[str]:
+        return Counter(done for done, _ in self._passed)
+
+    def still_open(self) -> int:
+        return len(self._memory.inbox(self._by))
+
+    def run(self) -> None:
+        while True:
+            # Read afresh each time: others may be deciding too, and an approval changes what conflicts.
+            skipped = {id for done, id in self._passed if done == "skipped"}
+            waiting = [each for each in self._memory.inbox(self._by) if each.id not in skipped]
+            waiting.sort(key=lambda each: each.id != self._back_to)
+            if waiting:
+                self._show(waiting[0], len(waiting))
+                revise = "[r]evise  " if waiting[0].similar else ""
+                key = self._key(f"[a]pprove  [e]dit  {revise}[d]ismiss  [s]kip  [u]ndo  [q]uit", "aerdsuq")
+            elif self._passed and self._passed[-1][0] == "dismissed":
+                key = self._key("That was the last.  [u]ndo  [q]uit", "uq")
+            else:
+                return
+            if key == "q":
+                return
+            try:
+                self._undo() if key == "u" else self._decide(key, waiting[0])
+            except heedful.HeedfulError as error:
+                self._say(f"Not done: {error}")
+
+    def _decide(self, key: str, suggestion: heedful.Suggestion) -> None:
+        id = self._back_to = suggestion.id
+        if key == "a":
+            self._approve(id)
+        elif key == "e" and (text := self._line("New text, or nothing to go back: ")):
+            self._approve(id, text=text)
+        elif key == "r" and (revised := self._revised(suggestion.similar)):
+            self._approve(id, revises=revised.id)
+        elif key == "d":
+            self._memory.dismiss(id, by=self._by)
+            self._passed.append(("dismissed", id))
+            self._say("Dismissed.")
+        elif key == "s":
+            self._passed.append(("skipped", id))
+
+    def _approve(self, id: int, text: str | None = None, revises: int | None = None) -> None:
+        fact = self._memory.approve(id, by=self._by, text=text, revises=revises).id
+        self._passed.append(("approved", id))
+        self._say(f"Stored fact {fact}" + ("." if revises is None else f", which revises fact {revises}."))
+
+    def _revised(self, similar: list[heedful.Similar]) -> heedful.Similar | None:
+        if not similar:
+            self._say("No stored fact is like it, so there is nothing to revise.")
+        if len(similar) < 2:
+            return next(iter(similar), None)
+        choices = {str(number): each for number, each in enumerate(similar, 1)}
+        for number, each in choices.items():
+            self._say(f"  [{number}] {each.text}")
+        return choices.get(self._key("Which does it revise?  [q] none", "".join(choices) + "q"))
+
+    def _undo(self) -> None:
+        if not self._passed or self._passed[-1][0] == "approved":
+            approved = "An approval is not undone here: `heedful forget ID` removes its fact."
+            return self._say(approved if self._passed else "There is nothing to undo.")
+        done, id = self._passed[-1]
+        if done == "dismissed":
+            self._memory.reopen(id, by=self._by)
+        self._back_to = self._passed.pop()[1]
+
+    def _show(self, suggestion: heedful.Suggestion, left: int) -> None:
+        about = f", about {suggestion.entity}" if suggestion.entity else ""
+        self._say("")
+        self._say(f"Suggestion {suggestion.id}{about} ({left} to go)")
+        self._say(f"  {suggestion.text}", bold=True)
+        for evidence in suggestion.evidence[:_EVIDENCE_SHOWN]:
+            said = "" if evidence.text == suggestion.text else f": {evidence.text[:300]}"
+            self._say(f"  from {evidence.actor or 'someone'}, {screen.shown(evidence.at)}{said}")
+        if (more := len(suggestion.evidence) - _EVIDENCE_SHOWN) > 0:
+            self._say(f"  and {more} more")
+        for similar in suggestion.similar:
+            self._say(f"  It {views.likeness(similar)}: {similar.text}")
+        if suggestion.visibility == "private":
+            self._say(f"  {views.SHARING}", bold=True)
+
+    def _say(self, text: str, *, bold: bool = False, nl: bool = True) -> None:
+        click.secho(screen.safe(text), bold=bold or None, nl=nl, err=self._aside)
+
+    def _key(self, prompt: str, keys: str) -> str:
+        self._say(f"{prompt} > ", nl=False)
+        while True:
+            key = (click.getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()
+            if key in tuple(keys):
+                self._say(key)
+                return key
+
+    def _line(self, prompt: str) -> str:
+        self._say(prompt, nl=False)
+        return input().strip()

@@ -1,0 +1,134 @@
+"""`heedful worker`: settle activity as it falls due."""
+
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+
+import heedful
+
+from .. import screen
+from ..app import App, verb
+
+_PASSING = ("unavailable", "busy", "outcome_unknown", "embedder")
+_LONGEST_PAUSE = 30.0
+
+
+@verb
+@click.option("--all", "everywhere", is_flag=True, help="Every memory in the store.")
+@click.option("--once", is_flag=True, help="Make one pass, and stop.")
+@click.option(
+    "--interval",
+    type=click.FloatRange(0.01),
+    default=1.0,
+    show_default=True,
+    metavar="SECONDS",
+    help="The pause between passes.",
+)
+@click.option(
+    "--maintain-every",
+    type=click.FloatRange(0),
+    default=3600.0,
+    show_default=True,
+    metavar="SECONDS",
+    help="How often to run maintain, which erases spent text. 0 is on every pass.",
+)
+def worker(app: App, everywhere: bool, once: bool, interval: float, maintain_every: float) -> None:
+    """Settle queued activity as it falls due, until stopped.
+
+    It waits for a store that is away. SIGINT or SIGTERM stops it at the end of a pass.
+    """
+    if everywhere and app.name is not None:
+        raise click.UsageError("Give --all or --name, not both.")
+    rounds = _Rounds(app, everywhere, maintain_every)
+    if once:
+        return rounds.make(create=False)
+    pause, away = interval, False
+    with _until_stopped() as wait:
+        while True:
+            try:
+                rounds.make(create=True)
+            except heedful.HeedfulError as error:
+                if error.code not in _PASSING:
+                    raise
+                if not away:
+                    app.warn(f"{error.code}: {error}; the worker will keep trying")
+                pause, away = max(interval, min(2 * pause, _LONGEST_PAUSE)), True
+            else:
+                if away:
+                    app.warn("the worker is running again")
+                pause, away = interval, False
+            if not wait(pause):
+                return
+
+
+class _Rounds:
+    def __init__(self, app: App, everywhere: bool, maintain_every: float) -> None:
+        self._app, self._everywhere, self._maintain_every = app, everywhere, maintain_every
+        self._opened: heedful.Memory | heedful.Workspace | None = None
+        self._maintained_at = time.monotonic()
+        self._with_spent_text: set[str] = set()
+
+    def make(self, *, create: bool) -> None:
+        app = self._app
+        if self._opened is None:
+            self._opened = app.workspace(create=create) if self._everywhere else app.writer(create=create)
+        opened = self._opened
+        settled = opened.scan() if isinstance(opened, heedful.Workspace) else {opened.name: opened.scan()}
+        for name, outcomes in settled.items():
+            self._with_spent_text.add(name)
+            for outcome in outcomes:
+                self._report(name, outcome)
+        if time.monotonic() - self._maintained_at >= self._maintain_every:
+            self._maintained_at = time.monotonic()
+            if isinstance(opened, heedful.Workspace):
+                self._maintain_each(opened)
+            else:
+                opened.maintain()
+
+    def _maintain_each(self, workspace: heedful.Workspace) -> None:
+        """Only where activity was settled: idle memories stay closed."""
+        for name in sorted(self._with_spent_text.intersection(workspace.list())):
+            try:
+                with workspace.open(name, create=False) as memory:
+                    memory.maintain()
+                self._with_spent_text.remove(name)
+            except heedful.HeedfulError as error:
+                self._app.warn(f"the memory {name!r} was not maintained: {error}")
+        workspace.close_idle()
+
+    def _report(self, memory: str, outcome: heedful.Outcome) -> None:
+        """With no text, since a service's log is out of reach of forget."""
+        suggestion = outcome.suggestion and outcome.suggestion.id
+        line = {"memory": memory, "id": outcome.id, "status": outcome.status, "reason": outcome.reason}
+        detail = outcome.reason or ("" if suggestion is None else f"suggestion {suggestion}")
+        self._app.show(
+            line | {"suggestion": suggestion},
+            f"{screen.shown(outcome.at)}  {memory}  activity {outcome.id}  {outcome.status}  {detail}".rstrip(),
+        )
+
+
+@contextmanager
+def _until_stopped() -> Iterator[Callable[[float], bool]]:
+    """Gives a way to wait so many seconds, which says whether to go on. A second signal stops at once."""
+    signals: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        if signals:
+            raise KeyboardInterrupt
+        signals.append(number)
+
+    def wait(seconds: float) -> bool:
+        until = time.monotonic() + seconds
+        while not signals and (left := until - time.monotonic()) > 0:
+            time.sleep(min(left, 0.2))
+        return not signals
+
+    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield wait
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

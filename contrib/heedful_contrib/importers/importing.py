@@ -1,0 +1,98 @@
+"""From a file to a memory: read it all, rehearse it in a scratch memory, and only then write."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain
+from types import SimpleNamespace
+from typing import IO, cast
+
+import msgspec
+
+import heedful
+
+from . import formats, tables
+from .formats import EdgeRow, FactRow
+from .merging import Merge
+
+FORMATS = ("heedful", "plugmem", "mem0", "mcp", "csv", "jsonl")
+_DUMP = re.compile(r'\s*\{\s*"heedful"\s*:')
+_REHEARSED_AT_ONCE = 1000
+
+
+class Imported(msgspec.Struct, frozen=True, kw_only=True):
+    """How many *facts* and *edges* were added, or would be, and how many rows were *skipped* as known."""
+
+    format: str
+    facts: int
+    edges: int
+    skipped: int
+    dry_run: bool
+
+
+def import_file(
+    file: tables.File,
+    target: Callable[[], heedful.Memory],
+    *,
+    format: str | None = None,
+    dry_run: bool = False,
+) -> Imported:
+    """Import *file* into the memory that *target* opens, which it is asked to do as late as can be."""
+    with tables.opened(file) as lines:
+        first = next(lines, "")
+        lines = chain([first], lines)
+        if format == "heedful" or (format is None and _DUMP.match(first)):
+            return _load(lines, target(), dry_run)
+        layout = format if format in (None, "csv") else "jsonl"
+        rows = tables.rows(file, lines, layout, formats.COLUMNS, plain=False)
+    format = "table" if format in ("csv", "jsonl") else format or formats.detect(rows)
+    facts, edges = formats.interpret(rows, format)
+    rehearsed = _rehearse(facts, edges)
+    merge = Merge(target(), facts, rehearsed)
+    new_facts, new_edges = merge.add_facts(dry_run=dry_run), merge.add_edges(edges, dry_run=dry_run)
+    skipped = len(facts) + len(edges) - new_facts - new_edges
+    return Imported(format=format, facts=new_facts, edges=new_edges, skipped=skipped, dry_run=dry_run)
+
+
+def read_facts(file: tables.File) -> list[formats.Fields]:
+    """A table of facts, checked, as items for `remember_many`."""
+    with tables.opened(file) as lines:
+        facts, edges = formats.interpret(
+            tables.rows(file, lines, None, formats.COLUMNS, plain=False), "table"
+        )
+    if edges:
+        raise tables.invalid(f"line {edges[0].line}: it is an edge; `heedful import` takes those")
+    _rehearse(facts, [])
+    return [fact.item for fact in facts]
+
+
+def scratch() -> heedful.Memory:
+    return heedful.open("memory://", config={"maintenance": {"checkpoint_every": 0}})
+
+
+def _rehearse(facts: list[FactRow], edges: list[EdgeRow]) -> list[heedful.Fact]:
+    """The facts as a memory would hold them. The first row that it would refuse is an error."""
+    with scratch() as memory:
+        for start in range(0, len(facts), _REHEARSED_AT_ONCE):
+            batch = facts[start : start + _REHEARSED_AT_ONCE]
+            try:
+                memory.remember_many([fact.item for fact in batch])
+            except heedful.HeedfulError:
+                for fact in batch:
+                    with tables.at_line(fact.line):
+                        memory.remember(**fact.item)
+        for edge in edges:
+            with tables.at_line(edge.line):
+                memory.link(*edge.ends, valid_from=edge.valid_from)
+        return [fact for id in range(len(facts)) if (fact := memory.get(id))]
+
+
+def _load(lines: Iterator[str], memory: heedful.Memory, dry_run: bool) -> Imported:
+    with scratch() as stand_in:
+        # A memory that holds anything is never written to by a load, and so can answer a dry run itself.
+        if dry_run and all(change.kind == "policy_changed" for change in memory.changes()):
+            memory = stand_in
+        loaded = memory.load(cast(IO[str], SimpleNamespace(readline=lambda _: next(lines, ""))))
+        stats = memory.stats()
+    facts, edges = (stats.facts, stats.edges) if loaded else (0, 0)
+    skipped = stats.facts + stats.edges - facts - edges
+    return Imported(format="heedful", facts=facts, edges=edges, skipped=skipped, dry_run=dry_run)

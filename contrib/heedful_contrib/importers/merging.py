@@ -1,0 +1,133 @@
+"""Adding a file's facts and edges to a memory, less those that it has had before.
+
+A row is known by its content while the memory holds it. Once it is forgotten, only the request id of
+the import that brought it remains, so that id is a digest of all the rows up to the file's end. A file
+that has grown still begins with those rows, and so still yields the id.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from functools import cache
+from hashlib import sha256
+from itertools import accumulate
+
+import msgspec
+
+import heedful
+
+from .formats import EdgeRow, FactRow
+
+_REQUEST = "import:1:"  # Stored memories depend on how these ids are made: a change needs a new number.
+
+
+class Merge:
+    """*facts* are the file's rows as a scratch memory stored them, so that they compare with *memory*'s."""
+
+    def __init__(self, memory: heedful.Memory, rows: list[FactRow], facts: list[heedful.Fact]) -> None:
+        self._memory, self._rows = memory, rows
+        self._facts = facts
+        self._starts = [
+            fact.valid_from if row.item.get("valid_from") else None
+            for row, fact in zip(rows, facts, strict=True)
+        ]
+        self._contents = [
+            _digest(fact.text, fact.entity, fact.key, fact.thread, start)
+            for fact, start in zip(facts, self._starts, strict=True)
+        ]
+        self._entities = set(memory.entities())
+        self._spelling = cache(self._stored_spelling)
+        # Unlike a listing, the changes include what was corrected and what is not yet true.
+        changes = list(memory.changes())
+        self._edges = {(edge.src, edge.rel, edge.dst) for each in changes if (edge := each.edge)}
+        self._ids = self._match({each.id: each.fact for each in changes if each.fact}.values())
+        self._coming: set[int] = set()
+
+    def add_facts(self, *, dry_run: bool) -> int:
+        """Store the new facts in one commit, and return how many they are."""
+        requests = list(accumulate(self._contents, _digest, initial=""))
+        if not self._rows or self._was_used(requests[-1]):
+            return 0
+        missing = [row for row in range(len(self._rows)) if row not in self._ids]
+        before = self._imported_before(missing, requests)
+        new = [row for row in missing if row >= before]
+        self._coming = set(new)
+        if not dry_run:
+            items = [self._rows[row].item for row in new]
+            stored = self._memory.remember_many(items, request_id=_REQUEST + requests[-1])
+            self._ids |= {row: each.id for row, each in zip(new, stored, strict=True)}
+        return len(new)
+
+    def add_edges(self, edges: list[EdgeRow], *, dry_run: bool) -> int:
+        """Link those that are new, a commit each, and return how many they are."""
+        numbered = {row.id: number for number, row in enumerate(self._rows) if row.id is not None}
+        added: set[str] = set()
+        for edge in edges:
+            src, rel, dst = edge.ends
+            request, voucher = _digest(src, rel, dst), numbered.get(edge.provenance or "")
+            forgotten = voucher is not None and voucher not in self._ids and voucher not in self._coming
+            held = (self._spelling(src), rel, self._spelling(dst)) in self._edges
+            if forgotten or held or request in added or self._was_used(request):
+                continue
+            added.add(request)
+            if not dry_run:
+                provenance = None if voucher is None else self._ids[voucher]
+                self._memory.link(
+                    src,
+                    rel,
+                    dst,
+                    provenance=provenance,
+                    valid_from=edge.valid_from,
+                    request_id=_REQUEST + request,
+                )
+        return len(added)
+
+    def _match(self, stored: Iterable[heedful.Fact]) -> dict[int, int]:
+        """For each row that the memory holds, the fact's id. A fact answers for one row only."""
+        alike: dict[tuple[object, ...], dict[datetime, list[int]]] = defaultdict(lambda: defaultdict(list))
+        texts = set()
+        for fact in stored:
+            alike[fact.text, fact.entity, fact.key, fact.thread][fact.valid_from].append(fact.id)
+            texts.add(fact.text)
+        ids = {}
+        for row in sorted(range(len(self._rows)), key=lambda row: self._starts[row] is None):
+            fact, start = self._facts[row], self._starts[row]
+            if fact.text in texts:
+                by_start = alike[
+                    fact.text, fact.entity and self._spelling(fact.entity), fact.key, fact.thread
+                ]
+                start = start or next(iter(by_start), None)
+                if start in by_start:
+                    ids[row] = by_start[start].pop(0)
+                    if not by_start[start]:
+                        del by_start[start]
+        return ids
+
+    def _imported_before(self, missing: list[int], requests: list[str]) -> int:
+        """How many rows the file had when it was last imported, if any of those may have been forgotten."""
+        if not missing:
+            return 0
+        # Each row of an earlier import that is missing now was forgotten, which bounds that import's length.
+        forgotten = self._memory.stats().forgotten
+        longest = missing[forgotten] if forgotten < len(missing) else len(self._rows)
+        return next((rows for rows in range(longest, missing[0], -1) if self._was_used(requests[rows])), 0)
+
+    def _was_used(self, request: str) -> bool:
+        """Ask with a write that cannot succeed: it is a conflict if the id is taken, and else not found."""
+        try:
+            self._memory.end(-1, request_id=_REQUEST + request)
+        except heedful.HeedfulError as error:
+            if error.code not in ("conflict", "not_found"):
+                raise
+            return error.code == "conflict"
+        raise AssertionError("no fact has a negative id")
+
+    def _stored_spelling(self, name: str) -> str:
+        if name in self._entities or not self._entities:
+            return name
+        facts = self._memory.facts(entity=name, closed=True)
+        return (facts[0].entity or name) if facts else name
+
+
+def _digest(*parts: object) -> str:
+    return sha256(msgspec.json.encode(parts)).hexdigest()
