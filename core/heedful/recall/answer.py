@@ -11,6 +11,7 @@ from heedful.facts.times import to_datetime
 from heedful.recall.block import Block, edge_line, fact_line
 from heedful.recall.boosts import boosts
 from heedful.recall.fusion import fuse
+from heedful.recall.links import links
 from heedful.recall.question import Question
 from heedful.recall.ranking import Floats, best_first, ranks
 from heedful.recall.sources import Pool, gather
@@ -36,8 +37,7 @@ def answer(
             hits.append(hit)
             if len(hits) == question.k:
                 break
-    for id in pool.edges:
-        edge = knowledge.edges.edge(id, known)
+    for edge in links(knowledge.edges, pool.edges, known):
         if not block.add(edge_line(edge, moment)):
             break
         edges.append(edge)

@@ -97,6 +97,12 @@ class TestGraph:
         assert [hit.sources for hit in recall.facts] == [("lexical", "graph"), ("graph",), ("graph",)]
         assert recall == chain.recall("who are Ann's people?", entities=["ann"])
 
+    def test_its_edges_are_those_that_are_stored(self, chain):
+        chain.link("dee", "pays", "eve", provenance=0)
+        chain.link("dee", "knew", "fay", valid_from="2020-01-01")
+        edges = chain.recall(entities=["ann"], graph_depth=9).edges
+        assert sorted(edges, key=lambda edge: edge.id) == list(chain.export_edges())
+
     def test_a_closed_edge_leads_nowhere(self, chain):
         chain.unlink("ann", "hires", "bob")
         assert [hit.entity for hit in chain.recall(entities=["ann"]).facts] == ["ann"]
