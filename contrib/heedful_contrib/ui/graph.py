@@ -1,0 +1,39 @@
+"""An entity's edges as a small drawing: those that come in on the left, those that go out on the right."""
+
+import msgspec
+
+import heedful
+
+_MOST_A_SIDE = 8
+_ROW = 46
+
+
+class Spoke(msgspec.Struct, frozen=True):
+    name: str
+    rel: str
+    outgoing: bool
+    y: float
+
+
+class Graph(msgspec.Struct, frozen=True):
+    spokes: list[Spoke]
+    height: int
+    left_out: list[heedful.Edge]
+
+
+def around(name: str, edges: list[heedful.Edge]) -> Graph:
+    outgoing = [edge for edge in reversed(edges) if edge.src == name]
+    incoming = [edge for edge in reversed(edges) if edge.src != name]
+    height = _ROW * min(max(len(outgoing), len(incoming)), _MOST_A_SIDE) + _ROW // 2
+    spokes = [
+        Spoke(edge.dst if out else edge.src, edge.rel, out, height / 2 + _ROW * (row - (len(side) - 1) / 2))
+        for out, side in ((True, outgoing[:_MOST_A_SIDE]), (False, incoming[:_MOST_A_SIDE]))
+        for row, edge in enumerate(side)
+    ]
+    return Graph(spokes, height, outgoing[_MOST_A_SIDE:] + incoming[_MOST_A_SIDE:])
+
+
+def spelling(name: str, edges: list[heedful.Edge]) -> str:
+    """How the memory writes *name*, if its edges tell."""
+    ends = (end for edge in edges for end in (edge.src, edge.dst))
+    return next((end for end in ends if end.casefold() == name.casefold()), name)

@@ -1,0 +1,67 @@
+"""The page's words for the API's codes and times."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+
+class Gate(NamedTuple):
+    label: str
+    why: str
+
+
+_GATES = {
+    "policy_off": Gate("Noticing is off", "The policy's mode is off, so no text was kept."),
+    "signal_disabled": Gate("Muted signal", "The policy mutes one of its signals."),
+    "not_on_watchlist": Gate("Not on the watchlist", "It names nothing on the watchlist."),
+    "duplicate_entity": Gate("Already in the inbox", "It joined the evidence of an open suggestion."),
+    "room_quota_exceeded": Gate("Over the hourly cap", "The last hour's suggestions reached the cap."),
+    "previously_dismissed": Gate("Dismissed before", "Its subject was dismissed."),
+    "already_known": Gate("Already known", "The memory holds this statement."),
+    "already_delivered": Gate("Seen before", "The same message was delivered before."),
+    "ignored": Gate("Nothing to keep", "Nothing in it seemed worth keeping."),
+}
+_SIGNALS = {
+    "organization_candidate": "organization",
+    "finance_signal": "finance",
+    "person_or_interaction": "people",
+    "research_signal": "research",
+    "open_question_or_task": "task",
+    "source_url": "web address",
+}
+MODES = {
+    "suggestions_only": ("Suggest", "Anything noteworthy becomes a suggestion."),
+    "ask_before_research": ("Ask before research", "The same, but research needs an approval first."),
+    "approved_watchlist_only": ("Watchlist only", "Only messages that name something on the watchlist."),
+    "off": ("Off", "Nothing is noticed, and no message is stored."),
+}
+SIMILARITIES = {
+    "same_key": "May contradict",
+    "lexical_overlap": "Similar words to",
+    "vector_cosine": "Similar in meaning to",
+}
+SOURCES = {"lexical": "Words", "graph": "Links", "temporal": "Time", "semantic": "Meaning"}
+
+
+def gate(reason: str | None) -> Gate:
+    return _GATES.get(reason or "ignored", Gate(reason or "", ""))
+
+
+def signal(name: str) -> str:
+    return _SIGNALS.get(name, name.replace("_", " "))
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def day(time: datetime) -> str:
+    return f"{time.day} {time:%b} {time.year}"
+
+
+def moment(time: datetime) -> str:
+    return f"{day(time)}, {time:%H:%M}"
+
+
+def field(time: datetime | None) -> str:
+    """As a datetime-local input takes it."""
+    return "" if time is None else time.replace(tzinfo=None).isoformat(timespec="seconds")
