@@ -51,7 +51,7 @@ def report(vectors):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("sizes", nargs="*", type=int, default=[10_000, 25_000, 50_000, 100_000])
+    parser.add_argument("sizes", nargs="*", type=int, default=[10_000, 100_000, 200_000])
     parser.add_argument("--texts", type=Path)
     arguments = parser.parse_args()
     print("| vectors | allowed | flat µs | hnsw µs | flat top 10 | hnsw top 10 | hnsw build, CPU s |")

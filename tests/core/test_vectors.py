@@ -177,7 +177,9 @@ class TestEmbedder:
             embedder.before = down
             with pytest.warns(HeedfulWarning, match="the model is away"):
                 mem.remember("tea")
+            with pytest.warns(HeedfulWarning):
                 degraded = mem.recall("tea")
+            with pytest.warns(HeedfulWarning):
                 assert mem.maintain().embedded == 0
             assert (degraded.degraded, len(degraded.facts), mem.stats().vectors) == (True, 1, 0)
             embedder.before = lambda: None

@@ -16,6 +16,7 @@ from heedful_adapters.indexes.ranking import best, floor_under
 
 SHORTLIST = 256
 DEVIATIONS = 2.25
+_PIECE = 2**14  # Ids at a time, so that the work stays in the cache.
 _GAUGE = slice(4, 10)  # The ranks that show how far down a top ten may lie; the first few may be twins.
 
 
@@ -40,13 +41,11 @@ def shortlist(vectors: Vectors, query: NDArray[np.float32], allowed: Mask, limit
 
 def _agreement(vectors: Vectors, query: NDArray[np.float32], allowed: Mask) -> NDArray[np.uint16]:
     """By id, one more than the number of signs shared with the query; 0 where it is not allowed."""
-    size = len(allowed)
-    agreement = np.full(size, vectors.dim + 1, np.uint16)
-    words = sign_words(query[None])[0]
-    for start in range(0, size, 2**15):  # In pieces that stay in the cache.
-        piece = agreement[start : start + 2**15]
-        for signs, word in zip(vectors.signs, words, strict=True):
-            piece -= np.bitwise_count(signs[start : start + len(piece)] ^ word)
+    agreement = np.full(len(allowed), vectors.dim + 1, np.uint16)
+    signs, words = vectors.signs[:, : len(allowed)], sign_words(query[None]).T
+    for start in range(0, len(allowed), _PIECE):
+        differing = np.bitwise_count(signs[:, start : start + _PIECE] ^ words)
+        agreement[start : start + _PIECE] -= differing.sum(axis=0, dtype=np.uint16)
     agreement *= allowed
     return agreement
 

@@ -11,7 +11,7 @@ from heedful_adapters.indexes.flat.index import FlatIndex
 from heedful_adapters.indexes.hnsw.graph import Graph, empty_native, extend
 from heedful_adapters.indexes.ranking import best
 
-TAKES_OVER_AT = 100_000
+TAKES_OVER_AT = 120_000  # The two measure level at 100,000 vectors of 384 dimensions.
 BREADTHS = (128, 256, 512)
 WANTED_RECALL = 0.98
 PROBES = 100
