@@ -5,6 +5,7 @@ import warnings
 
 from heedful.errors import HeedfulError, HeedfulWarning
 from heedful.ports import LockingStore, MemoryStore
+from heedful.shell.courtesy import Courtesy
 from heedful.shell.environment import Environment
 from heedful.shell.replica import Replica
 
@@ -20,6 +21,7 @@ class Keeper:
     def __init__(self, store: MemoryStore, name: str, environment: Environment) -> None:
         self.store, self.name = store, name
         self.locking = store if isinstance(store, LockingStore) else None
+        self.courtesy = None if self.locking else Courtesy()
         self.replica = Replica(store, name, environment.indexing)
         self.state_lock, self.write_lock = threading.RLock(), threading.Lock()
         self._every = environment.settings.maintenance.checkpoint_every

@@ -113,9 +113,11 @@ class Session:
 
         With a *request*, the result must be plain JSON that holds none of the user's text.
         """
-        deadline = time.monotonic() + self.environment.settings.database.timeout
         with self.keeper.write_lock:
             self.require_writable()
+            if self.keeper.courtesy:
+                self.keeper.courtesy.wait()
+            deadline = time.monotonic() + self.environment.settings.database.timeout
             while not (done := self._attempt(decide, request)):
                 if time.monotonic() > deadline:
                     raise HeedfulError(
@@ -129,7 +131,9 @@ class Session:
         entries: list[Entry] = []
         try:
             with self.keeper.locking.write_lock(self.name) if self.keeper.locking else nullcontext():
+                asked_at = time.monotonic()
                 seen = self.store.head(self.name)
+                round_trip = time.monotonic() - asked_at
                 with self.keeper.state_lock:
                     head = self.replica.catch_up(seen)
                     events, result = self._decide(self.replica.state, decide, request)
@@ -142,6 +146,8 @@ class Session:
             if error.code != "outcome_unknown" or not entries:
                 raise
             after = commit.after_silence(self.store, self.name, head, entries, error)
+        if self.keeper.courtesy:
+            self.keeper.courtesy.note(won=after is not None, round_trip=round_trip)
         if after is None:
             return None
         with self.keeper.state_lock:
