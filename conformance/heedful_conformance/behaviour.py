@@ -195,8 +195,8 @@ class BehaviourSuite:
             races.check(memory, written)
 
     def test_random_histories_agree_with_a_naive_model(self, open_store: OpenStore) -> None:
-        run_state_machine_as_test(  # type: ignore[no-untyped-call]
-            lambda: MemoryMachine(open_store),
+        run_state_machine_as_test(
+            lambda: MemoryMachine(open_store),  # type: ignore[arg-type]
             settings=settings(
                 max_examples=self.histories,
                 stateful_step_count=30,

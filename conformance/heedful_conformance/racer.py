@@ -1,7 +1,7 @@
 """One of several rivals that write to one memory. It is also a script, so it imports nothing of the kit."""
 
 import json
-import sys
+import os
 import threading
 from collections.abc import Callable
 
@@ -44,7 +44,7 @@ def main() -> None:
     stop = threading.Event()
 
     def listen() -> None:
-        sys.stdin.buffer.raw.read()  # type: ignore[attr-defined]
+        os.read(0, 1)
         stop.set()
 
     with heedful.open(url, name=name, config={}) as memory:
