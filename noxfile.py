@@ -10,8 +10,14 @@ nox.options.default_venv_backend = "uv|virtualenv"
 
 PROJECT = nox.project.load_toml("pyproject.toml")
 EXTRAS = [extra for extra in PROJECT["project"]["optional-dependencies"] if extra != "all"]
-STORES = {"memory": [], "sqlite": [], "journal": [], "postgres": ["postgres"], "convex": ["convex"]}
-ON_EACH_STORE = "tests/conformance/stores"
+LOCAL, BEHAVIOUR = "tests/conformance/test_local_stores.py", "tests/conformance/test_behaviour.py"
+SUITES = {
+    "memory": [f"{LOCAL}::TestInMemoryStore", f"{BEHAVIOUR}::TestMemoryBehaviour"],
+    "sqlite": [f"{LOCAL}::TestSQLiteStore", f"{BEHAVIOUR}::TestSQLiteBehaviour"],
+    "journal": [f"{LOCAL}::TestJournalStore", f"{BEHAVIOUR}::TestJournalBehaviour"],
+    "postgres": ["tests/adapters/test_postgres.py", f"{BEHAVIOUR}::TestPostgresBehaviour"],
+    "convex": ["tests/adapters/test_convex.py", f"{BEHAVIOUR}::TestConvexBehaviour"],
+}
 # hnswlib ships only as source. CI must test it; a machine with no compiler goes without.
 BUILDS_HNSW = bool(os.environ.get("CI") or shutil.which("c++") or shutil.which("cl"))
 
@@ -33,11 +39,11 @@ def lint(session):
 
 
 @nox.session
-@nox.parametrize("store", list(STORES), ids=list(STORES))
+@nox.parametrize("store", list(SUITES), ids=list(SUITES))
 def conformance(session, store):
     """The conformance suites on one store, with only its extra installed."""
-    install(session, ["conformance", *STORES[store]], "pytest-timeout")
-    session.run("pytest", f"{ON_EACH_STORE}/test_{store}.py", *session.posargs)
+    install(session, ["conformance", *({store} & set(EXTRAS))], "pytest-timeout")
+    session.run("pytest", *SUITES[store], *session.posargs)
 
 
 @nox.session
@@ -66,7 +72,8 @@ def extras(session):
 def tests(session):
     """All tests but those of the `conformance` and `plugin` sessions."""
     install(session, EXTRAS, groups=["test"])
-    session.run("pytest", *(session.posargs or ["--numprocesses=2", f"--ignore={ON_EACH_STORE}"]))
+    elsewhere = [f"--deselect={suite}" for suites in SUITES.values() for suite in suites]
+    session.run("pytest", *(session.posargs or ["--numprocesses=2", *elsewhere]))
 
 
 @nox.session(default=False)

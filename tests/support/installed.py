@@ -1,0 +1,132 @@
+"""Has one extra of an installed wheel do its job: python -m tests.support.installed EXTRA
+
+It runs in an environment that holds that extra alone, and not even pytest.
+"""
+
+import asyncio
+import importlib.util
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from importlib.metadata import files
+from pathlib import Path
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+
+import heedful
+from tests.support.programs import NotInstalled, run
+
+COMMAND = Path(sysconfig.get_path("scripts"), "heedful")
+
+
+def finds_tea(url="memory://", query="tea", **options):
+    with heedful.open(url, **options) as mem:
+        mem.remember_many([{"text": "the user prefers green tea"}, {"text": "the server runs Debian"}])
+        mem.maintain("full")
+        assert mem.recall(query).facts[0].id == 0
+
+
+def base():
+    packages = {file.parts[0] for file in files("heedful") if file.suffix == ".py"}
+    assert packages == {"heedful", "heedful_adapters", "heedful_contrib", "heedful_conformance"}
+    assert not any(map(importlib.util.find_spec, ["sqlalchemy", "convex", "mcp", "starlette"]))
+    assert "## memory" in run(COMMAND, "demo")
+    finds_tea(f"journal://{Path.cwd()}/journal")
+    for extra, arguments in {
+        "postgres": ["--db", "postgresql:///none", "stats"],
+        "convex": ["--db", "convex+http://127.0.0.1:9", "stats"],
+        "mcp": ["--db", "memory://", "mcp"],
+        "ui": ["--db", "memory://", "ui"],
+        "conformance": ["conformance", "memory://"],
+    }.items():
+        refusal = subprocess.run([COMMAND, *arguments], capture_output=True, text=True, check=False).stderr
+        assert "missing_extra" in refusal and f'pip install ".[{extra}]"' in refusal, refusal
+
+
+def postgres():
+    from tests.support.postgres import postgres
+
+    with postgres() as url:
+        finds_tea(url)
+
+
+def convex():
+    from tests.support.convex import deployment
+
+    run(COMMAND, "convex", "init", "convex")
+    assert Path("convex/heedful.ts").stat().st_size
+    with deployment() as url:
+        finds_tea(url, name=f"installed-{os.urandom(4).hex()}")
+
+
+def hnsw():
+    with heedful.open("memory://", config={"index": {"vector": "hnsw"}}) as mem:
+        mem.remember_many([{"text": "east", "vector": [1, 0]}, {"text": "north", "vector": [0, 1]}])
+        mem.maintain("optimize-vectors")
+        assert mem.recall(vector=[0.1, 1]).facts[0].text == "north"
+
+
+def whoosh():
+    finds_tea(config={"index": {"text": "whoosh"}})
+
+
+def openai():
+    from tests.support.embeddings import serve
+
+    with serve() as server:
+        finds_tea(config={"embedder": {"kind": "openai", "url": server.url, "model": "bag"}})
+        assert server.requests
+
+
+def local():
+    finds_tea(
+        query="favourite drink", config={"embedder": {"kind": "local", "model": "Xenova/all-MiniLM-L6-v2"}}
+    )
+
+
+def mcp():
+    from mcp import Client, StdioServerParameters
+
+    async def main():
+        server = StdioServerParameters(command=str(COMMAND), args=["--db", "memory://", "mcp"])
+        async with Client(server) as client:
+            await client.call_tool("remember", {"text": "likes tea"})
+            return await client.call_tool("recall", {"query": "tea"})
+
+    assert "likes tea" in asyncio.run(main()).structured_content["rendered"]
+
+
+def ui():
+    run(COMMAND, "--db", "agent.db", "notice", "Met with CardioNova about their Series A.")
+    command = [COMMAND, "--db", "agent.db", "ui", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as page:
+        try:
+            url = next(word for line in page.stdout for word in line.split() if word.startswith("http://"))
+            assert b"CardioNova" in build_opener(HTTPCookieProcessor(), ProxyHandler({})).open(url).read()
+        finally:
+            page.terminate()
+
+
+def langgraph():
+    from heedful_contrib.langgraph import HeedfulStore
+
+    with heedful.open("memory://") as mem:
+        HeedfulStore(mem).put(("users", "kim"), "drink", {"is": "tea"})
+        assert HeedfulStore(mem).get(("users", "kim"), "drink").value == {"is": "tea"}
+
+
+def conformance():
+    assert " passed" in run(COMMAND, "conformance", "memory://")
+
+
+if __name__ == "__main__":
+    assert "site-packages" in heedful.__file__
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        try:
+            globals()[sys.argv[1]]()
+        except NotInstalled as missing:
+            if os.environ.get("CI"):
+                raise
+            print(f"Skipped: {missing}")
