@@ -1,0 +1,131 @@
+"""The figures as Markdown tables and a chart, each ratio beside its target."""
+
+from tests.benchmarks.speed.engines import OURS, THEIRS
+
+CENTRE, LARGE = 100_000, 1_000_000  # The targets are set at the first size.
+GROWTH = 12
+
+
+def duration(seconds):
+    if seconds < 0.001:
+        return f"{seconds * 1e6:.0f} µs"
+    return f"{seconds * 1e3:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+
+
+def megabytes(count):
+    return f"{count / 1e6:.0f} MB"
+
+
+COMPARED = {
+    "text": ("text recall, median", duration, 1.5),
+    "text_p99": ("text recall, p99", duration, 1.2),
+    "tagged": ("text with a frequent tag", duration, 0.7),
+    "entity": ("entity recall, depth 2", duration, 2),
+    "hybrid": ("text, entity and vector", duration, 2),
+    "vector_load": ("loading vectors, until recall is that fast", duration, 0.1),
+    "load": ("bulk load, durable", duration, 1),
+    "remember": ("one durable `remember`, with hints", duration, 2),
+    "first_answer": ("a new process to its first answer", duration, 6),
+    "resident": ("resident memory", megabytes, 2),
+    "disk": ("bytes on disk", megabytes, 1.5),
+}
+ALONE = {
+    "after_own": ("recall after our own write", "a quiet recall", 2),
+    "after_other": ("recall after another process's write", "a quiet recall", 2),
+    "known_at": ("recall with `known_at`", "a plain recall", 2),
+    "valid_at": ("recall with `valid_at`", "a plain recall", 2),
+    "shell": ("`heedful recall` from the shell", '`python -c "import numpy"`', 3),
+    "slowest_write": ("the slowest write, up to an unasked snapshot", "one `checkpoint`", 1),
+}
+
+
+def tables(figures):
+    """*figures* holds, by size and row, a cost by contestant or a pair of costs."""
+    for size, rows in figures.items():
+        yield _beside_plugmem(size, rows)
+        yield _against_itself(size, rows)
+        if "observe" in rows:
+            yield _by_store(size, rows)
+    if {CENTRE, LARGE} <= figures.keys():
+        yield _growth(figures[CENTRE], figures[LARGE])
+
+
+def chart(figures, path):
+    import matplotlib.pyplot as plt
+
+    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "speed", "font.size": 10})
+    figure, axes = plt.subplots(figsize=(8.5, 5), layout="constrained")
+    for number, (size, rows) in enumerate(figures.items()):
+        points = [(_ratio(rows[row]), y) for y, row in enumerate(COMPARED) if row in rows]
+        style = (
+            {"s": 70, "zorder": 3}
+            if size == CENTRE
+            else {"s": 25, "zorder": 4, "marker": "s^"[size > CENTRE]}
+        )
+        axes.scatter(*zip(*points, strict=True), label=f"{size:,} facts", color=f"C{number}", **style)
+    targets = [target for _, _, target in COMPARED.values()]
+    axes.scatter(targets, range(len(targets)), 260, "black", marker="|", label=f"target at {CENTRE:,}")
+    axes.axvline(1, color="grey", linewidth=0.8)
+    axes.set_xscale("log")
+    axes.set_xticks([0.01, 0.03, 0.1, 0.3, 1, 3, 10], ["0.01", "0.03", "0.1", "0.3", "1", "3", "10"])
+    axes.set_yticks(range(len(targets)), [title.replace("`", "") for title, _, _ in COMPARED.values()])
+    axes.set_xlabel("heedful's cost over plugmem's (left is better)")
+    axes.invert_yaxis()
+    axes.grid(axis="y", alpha=0.3)
+    axes.legend(loc="upper left")
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def _beside_plugmem(size, rows):
+    lines = [
+        [title, show(rows[row][OURS]), show(rows[row][THEIRS]), *_judged(_ratio(rows[row]), target, size)]
+        for row, (title, show, target) in COMPARED.items()
+        if row in rows
+    ]
+    found = [f"{rows['found'][name]:.1%}" for name in (OURS, THEIRS)]
+    lines.append(["text queries that find their fact", *found, "", ""])
+    return _table([f"{size:,} facts", "heedful", "plugmem", "ratio", "target"], lines)
+
+
+def _against_itself(size, rows):
+    lines = []
+    for row, (title, other, target) in ALONE.items():
+        if row in rows:
+            cost, base = rows[row]
+            lines.append(
+                [title, duration(cost), f"{other}, {duration(base)}", *_judged(cost / base, target, size)]
+            )
+    return _table([f"{size:,} facts", "cost", "against", "ratio", "target"], lines)
+
+
+def _by_store(size, rows):
+    stores = list(rows["observe"])
+    lines = [
+        [title, *(show(rows[row][store]) for store in stores)]
+        for row, (title, show, _) in COMPARED.items()
+        if row in rows
+    ]
+    for verb in ("observe", "notice"):
+        lines.append([f"`{verb}` a second", *(f"{1 / rows[verb][store]:,.0f}" for store in stores)])
+    return _table([f"{size:,} facts", *stores], lines)
+
+
+def _growth(centre, large):
+    lines = [
+        [COMPARED[row][0], *_judged(large[row][OURS] / centre[row][OURS], GROWTH, CENTRE)]
+        for row in ("load", "resident", "text", "text_p99", "tagged", "entity")
+    ]
+    return _table([f"{LARGE:,} facts over {CENTRE:,}", "ratio", "target"], lines)
+
+
+def _ratio(costs):
+    return costs[OURS] / costs[THEIRS]
+
+
+def _judged(ratio, target, size):
+    verdict = f"{target:g}: {'met' if ratio <= target else '**missed**'}"
+    return f"{ratio:.2f}", verdict if size == CENTRE else f"({target:g})"
+
+
+def _table(heads, lines):
+    return "\n".join("| " + " | ".join(line) + " |" for line in [heads, ["---"] * len(heads), *lines])
