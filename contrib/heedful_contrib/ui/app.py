@@ -60,8 +60,10 @@ def create_app(memory: heedful.Memory, *, user: User = None) -> Starlette:
         def show(request: Request) -> Response:
             asked = visit(request, request.query_params)
             generation = memory.generation()  # First, so that a write during the view is seen as news.
-            frame = {"generation": generation, "user": asked.user, "waiting": memory.stats().suggestions}
-            return render(request, name, frame | view(asked))
+            context = {"generation": generation, "user": asked.user} | view(asked)
+            if "waiting" not in context:
+                context["waiting"] = len(memory.inbox(asked.user))
+            return render(request, name, context)
 
         return Route("/" if name == "inbox" else f"/{name}", show)
 
@@ -74,6 +76,9 @@ def create_app(memory: heedful.Memory, *, user: User = None) -> Starlette:
             return RedirectResponse(_address(request, page, {}), 303)
 
         return Route(f"/do/{name}", act, methods=["POST"])
+
+    def generation(request: Request) -> Response:
+        return JSONResponse(visit(request, {}).memory.generation())  # So that *user* may refuse it too.
 
     def refuse(request: Request, error: Exception) -> Response:
         assert isinstance(error, heedful.HeedfulError)
@@ -88,7 +93,7 @@ def create_app(memory: heedful.Memory, *, user: User = None) -> Starlette:
         routes=[
             *(view_route(name, view) for name, view in views.VIEWS.items()),
             *(action_route(name, *target) for name, target in actions.ACTIONS.items()),
-            Route("/generation", lambda _: JSONResponse(memory.generation())),
+            Route("/generation", generation),
             Mount("/static", StaticFiles(packages=[(__package__, "static")])),
         ],
         middleware=[Middleware(SameOrigin)],

@@ -8,6 +8,8 @@ import msgspec
 
 import heedful
 
+Standing = Literal["answers", "not valid then", "not yet known", "corrected"]
+
 _END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 _MARGIN = 0.08  # Of an axis, at each end, so that what has just begun still has a bar.
 _SHORTEST_AXIS = 60.0
@@ -37,7 +39,7 @@ class Row(msgspec.Struct, frozen=True):
     """*fact* is as it was known at the cursor. Its successor was recorded at *replaced_at*."""
 
     fact: heedful.Fact
-    standing: Literal["answers", "not valid then", "not yet known", "corrected"]
+    standing: Standing
     replaced_at: datetime | None
     corrected: bool
 
@@ -60,19 +62,22 @@ def history(
     today = believed(None)
     then = today if known_at is None else believed(known_at)
     answering = {fact.id for fact in memory.facts(entity=name, valid_at=valid_at, known_at=known_at)}
+
+    def standing(fact: heedful.Fact) -> Standing:
+        if fact.id in then:
+            return "answers" if fact.id in answering else "not valid then"
+        return "not yet known" if known_at is not None and fact.recorded_at > known_at else "corrected"
+
     rows: dict[int, Row] = {}
     for id, newest in sorted((then | today).items(), reverse=True):
         chain = [] if id in rows else memory.history(id)
         for fact, successor in zip(chain, [*chain[1:], None], strict=False):
             if fact.entity != newest.entity:
                 continue
-            unknown = known_at is not None and fact.recorded_at > known_at
             rows[fact.id] = Row(
                 then.get(fact.id, fact),
-                ("answers" if fact.id in answering else "not valid then")
-                if fact.id in then
-                else ("not yet known" if unknown else "corrected"),
-                successor and successor.recorded_at,
+                standing(fact),
+                None if successor is None else successor.recorded_at,
                 fact.id not in today,
             )
     # The axes go by today's intervals, so that they stand still while the cursors move.

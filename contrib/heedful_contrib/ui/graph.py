@@ -1,5 +1,7 @@
 """An entity's edges as a small drawing: those that come in on the left, those that go out on the right."""
 
+from difflib import SequenceMatcher
+
 import msgspec
 
 import heedful
@@ -18,7 +20,7 @@ class Spoke(msgspec.Struct, frozen=True):
 class Graph(msgspec.Struct, frozen=True):
     spokes: list[Spoke]
     height: int
-    left_out: list[heedful.Edge]
+    is_whole: bool
 
 
 def around(name: str, edges: list[heedful.Edge]) -> Graph:
@@ -30,10 +32,10 @@ def around(name: str, edges: list[heedful.Edge]) -> Graph:
         for out, side in ((True, outgoing[:_MOST_A_SIDE]), (False, incoming[:_MOST_A_SIDE]))
         for row, edge in enumerate(side)
     ]
-    return Graph(spokes, height, outgoing[_MOST_A_SIDE:] + incoming[_MOST_A_SIDE:])
+    return Graph(spokes, height, len(spokes) == len(edges))
 
 
 def spelling(name: str, edges: list[heedful.Edge]) -> str:
-    """How the memory writes *name*, if its edges tell."""
-    ends = (end for edge in edges for end in (edge.src, edge.dst))
-    return next((end for end in ends if end.casefold() == name.casefold()), name)
+    """How the memory writes *name*: it is at one end of each of its edges."""
+    shared = set.intersection(*({edge.src, edge.dst} for edge in edges)) if edges else {name}
+    return max(shared, key=lambda end: SequenceMatcher(None, end.casefold(), name.casefold()).ratio())

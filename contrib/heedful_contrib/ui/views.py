@@ -11,7 +11,7 @@ from heedful_contrib.ui.visit import Visit
 Context = dict[str, Any]
 View = Callable[[Visit], Context]
 
-_RECENT_OUTCOMES = 1000
+_RECENT_OUTCOMES = 5000
 _HITS = 25
 
 
@@ -72,6 +72,7 @@ def entity(visit: Visit) -> Context:
         "name": name,
         "history": history,
         "page": visit.page(history.rows, 40),
+        "edges": edges,
         "graph": graph.around(name, edges),
         "valid_at": valid_at,
         "known_at": known_at,

@@ -48,7 +48,7 @@ class Visit(msgspec.Struct, frozen=True):
             return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
         except (ValueError, OverflowError):
             raise heedful.HeedfulError(
-                "invalid_argument", f"{name} is not a time; write 2026-03-01 or 2026-03-01T09:30"
+                "invalid_argument", f"{name} is not a time; write 2026-03-01 or 2026-03-01 09:30"
             ) from None
 
     def page(self, rows: Sequence[T], size: int) -> Page[T]:

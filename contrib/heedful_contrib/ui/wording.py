@@ -63,5 +63,5 @@ def moment(time: datetime) -> str:
 
 
 def field(time: datetime | None) -> str:
-    """As a datetime-local input takes it."""
-    return "" if time is None else time.replace(tzinfo=None).isoformat(timespec="seconds")
+    """As a person would type it."""
+    return "" if time is None else time.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")

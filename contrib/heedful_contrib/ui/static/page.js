@@ -31,6 +31,7 @@ function step(by) {
 function setAside(card) {
   const all = cards();
   const place = all.indexOf(card);
+  document.activeElement.blur();
   card.hidden = true;
   card.dataset.keep = "";
   select(all[place + 1] ?? all[place - 1]);
@@ -57,19 +58,25 @@ async function refresh() {
   const focused = document.activeElement;
   const focusedId = focused.closest("[id]")?.id;
   const was = selected();
-  for (const kept of $$("[data-keep]")) fresh.getElementById(kept.id)?.replaceWith(kept);
+  const wasEmpty = !cards().length;
+  // A field that lost the focus would turn the next letters typed into decisions.
+  for (const kept of $$("[data-keep], form.bar:focus-within, #search:focus-within")) {
+    fresh.getElementById(kept.id)?.replaceWith(kept);
+  }
   for (const open of $$("details[open]")) fresh.getElementById(open.id)?.setAttribute("open", "");
   $("#frame").replaceWith($("#frame", fresh));
   document.title = fresh.title;
   // If someone else settled the selected one, select none: the next key must not land on another.
-  select(was ? document.getElementById(was.id) : cards()[0], { focus: false });
+  select(wasEmpty ? cards()[0] : document.getElementById(was?.id), { focus: false });
   (focused.isConnected ? focused : document.getElementById(focusedId))?.focus({ preventScroll: true });
 }
 
 async function poll() {
   try {
     if (document.hidden) return;
-    const generation = await (await fetch(`${root}generation`)).json();
+    const response = await fetch(`${root}generation`);
+    if (!response.ok) throw new Error(response.statusText);
+    const generation = await response.json();
     const drawn = $("#frame").dataset.generation;
     $("#offline").hidden = true;
     const isTyping = isField(document.activeElement) && document.activeElement.value;
@@ -90,9 +97,12 @@ function toast(message, { undo = null, kind = "" } = {}) {
   $("span", box).textContent = message;
   Object.assign($("button", box), { hidden: !undo, onclick: undo });
   Object.assign(box, { hidden: false, className: kind });
+  for (const countdown of box.getAnimations({ subtree: true })) countdown.currentTime = 0;
   clearTimeout(toastTimer);
   if (kind !== "failed") toastTimer = setTimeout(() => (box.hidden = true), TOAST_MS);
 }
+
+$("#toast").addEventListener("click", ({ currentTarget: box }) => (box.hidden ||= box.matches(".failed")));
 
 async function post(url, body) {
   const headers = { Accept: "application/json" };
@@ -112,6 +122,7 @@ let newestAction = 0;
 
 /** Only the newest action's success is announced, so that Undo always means the last thing done. */
 function send(url, body, { card = null, form = null, mine = ++newestAction } = {}) {
+  if (mine === newestAction) $("#toast").hidden = true;
   const sent = post(url, body);
   inFlight = Promise.allSettled([inFlight, sent]);
   return sent.then(
@@ -140,7 +151,6 @@ function release() {
   clearTimeout(held?.timer);
   const approval = held;
   held = null;
-  if (approval) $("#toast").hidden = true;
   approval?.send();
 }
 
@@ -207,7 +217,7 @@ document.addEventListener("reset", ({ target }) => {
 });
 
 document.addEventListener("input", ({ target }) => {
-  if (target.form?.id) target.form.dataset.keep = "";
+  if (target.form?.hasAttribute("id")) target.form.dataset.keep = "";
   if (target.dataset.sets) slide(target);
 });
 
@@ -215,7 +225,7 @@ document.addEventListener("input", ({ target }) => {
 
 function slide({ value, dataset: { sets, start, stop } }) {
   const time = new Date(1000 * (Number(start) + ((stop - start) * value) / 100));
-  $("#clocks").elements[sets].value = time.toISOString().slice(0, 19);
+  $("#clocks").elements[sets].value = time.toISOString().slice(0, 19).replace("T", " ");
   for (const line of $$(`.${sets} .cursor`)) for (const x of ["x1", "x2"]) line.setAttribute(x, `${value}%`);
 }
 
