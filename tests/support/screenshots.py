@@ -46,8 +46,8 @@ def example():
         (
             "Ann",
             (
-                "Met with CardioNova last week. They just raised Series A and are piloting at three hospitals. "
-                "Need to follow up on their runway."
+                "Met with CardioNova last week. They just raised Series A and are piloting at three "
+                "hospitals. Need to follow up on their runway."
             ),
         ),
         ("Kim", "Sorry for the silence! I moved to Berlin. Still unpacking."),
