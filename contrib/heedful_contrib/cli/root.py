@@ -22,7 +22,7 @@ _VERBS = {
         "asking": "recall get history tags-of facts edges entities tags stats generation changes path"
     },
     "Notice": {
-        "noticing": "notice observe scan outcomes classify policy set-policy",
+        "noticing": "notice propose observe scan outcomes classify policy set-policy",
         "worker": "worker",
     },
     "Decide": {

@@ -54,10 +54,11 @@ def inbox(suggestions: Iterable[heedful.Suggestion]) -> None:
         {
             "id": each.id,
             "score": each.finding.score,
+            "from": each.actor,
             "about": each.entity,
             "note": [
                 *(["private"] if each.visibility == "private" else []),
-                *([f"said {len(each.evidence)} times"] if len(each.evidence) > 1 else []),
+                *([f"{len(each.evidence)} messages"] if len(each.evidence) > 1 else []),
                 *map(likeness, each.similar[:1]),
             ],
             "text": each.text,

@@ -20,9 +20,9 @@ def read(file: tables.File, format: str | None, defaults: Mapping[str, Any]) -> 
     messages = []
     # With its policy off, a memory checks a message and keeps nothing.
     with heedful.open("memory://", config={"policy": {"mode": "off"}}) as rehearsal:
-        for row in rows:
-            with tables.at_line(row.line):
-                messages.append(_message(row, defaults))
+        for number, row in enumerate(rows):
+            with tables.at(row.place):
+                messages.append(_message(row, number, defaults))
                 rehearsal.observe(**messages[-1])
     if unknown := sorted({name for row in rows for name in row.fields}.difference(_COLUMNS)):
         warnings.warn(
@@ -33,7 +33,7 @@ def read(file: tables.File, format: str | None, defaults: Mapping[str, Any]) -> 
     return messages
 
 
-def _message(row: tables.Row, defaults: Mapping[str, Any]) -> dict[str, Any]:
+def _message(row: tables.Row, number: int, defaults: Mapping[str, Any]) -> dict[str, Any]:
     message = {**defaults, **{name: row.fields[name] for name in _COLUMNS if name in row.fields}}
     if "text" not in message:
         raise tables.invalid("it has no text; give it some, or remove the row")
@@ -43,5 +43,5 @@ def _message(row: tables.Row, defaults: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(message.get("at"), str):
         message["at"] = localized(message["at"])
     if message.get("request_id") is not None:
-        message["request_id"] += f":{row.line}"
+        message["request_id"] += f":{number}"
     return message

@@ -11,7 +11,7 @@ from heedful import HeedfulWarning
 from heedful_contrib.times import localized
 
 from .cells import tags_of
-from .tables import Row, at_line, invalid
+from .tables import Row, at, invalid
 
 _FACT = ("text", "entity", "tags", "valid_from", "valid_to", "key", "thread", "metadata", "vector")
 _ENDS = ("src", "rel", "dst")
@@ -24,13 +24,13 @@ Fields = dict[str, Any]
 class FactRow(msgspec.Struct, frozen=True):
     """An *item* for `remember_many`, and the *id* by which the file's edges refer to it."""
 
-    line: int
+    place: str
     item: Fields
     id: str | None = None
 
 
 class EdgeRow(msgspec.Struct, frozen=True):
-    line: int
+    place: str
     ends: tuple[Any, ...]
     provenance: str | None = None
     valid_from: Any = None
@@ -54,8 +54,8 @@ def interpret(rows: list[Row], format: str) -> tuple[list[FactRow], list[EdgeRow
     found: list[FactRow | EdgeRow] = []
     meaning = _MEANINGS.get(format, _table)
     for row in rows:
-        with at_line(row.line):
-            found += meaning(row.line, row.fields)
+        with at(row.place):
+            found += meaning(row.place, row.fields)
     if meaning is _table and (others := {name for row in rows for name in _other_columns(row.fields)}):
         warnings.warn(
             f"{', '.join(map(repr, sorted(others))):.200} went into metadata; "
@@ -66,13 +66,13 @@ def interpret(rows: list[Row], format: str) -> tuple[list[FactRow], list[EdgeRow
     return [r for r in found if isinstance(r, FactRow)], [r for r in found if isinstance(r, EdgeRow)]
 
 
-def _table(line: int, fields: Fields) -> Iterator[FactRow | EdgeRow]:
+def _table(place: str, fields: Fields) -> Iterator[FactRow | EdgeRow]:
     times = {name: _time(fields[name]) for name in ("valid_from", "valid_to") if name in fields}
     if _is_edge(fields):
         ends = tuple(_label(_required(fields, name)) for name in _ENDS)
-        yield EdgeRow(line, ends, _as_text(fields.get("provenance")), times.get("valid_from"))
+        yield EdgeRow(place, ends, _as_text(fields.get("provenance")), times.get("valid_from"))
         return
-    item = {name: fields[name] for name in _FACT if name in fields} | times
+    item: Fields = {name: fields[name] for name in _FACT if name in fields} | times
     item["text"] = _required(fields, "text")
     item |= {name: _label(item[name]) for name in ("entity", "key", "thread") if name in item}
     item["metadata"] = _metadata(item.get("metadata"), _other_columns(fields))
@@ -80,17 +80,17 @@ def _table(line: int, fields: Fields) -> Iterator[FactRow | EdgeRow]:
         item["tags"] = tags_of(item["tags"])
     if isinstance(item.get("vector"), str):
         item["vector"] = _decoded(item["vector"], "vector", "[0.6, 0.8]")
-    yield FactRow(line, item, _as_text(fields.get("id")))
+    yield FactRow(place, item, _as_text(fields.get("id")))
 
 
-def _plugmem(line: int, fields: Fields) -> Iterator[FactRow | EdgeRow]:
+def _plugmem(place: str, fields: Fields) -> Iterator[FactRow | EdgeRow]:
     if fields.get("kind", "fact") not in ("fact", "edge"):
         raise invalid(f"its kind is {fields['kind']!r:.40}, where plugmem writes fact or edge")
     start = fields.get("valid_from", fields.get("recorded_at"))
-    return _table(line, fields if start is None else fields | {"valid_from": _from_milliseconds(start)})
+    return _table(place, fields if start is None else fields | {"valid_from": _from_milliseconds(start)})
 
 
-def _mem0(line: int, fields: Fields) -> Iterator[FactRow]:
+def _mem0(place: str, fields: Fields) -> Iterator[FactRow]:
     origin = ("id", "role", "agent_id", "run_id", "actor_id", "updated_at")
     item = {
         "text": _required(fields, "memory"),
@@ -99,22 +99,22 @@ def _mem0(line: int, fields: Fields) -> Iterator[FactRow]:
         "metadata": _metadata(fields.get("metadata"), {f"mem0_{name}": fields.get(name) for name in origin}),
         "valid_from": _time(fields.get("created_at")),
     }
-    yield FactRow(line, item)
+    yield FactRow(place, item)
 
 
-def _mcp(line: int, fields: Fields) -> Iterator[FactRow | EdgeRow]:
+def _mcp(place: str, fields: Fields) -> Iterator[FactRow | EdgeRow]:
     if fields.get("type") == "relation":
-        yield EdgeRow(line, tuple(_required(fields, name) for name in ("from", "relationtype", "to")))
+        yield EdgeRow(place, tuple(_required(fields, name) for name in ("from", "relationtype", "to")))
         return
     observations, kind = fields.get("observations", []), fields.get("entitytype")
     if fields.get("type") != "entity" or not isinstance(observations, list):
         raise invalid("it is neither a relation, nor an entity with a list of observations")
     about = {"entity": _required(fields, "name"), "metadata": _metadata(None, {"entity_type": kind})}
     for text in observations or [f"type: {kind or 'entity'}"]:  # An entity exists only through a fact.
-        yield FactRow(line, {"text": text, **about})
+        yield FactRow(place, {"text": text, **about})
 
 
-_MEANINGS: dict[str, Callable[[int, Fields], Iterator[FactRow | EdgeRow]]] = {
+_MEANINGS: dict[str, Callable[[str, Fields], Iterator[FactRow | EdgeRow]]] = {
     "plugmem": _plugmem,
     "mem0": _mem0,
     "mcp": _mcp,

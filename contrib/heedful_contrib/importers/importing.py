@@ -60,7 +60,7 @@ def read_facts(file: tables.File) -> list[formats.Fields]:
             tables.rows(file, lines, None, formats.COLUMNS, plain=False), "table"
         )
     if edges:
-        raise tables.invalid(f"line {edges[0].line}: it is an edge; `heedful import` takes those")
+        raise tables.invalid(f"{edges[0].place}: it is an edge; `heedful import` takes those")
     _rehearse(facts, [])
     return [fact.item for fact in facts]
 
@@ -78,12 +78,12 @@ def _rehearse(facts: list[FactRow], edges: list[EdgeRow]) -> list[heedful.Fact]:
                 memory.remember_many([fact.item for fact in batch])
             except heedful.HeedfulError:
                 for fact in batch:
-                    with tables.at_line(fact.line):
+                    with tables.at(fact.place):
                         memory.remember(**fact.item)
         for edge in edges:
-            with tables.at_line(edge.line):
+            with tables.at(edge.place):
                 memory.link(*edge.ends, valid_from=edge.valid_from)
-        return [fact for id in range(len(facts)) if (fact := memory.get(id))]
+        return [stored for id in range(len(facts)) if (stored := memory.get(id))]
 
 
 def _load(lines: Iterator[str], memory: heedful.Memory, dry_run: bool) -> Imported:

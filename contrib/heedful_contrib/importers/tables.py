@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+import warnings
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import chain, islice
@@ -11,7 +12,7 @@ from typing import IO, Any
 
 import msgspec
 
-from heedful import HeedfulError
+from heedful import HeedfulError, HeedfulWarning
 
 from .cells import unguarded
 
@@ -21,12 +22,13 @@ MAX_LINE_BYTES = 4 * 1024 * 1024
 _HEAD = 10  # The lines within which a header must come, below any title.
 _SUFFIXES = {".csv": "csv", ".tsv": "csv", ".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _OPENS_AS_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
+_DOCUMENT = re.compile(r'\s*(\[|\{\s*$|\{(?!\s*"text")[^{\[]*"results"\s*:\s*\[)')
 
 
 class Row(msgspec.Struct, frozen=True):
-    """The fields that have a value, under names in lower case, and the *line* where they begin."""
+    """The fields that have a value, under names in lower case, and their *place*, such as "line 3"."""
 
-    line: int
+    place: str
     fields: dict[str, Any]
 
 
@@ -39,12 +41,12 @@ def invalid(message: str) -> HeedfulError:
 
 
 @contextmanager
-def at_line(line: int) -> Iterator[None]:
-    """Have an error name the line that it is about."""
+def at(place: str) -> Iterator[None]:
+    """Have an error name the place that it is about."""
     try:
         yield
     except HeedfulError as error:
-        raise HeedfulError(error.code, f"line {line}: {error}") from None
+        raise HeedfulError(error.code, f"{place}: {error}") from None
 
 
 @contextmanager
@@ -82,6 +84,10 @@ def rows(
         return list(_json(chain(head, lines)))
     if format != "lines" and (header := _header(head, columns, certain=format == "csv" or not plain)):
         skipped, delimiter = header
+        if "".join(head[:skipped]).strip():
+            warnings.warn(
+                f"ignored what is above the header, on line {skipped + 1}", HeedfulWarning, stacklevel=2
+            )
         return list(_csv(chain(head[skipped:], lines), skipped, delimiter))
     if format == "csv" or not plain:
         raise invalid(
@@ -89,7 +95,7 @@ def rows(
             f"a CSV file needs a header such as {','.join(islice(columns, 3))}"
         )
     numbered = enumerate(chain(head, lines), 1)
-    return [Row(number, {"text": line.strip()}) for number, line in numbered if line.strip()]
+    return [Row(f"line {number}", {"text": line.strip()}) for number, line in numbered if line.strip()]
 
 
 def _checked(lines: Iterable[str]) -> Iterator[str]:
@@ -109,15 +115,15 @@ def _name(heading: str) -> str:
     return re.sub(r"[\s-]+", "_", heading.strip().lower())
 
 
-def _row(line: int, pairs: Iterable[tuple[str, Any]]) -> Row:
+def _row(place: str, pairs: Iterable[tuple[str, Any]]) -> Row:
     fields: dict[str, Any] = {}
     for heading, value in pairs:
         if value is None or value == "":
             continue
         if (name := _name(heading)) in fields:
-            raise invalid(f"line {line}: {name[:60]!r} is given twice; rename or remove one")
+            raise invalid(f"{place}: {name[:60]!r} is given twice; rename or remove one")
         fields[name] = value
-    return Row(line, fields)
+    return Row(place, fields)
 
 
 def _header(head: list[str], columns: Collection[str], *, certain: bool) -> tuple[int, str] | None:
@@ -147,8 +153,8 @@ def _csv(lines: Iterable[str], skipped: int, delimiter: str) -> Iterator[Row]:
                     f"line {line}: it has {len(cells)} cells, but the header has {len(header)}; "
                     f'put "quotes" around text that holds {delimiter!r}'
                 )
-            row = _row(line, zip(header, map(unguarded, cells), strict=False))
-            if row.fields and cells != header:  # Files that were joined repeat their header.
+            row = _row(f"line {line}", zip(header, map(unguarded, cells), strict=False))
+            if row.fields and cells not in (header, ["```"]):  # Left by joining files, or by pasting.
                 yield row
             line = skipped + reader.line_num + 1
     except csv.Error as error:
@@ -162,17 +168,17 @@ def _csv(lines: Iterable[str], skipped: int, delimiter: str) -> Iterator[Row]:
 def _json(lines: Iterable[str]) -> Iterator[Row]:
     numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     first, text = next(numbered)
-    if re.match(r'\s*(\[|\{\s*$|\{\s*"results"\s*:)', text):
+    if _DOCUMENT.match(text):
         yield from _document(first, text, numbered)
     else:
-        yield from (_object(number, line) for number, line in chain([(first, text)], numbered))
+        yield from (_object(f"line {number}", line) for number, line in chain([(first, text)], numbered))
 
 
-def _object(line: int, text: str | msgspec.Raw) -> Row:
+def _object(place: str, text: str | msgspec.Raw) -> Row:
     try:
-        return _row(line, msgspec.json.decode(text, type=dict[str, Any]).items())
+        return _row(place, msgspec.json.decode(text, type=dict[str, Any]).items())
     except (msgspec.DecodeError, RecursionError) as error:
-        raise invalid(f'line {line}: it is not a JSON object such as {{"text": "..."}}: {error}') from None
+        raise invalid(f'{place}: it is not a JSON object such as {{"text": "..."}}: {error}') from None
 
 
 def _document(first: int, text: str, rest: Iterable[tuple[int, str]]) -> Iterator[Row]:
@@ -189,9 +195,9 @@ def _document(first: int, text: str, rest: Iterable[tuple[int, str]]) -> Iterato
         raise invalid(f"line {number}: it is not a JSON list of rows, nor a row a line: {error}") from None
     items = document.results if isinstance(document, _Listing) else document
     offset, number = 0, first
-    for item in [msgspec.Raw(data)] if items is None else items:
+    for count, item in enumerate([msgspec.Raw(data)] if items is None else items, 1):
         start = data.index(bytes(item), offset)
         number += data.count(b"\n", offset, start)
-        yield _object(number, item)
+        yield _object(f"line {number}, row {count}", item)
         offset = start + len(item)
         number += data.count(b"\n", start, offset)

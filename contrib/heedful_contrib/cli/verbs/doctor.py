@@ -86,6 +86,12 @@ def _embedder(app: App) -> _Findings:
         yield "failed", "it does not answer, so facts get no vectors; check [embedder].url and the key"
     elif stats.vectors:
         yield "ok", f"{stats.model}, {stats.dim} dimensions"
+        try:
+            stored = app.open(create=False, read_only=True)
+        except heedful.HeedfulError:
+            return  # The store's own check says why.
+        with stored:
+            stored.recall("Does the embedder fit the stored vectors?")
     else:
         yield "ok", "none, so recall goes by words, links and time; [embedder].kind adds meaning"
 
@@ -109,9 +115,6 @@ def _store(app: App) -> _Findings:
         yield "warning", f"{stats.facts - stats.vectors:,} facts have no vector; run `heedful maintain`"
     if stats.pending:
         yield "warning", f"{stats.pending:,} activities are queued; `heedful worker` or `scan` settles them"
-    if stats.vectors:
-        with app.open(create=False, read_only=True) as embedding:
-            embedding.recall("Does the embedder fit these vectors?")
 
 
 def _scratch(app: App) -> heedful.Memory:

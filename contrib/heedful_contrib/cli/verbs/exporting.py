@@ -64,7 +64,10 @@ def dump(app: App, file: str) -> None:
     """Write the whole memory, without loss, for load to read."""
     memory = app.reader()
     with _output(memory, file) as stream:
-        memory.dump(stream)
+        try:
+            memory.dump(stream)
+        except heedful.HeedfulError as error:  # A reader that has seen enough is no fault to report.
+            raise error.__context__ if isinstance(error.__context__, BrokenPipeError) else error from None
     _wrote(app, file)
 
 
@@ -110,7 +113,8 @@ def _output(memory: heedful.Memory, file: str) -> Iterator[IO[bytes]]:
     """A file appears whole, and readable by its owner alone, or stays as it was."""
     if file == "-":
         yield sys.stdout.buffer
-        return sys.stdout.buffer.flush()
+        sys.stdout.buffer.flush()
+        return
     if Path(file).exists() and not Path(file).is_file():  # A pipe or a device cannot be replaced.
         with open(file, "wb") as stream:
             yield stream

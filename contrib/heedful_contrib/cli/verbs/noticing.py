@@ -15,6 +15,7 @@ from .. import options, screen, views
 from ..app import App, verb
 from ..screen import counted
 
+_LISTED = 20
 _WHY = {
     None: "nothing worth keeping was found",
     "already_delivered": "delivered before, unchanged, under the same source id",
@@ -41,10 +42,23 @@ def notice(app: App, text: str | None, file: str | None, format: str | None, **g
     """
     if text is not None and file is not None:
         raise click.UsageError("Give a text or --file, not both.")
-    if text is None or text == "-" or format or os.path.isfile(text) or _names_a_table(text):
+    if text is None or text == "-" or format or _names_a_file(text):
         return _notice_file(app, file or text or "-", format, given)
-    memory = app.writer(create=True)
-    app.show(memory.notice(text, **given), _outcome)
+    app.show(app.writer(create=True).notice(text, **given), _outcome)
+
+
+@verb
+@click.argument("text")
+@options.name("--actor", "Who proposes it.")
+@options.name("--entity", "Who or what it is about.")
+@options.name("--key", "The slot that it would fill, such as city.")
+@options.names("--tag", "tags", "A tag.")
+@options.time("--at", "When it became true.")
+@click.option("--source-kind", metavar="NAME", default="proposal", show_default=True, help="What it is.")
+@options.request_id
+def propose(app: App, **given: Any) -> None:
+    """Put this very statement in the inbox, if the gates allow."""
+    app.show(app.writer(create=True).propose(**given), _outcome)
 
 
 @verb
@@ -116,11 +130,17 @@ def set_policy(app: App, unset: tuple[str, ...], request_id: str | None, **given
     changes = dict.fromkeys(unset) | {field: value for field, value in given.items() if value is not None}
     if not changes:
         raise click.UsageError("Give a field to change.")
-    app.show(app.writer(create=True).set_policy(request_id=request_id, **changes), views.record)
+    in_force = app.writer(create=True).set_policy(request_id=request_id, **changes)
+    app.show(in_force, views.record)
+    for field, value in changes.items():
+        if isinstance(value, str | int) and getattr(in_force, field) != value:
+            app.warn(f"the setting [policy].{field} is stricter, and wins; change it in the settings")
 
 
-def _names_a_table(text: str) -> bool:
-    """A mistyped file name should be an error, and not a message that was ignored."""
+def _names_a_file(text: str) -> bool:
+    if os.path.exists(text):
+        return not os.path.isdir(text)
+    # A mistyped file name should be an error, and not a message that was ignored.
     return text.lower().endswith((".csv", ".tsv", ".jsonl", ".txt")) and " " not in text and "://" not in text
 
 
@@ -160,7 +180,9 @@ def _outcome(outcome: heedful.Outcome) -> None:
 def _summary(settled: list[heedful.Outcome]) -> None:
     made = [each.suggestion for each in settled if each.status == "noteworthy" and each.suggestion]
     if made:
-        views.inbox(made)
+        views.inbox(made[:_LISTED])
+        if len(made) > _LISTED:
+            screen.say(f"... and {len(made) - _LISTED:,} more, in `heedful inbox`.")
         screen.say()
     screen.say(f"{counted(len(settled), 'message')}, {counted(len(made), 'new suggestion')}.")
     others = Counter((each.status, each.reason) for each in settled if each.status != "noteworthy")

@@ -41,15 +41,19 @@ def repl(app: App) -> None:
             each = App()
             each.db, each.name, each.config, each.json = app.db, app.name, app.config, app.json
             each.held = memory
-            failed |= not _ran(line, each)
+            status = _run_line(line, each)
+            if status == 130 and not typed:  # Ctrl-C stops a script, and not just its current line.
+                click.get_current_context().exit(status)
+            failed |= status != 0
     if failed and not typed:
         click.get_current_context().exit(1)
 
 
-def _ran(line: str, app: App) -> bool:
+def _run_line(line: str, app: App) -> int:
     try:
         words = shlex.split(line)
     except ValueError as error:
-        app.fail("invalid_argument", f'{error}; put "double quotes" around text that has an apostrophe')
-        return False
-    return run([*words[1:], "--help"] if words[0] == "help" else words, app) == 0
+        return app.fail(
+            "invalid_argument", f'{error}; put "double quotes" around text that has an apostrophe'
+        )
+    return run([*words[1:], "--help"] if words[0] == "help" else words, app)

@@ -104,10 +104,8 @@ class _Rounds:
         suggestion = outcome.suggestion and outcome.suggestion.id
         line = {"memory": memory, "id": outcome.id, "status": outcome.status, "reason": outcome.reason}
         detail = outcome.reason or ("" if suggestion is None else f"suggestion {suggestion}")
-        self._app.show(
-            line | {"suggestion": suggestion},
-            f"{screen.shown(outcome.at)}  {memory}  activity {outcome.id}  {outcome.status}  {detail}".rstrip(),
-        )
+        said = f"{screen.shown(outcome.at)}  {memory}  activity {outcome.id}  {outcome.status}  {detail}"
+        self._app.show(line | {"suggestion": suggestion}, said.rstrip())
 
 
 @contextmanager
