@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from heedful.ports import Arrays, Mask
+from heedful.ports import Arrays, Ids, Mask
 
 NONE = -1  # In a column of ids.
+_MASKS_KEPT = 16
 
 
 class Column:
@@ -45,6 +46,10 @@ class Column:
         self.values = self._room[: len(self.values)]
 
 
+def optional(ids: NDArray[np.int32]) -> list[int | None]:
+    return [None if id == NONE else id for id in ids.tolist()]
+
+
 def save_columns(owner: object) -> dict[str, NDArray[Any]]:
     return {name: value.values for name, value in vars(owner).items() if isinstance(value, Column)}
 
@@ -74,6 +79,13 @@ class Heap:
         start, stop, saved = bound(number), bound(number + 1), len(self._saved)
         return self._saved[start:stop] if start < saved else self._tail[start - saved : stop - saved]
 
+    def take(self, numbers: Ids) -> list[bytearray | memoryview]:
+        bounds, saved, tail, split = self._bounds.values, self._saved, self._tail, len(self._saved)
+        return [
+            saved[start:stop] if start < split else tail[start - split : stop - split]
+            for start, stop in zip(bounds[numbers].tolist(), bounds[1:][numbers].tolist(), strict=True)
+        ]
+
     def save(self, keep: Mask) -> Arrays:
         """The items that *keep* leaves out become empty."""
         data = np.frombuffer(b"".join((self._saved, self._tail)), np.uint8)
@@ -94,6 +106,7 @@ class Postings:
         self._bounds: NDArray[np.int64] = np.zeros(1, np.int64)
         self._saved: NDArray[np.int32] = np.empty(0, np.int32)
         self._tails: dict[int, array[int]] = {}
+        self._masks: dict[int, Column] = {}
 
     def add(self, label: int, id: int) -> None:
         tail = self._tails.get(label)
@@ -108,6 +121,17 @@ class Postings:
         )
         tail = self._tails.get(label)
         return saved if tail is None else np.concatenate((saved, np.frombuffer(tail, np.int32)))
+
+    def mask(self, label: int, size: int) -> Mask:
+        """Which of the *size* ids so far have *label*. The array is shared: do not change it."""
+        mask = self._masks[label] = self._masks.pop(label, None) or Column(np.bool_)
+        if len(self._masks) > _MASKS_KEPT:
+            del self._masks[next(iter(self._masks))]  # The least recently used.
+        if (covered := len(mask.values)) < size:
+            ids = self[label]
+            mask.extend(np.zeros(size - covered, np.bool_))
+            mask[ids[ids.searchsorted(np.int32(covered)) :].astype(np.intp)] = True
+        return mask.values
 
     def save(self, keep: Mask) -> Arrays:
         sizes = [len(tail) for tail in self._tails.values()]

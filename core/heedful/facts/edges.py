@@ -1,17 +1,18 @@
 """The edges of one memory, in columns. Each row is one version of a link."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from heedful.facts.columns import NONE, Column, Postings, load_columns, save_columns
+from heedful.facts.columns import NONE, Column, Postings, load_columns, optional, save_columns
 from heedful.facts.labels import Entities, Labels
 from heedful.facts.timeline import Timeline
 from heedful.facts.values import Edge
 from heedful.log.events import EdgePayload, Event
 from heedful.log.snapshot import nest, part
-from heedful.ports import Arrays
+from heedful.ports import Arrays, Ids
 
 
 class EdgeTable(Timeline):
@@ -67,6 +68,19 @@ class EdgeTable(Timeline):
             None if provenance == NONE else provenance,
             *self.clocks(id, known),
         )
+
+    def take(self, ids: Ids, known: int | None) -> Iterator[Edge]:
+        """What `edge` gives for each of *ids*, in a fraction of the time."""
+        entity, relation = self.entities.names.__getitem__, self.relations.names.__getitem__
+        columns: list[Iterable[Any]] = [
+            ids.tolist(),
+            map(entity, self.src.values[ids].tolist()),
+            map(relation, self.rel.values[ids].tolist()),
+            map(entity, self.dst.values[ids].tolist()),
+            optional(self.provenance.values[ids]),
+            *self.clock_columns(ids, known),
+        ]
+        return map(Edge, *columns)
 
     def versions(self, src: str, rel: str, dst: str) -> NDArray[np.int32]:
         """The ids of this link's versions, oldest first."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from heedful.facts.edges import EdgeTable
 from heedful.facts.labels import Entities
+from heedful.facts.sketches import Sketches
 from heedful.facts.table import FactTable
 from heedful.facts.vectors import Space
 from heedful.log.events import Event, Modelled
@@ -33,6 +34,7 @@ class Knowledge:
         self.facts = FactTable(self.entities)
         self.edges = EdgeTable(self.entities)
         self.text_index = indexing.text_index()
+        self.sketches = Sketches()
         self.space: Space | None = None  # The one that recall uses; `space.index` ranks by cosine.
         self.staged: Space | None = None  # One that re-embedding is filling.
 
@@ -42,10 +44,12 @@ class Knowledge:
 
     def add_facts(self, events: Sequence[Event]) -> None:
         self.facts.add(events)
+        self.sketches.add(["" if event.payload is None else event.payload.text for event in events])
         whole = [event for event in events if event.payload is not None]
         if whole:
             document = self.analyzer.document
-            terms = [document(event.payload.text, event.payload.entity) for event in whole]
+            # The garbage collector soon stops visiting a tuple of strings, but never a list.
+            terms = [tuple(document(event.payload.text, event.payload.entity)) for event in whole]
             self.text_index.add([event.skeleton.id for event in whole], terms)
 
     def add_vectors(self, events: Sequence[Event]) -> None:
@@ -73,6 +77,7 @@ class Knowledge:
             self.text_index.remove(kept, [self.terms(id) for id in kept])
         for id in kept:
             self.facts.hide(id)
+            self.sketches.remove(id)
         for id in edges:
             if id in self.edges:
                 self.edges.hide(id)
@@ -107,6 +112,7 @@ class Knowledge:
             facts=self.facts.save(),
             edges=self.edges.save(),
             text=self.text_index.save(),
+            sketches=self.sketches.save(),
             **{role: space.save() for role, space in spaces.items() if space is not None},
         )
 
@@ -124,8 +130,11 @@ class Knowledge:
         self.edges.load(part(arrays, "edges"))
         if unpack(arrays["made_by.text"]) == self._text_fingerprint:
             self.text_index.load(part(arrays, "text"))
+            self.sketches.load(part(arrays, "sketches"))
         else:
             self.text_index = self.build_text_index()
+            facts = self.facts
+            self.sketches.add([facts.body(id).text if id in facts else "" for id in range(len(facts))])
         return True
 
     @property

@@ -5,6 +5,9 @@ The numbers depend on whether erased facts were ever seen: no answer may depend 
 
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from heedful.facts.columns import NONE
 from heedful.log.snapshot import pack, unpack
 from heedful.ports import Arrays
@@ -34,6 +37,10 @@ class Labels:
 
     def name(self, number: int) -> str | None:
         return None if number == NONE else self.names[number]
+
+    def take(self, numbers: NDArray[np.int32]) -> list[str | None]:
+        names = self.names
+        return [None if number == NONE else names[number] for number in numbers.tolist()]
 
     def save(self) -> Arrays:
         return {"labels": pack((self.names, self.uses))}

@@ -6,30 +6,29 @@ import numpy as np
 
 from heedful.facts.columns import NONE
 from heedful.facts.knowledge import Knowledge
-from heedful.facts.times import PRESENT, Times
+from heedful.facts.times import PRESENT
 from heedful.facts.values import Reason, Similar
 from heedful.facts.vectors import unit
 from heedful.ports import Ids, Mask, Vector
 from heedful.text.words import words
 
 MOST = 8
-_JACCARD = 0.5
+_JACCARD = 0.5  # `Sketches.half_alike` counts on it.
 _COSINE = 0.85
 _CANDIDATES = 16  # Past so many, the text index picks the facts whose words are compared.
 
 _Hint = tuple[int, float, Reason]
 
 
-def to_fact(knowledge: Knowledge, id: int, now: int) -> list[Similar]:
+def to_fact(knowledge: Knowledge, id: int) -> list[Similar]:
     """Among the facts that were live just before fact *id* was recorded."""
     facts = knowledge.facts
     if id not in facts:
         return []
-    recorded = facts.recorded_at.values.item(id)
-    live = facts.mask(PRESENT if recorded == now else Times(recorded, recorded), now).copy()
+    live = facts.standing(facts.recorded_at.values.item(id)).copy()
     live[id:] = False
-    if facts.revises.values[id] != NONE:
-        live[facts.revises.values[id]] = False
+    if (revised := facts.revises.values.item(id)) != NONE:
+        live[revised] = False
     space = knowledge.space
     vector = space.index.get([id])[0] if space is not None and id in space else None
     entity, key = facts.entity.values.item(id), facts.key.values.item(id)
@@ -65,16 +64,7 @@ def _hints(
     if key != NONE:
         for id in peers[facts.key.values[peers] == key][-MOST:].tolist():
             yield id, 1.0, "same_key"
-    candidates = (
-        peers.tolist() if len(peers) <= _CANDIDATES else _closest(knowledge, text, _only(peers, live))
-    )
-    own = set(words(text))
-    for id in candidates if own else ():
-        other = set(words(facts.body(id).text))
-        shared = len(own & other)
-        overlap = shared / (len(own) + len(other) - shared)
-        if overlap >= _JACCARD:
-            yield id, overlap, "lexical_overlap"
+    yield from _repeats(knowledge, text, peers)
     if vector is not None and knowledge.space is not None:
         ids, cosines = knowledge.space.index.search(unit(vector), live, MOST)
         for id, cosine in zip(ids.tolist(), cosines.tolist(), strict=True):
@@ -82,10 +72,27 @@ def _hints(
                 yield id, min(cosine, 1.0), "vector_cosine"
 
 
-def _only(ids: Ids, like: Mask) -> Mask:
-    mask = np.zeros(len(like), np.bool_)
-    mask[ids] = True
-    return mask
+def _repeats(knowledge: Knowledge, text: str, peers: Ids) -> list[_Hint]:
+    own = set(words(text))
+    if not own or not len(peers):
+        return []
+    likely = knowledge.sketches.half_alike(own, peers)
+    if len(likely) <= _CANDIDATES:  # Most texts repeat nothing, and end here with no search.
+        hints = list(_overlaps(knowledge, own, likely.tolist()))
+        if not hints or len(peers) <= _CANDIDATES:
+            return hints
+    mask = np.zeros(len(knowledge.facts), np.bool_)
+    mask[peers] = True
+    return list(_overlaps(knowledge, own, _closest(knowledge, text, mask)))
+
+
+def _overlaps(knowledge: Knowledge, own: set[str], ids: list[int]) -> Iterator[_Hint]:
+    for id in ids:
+        other = set(words(knowledge.facts.body(id).text))
+        shared = len(own & other)
+        overlap = shared / (len(own) + len(other) - shared)
+        if overlap >= _JACCARD:
+            yield id, overlap, "lexical_overlap"
 
 
 def _closest(knowledge: Knowledge, text: str, mask: Mask) -> list[int]:

@@ -5,14 +5,15 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import astuple
 
-from heedful.facts.columns import NONE, Column, Heap, Postings, load_columns, save_columns
+from heedful.facts.columns import NONE, Column, Heap, Postings, load_columns, optional, save_columns
 from heedful.facts.labels import Entities, Labels
 from heedful.facts.timeline import Timeline
 from heedful.facts.values import Fact
 from heedful.log.events import Event, FactPayload, Source
 from heedful.log.snapshot import nest, part
-from heedful.ports import Arrays, Mask
+from heedful.ports import Arrays, Ids, Mask
 
 
 class _Body(msgspec.Struct, array_like=True, gc=False):
@@ -92,11 +93,10 @@ class FactTable(Timeline):
             fact.text, fact.entity, fact.key, fact.thread, fact.tags, fact.metadata or None, fact.source
         )
 
-    def fields(self, id: int, known: int | None = None) -> tuple[Any, ...]:
-        """The fields of a `Fact`, in order, as they were *known*."""
-        body = _decode(self._bodies[id])
-        revises = self.revises.values.item(id)
-        return (
+    def fact(self, id: int, known: int | None = None) -> Fact:
+        """The fact as it was *known*."""
+        body, revises = self.body(id), self.revises.values.item(id)
+        return Fact(
             id,
             body.text,
             self.entities.name(self.entity.values.item(id)),
@@ -109,18 +109,37 @@ class FactTable(Timeline):
             body.source,
         )
 
-    def fact(self, id: int, known: int | None = None) -> Fact:
-        return Fact(*self.fields(id, known))
+    def fields(self, ids: Ids, known: int | None) -> list[Iterable[Any]]:
+        """What `fact` gives for each of *ids*, as a column a field, in half the time."""
+        texts, tags, metadata, sources = zip(*map(astuple, map(_decode, self._bodies.take(ids))), strict=True)
+        return [
+            ids.tolist(),
+            texts,
+            self.entities.take(self.entity.values[ids]),
+            self.keys.take(self.key.values[ids]),
+            self.threads.take(self.thread.values[ids]),
+            tags,
+            [each or {} for each in metadata],
+            *self.clock_columns(ids, known),
+            optional(self.revises.values[ids]),
+            sources,
+        ]
 
     def tagged(self, mask: Mask, tags: Iterable[str]) -> Mask:
         """*mask*, less the facts that lack any of *tags*."""
         for tag in tags:
-            mask = self._among(mask, self.by_tag, [self.tags.numbers.get(tag)])
+            number = self.tags.numbers.get(tag)
+            mask = np.zeros_like(mask) if number is None else mask & self.by_tag.mask(number, len(self))
         return mask
 
     def about(self, mask: Mask, names: Iterable[str]) -> Mask:
         """*mask*, less the facts that are of none of these entities."""
-        return self._among(mask, self.by_entity, map(self.entities.find, names))
+        members = np.zeros(len(mask), np.bool_)
+        for entity in map(self.entities.find, names):
+            if entity is not None:
+                members[self.by_entity[entity].astype(np.intp)] = True
+        members &= mask
+        return members
 
     def save(self) -> Arrays:
         kept = self.kept.values
@@ -142,15 +161,6 @@ class FactTable(Timeline):
         self.by_entity.load(part(arrays, "by_entity"))
         self.by_tag.load(part(arrays, "by_tag"))
         self._bodies.load(part(arrays, "bodies"))
-
-    @staticmethod
-    def _among(mask: Mask, postings: Postings, labels: Iterable[int | None]) -> Mask:
-        members = np.zeros(len(mask), np.bool_)
-        for label in labels:
-            if label is not None:
-                members[postings[label].astype(np.intp)] = True
-        members &= mask
-        return members
 
     def _join_thread(self, id: int, thread: int) -> None:
         if thread == len(self._thread_end.values):

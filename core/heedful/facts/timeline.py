@@ -1,15 +1,15 @@
 """The two clocks, for facts and edges alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 import numpy as np
 from numpy.typing import NDArray
 
 from heedful.facts.columns import NONE, Column
-from heedful.facts.times import FOREVER, Times, to_datetime
+from heedful.facts.times import FOREVER, Times, to_datetime, to_datetimes
 from heedful.log.events import Closing, Event, Versioned
-from heedful.ports import Mask
+from heedful.ports import Ids, Mask
 
 _FEW = 32  # Up to so many changed rows, mending the live mask beats making it again.
 
@@ -81,6 +81,13 @@ class Timeline:
             mask = self._between(mask, *map(self.recorded_before, times.window))
         return mask
 
+    def standing(self, moment: int) -> Mask:
+        """The rows valid at *moment*, by what was known then. The array may be shared: do not change it."""
+        clocks = self.recorded_at.values, self.closing_at.values
+        if any(len(times) and times.item(-1) > moment for times in clocks):
+            return self.valid_at(moment, moment)
+        return self._live.at(moment)
+
     def valid_at(self, valid: int, known: int | None = None, closed: bool = False) -> Mask:
         mask = self.valid_from.values <= valid
         if not closed:
@@ -124,6 +131,16 @@ class Timeline:
             None if end == FOREVER else to_datetime(end),
             recorded,
         )
+
+    def clock_columns(self, ids: Ids, known: int | None) -> Iterable[Sequence[datetime | None]]:
+        """The `clocks` of each of *ids*, as three columns."""
+        starts, records = self.valid_from.values[ids], self.recorded_at.values[ids]
+        recorded = to_datetimes(records)
+        began = recorded if starts.tobytes() == records.tobytes() else to_datetimes(starts)
+        ends = self.valid_to.values[ids].tolist()
+        if ends.count(FOREVER) == len(ends):
+            return began, [None] * len(ends), recorded
+        return began, [self.clocks(id, known)[1] for id in ids.tolist()], recorded
 
     def chain(self, id: int) -> list[int]:
         """The ids of every version, forgotten or not, oldest first."""

@@ -3,6 +3,8 @@
 from datetime import UTC, date, datetime, timedelta
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from heedful.checks import invalid
 
@@ -15,12 +17,17 @@ FOREVER = 2**63 - 1
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_SPANS = np.dtype("timedelta64[us]")
 EARLIEST = (datetime.min.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
 LATEST = (datetime.max.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
 
 
 def to_datetime(micros: int) -> datetime:
     return _EPOCH + _MICROSECOND * micros
+
+
+def to_datetimes(micros: NDArray[np.int64]) -> list[datetime]:
+    return list(map(_EPOCH.__add__, micros.view(_SPANS).tolist()))
 
 
 def to_micros(value: object, what: str) -> int:

@@ -1,7 +1,8 @@
 """A recall from end to end: gather, fuse, boost, and fill the block."""
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import partial, reduce
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,6 @@ from heedful.facts.times import to_datetime
 from heedful.recall.block import Block, edge_line, fact_line
 from heedful.recall.boosts import boosts
 from heedful.recall.fusion import fuse
-from heedful.recall.links import links
 from heedful.recall.question import Question
 from heedful.recall.ranking import Floats, best_first, ranks
 from heedful.recall.sources import Pool, gather
@@ -37,7 +37,7 @@ def answer(
             hits.append(hit)
             if len(hits) == question.k:
                 break
-    for edge in links(knowledge.edges, pool.edges, known):
+    for edge in knowledge.edges.take(np.array(pool.edges), known) if pool.edges else ():
         if not block.add(edge_line(edge, moment)):
             break
         edges.append(edge)
@@ -46,7 +46,7 @@ def answer(
 
 
 def _hits(knowledge: Knowledge, question: Question, pool: Pool, settings: RecallSettings) -> Iterator[Hit]:
-    """The candidates, best first, each made only when it is asked for."""
+    """The candidates, best first, made a few at a time as they are asked for."""
     if not len(pool.ids):
         return
     if pool.listed:
@@ -55,19 +55,33 @@ def _hits(knowledge: Knowledge, question: Question, pool: Pool, settings: Recall
         parts, factors = fuse(pool, settings), boosts(knowledge, question.query, pool.ids, settings)
     scores = reduce(np.multiply, factors.values(), reduce(np.add, parts.values()))
     places = {name: ranks(pool.ids, own) for name, own in pool.scores.items()} if question.explain else None
-    fields, known, names = knowledge.facts.fields, question.times.known, tuple(parts)
-    for row in best_first(pool.ids, scores).tolist():
-        sources = names if len(names) == 1 else tuple([name for name in names if parts[name].item(row)])
-        explanation = None if places is None else _explain(row, sources, places, parts, factors)
-        yield Hit(*fields(pool.ids.item(row), known), scores.item(row), sources, explanation)  # type: ignore[call-arg]
+    order, step = best_first(pool.ids, scores), min(max(question.k, 8), 64)
+    for start in range(0, len(order), step):
+        rows = order[start : start + step]
+        sources = _sources(parts, rows)
+        columns = [
+            *knowledge.facts.fields(pool.ids[rows], question.times.known),
+            scores[rows].tolist(),
+            sources,
+        ]
+        if places is not None:
+            columns.append(map(partial(_explain, places, parts, factors), rows.tolist(), sources))
+        yield from map(Hit, *columns)
+
+
+def _sources(parts: dict[str, Floats], rows: NDArray[np.intp]) -> list[tuple[str, ...]]:
+    if len(parts) == 1:
+        return [tuple(parts)] * len(rows)
+    shares = zip(*[part[rows].tolist() for part in parts.values()], strict=True)
+    return [tuple(compress(parts, own)) for own in shares]
 
 
 def _explain(
-    row: int,
-    sources: tuple[str, ...],
     places: dict[str, NDArray[np.intp]],
     parts: dict[str, Floats],
     factors: dict[str, Floats],
+    row: int,
+    sources: tuple[str, ...],
 ) -> Explanation:
     total = sum(parts[name].item(row) for name in sources)
     return Explanation(

@@ -48,9 +48,9 @@ class Reach:
         walked: dict[int, None] = {}
         while len(self.rings) <= depth and len(seen) < most_entities and len(walked) < most_edges:
             ids = self._edges_of(self.rings[-1], usable)[: 2 * most_edges]  # Each may come from both ends.
-            ends = self._edges.src.values[ids].tolist(), self._edges.dst.values[ids].tolist()
+            ends = self._edges.src.values[ids].data, self._edges.dst.values[ids].data
             ring = []
-            for id, src, dst in zip(ids.tolist(), *ends, strict=True):
+            for id, src, dst in zip(ids.data, *ends, strict=True):  # Most are never reached.
                 far = dst if src in seen else src
                 walked[id] = None
                 if far not in seen:
@@ -102,9 +102,11 @@ class Reach:
 
     def _edges_of(self, ring: list[int], usable: Mask) -> Ids:
         """Each entity's edges, newest first. A hub comes last, so that it does not crowd out the rest."""
-        postings = [self._edges.by_entity[entity] for entity in ring]
-        live = sorted((ids[usable.take(ids)][::-1] for ids in postings), key=len)
-        return np.concatenate(live, dtype=np.intp)
+        postings = [self._edges.by_entity[entity][::-1] for entity in ring]
+        if not usable.take(np.concatenate(postings)).all():
+            postings = [ids[usable.take(ids)] for ids in postings]
+        postings.sort(key=len)
+        return np.concatenate(postings, dtype=np.intp)
 
     def _newest(self, ring: list[int], mask: Mask, count: int) -> Ids:
         postings = [self._facts.by_entity[entity] for entity in ring]

@@ -44,7 +44,7 @@ class Handle:
         return Remembered(id, self._similar(id), degraded)
 
     def _similar(self, id: int) -> list[Similar]:
-        return self._session.peek(lambda state, now: similar.to_fact(state.knowledge, id, now))
+        return self._session.peek(lambda state, _: similar.to_fact(state.knowledge, id))
 
     def _vectors(self, drafts: Sequence[Draft], request: Request | None) -> tuple[dict[int, Vector], bool]:
         vectors = {number: draft.vector for number, draft in enumerate(drafts) if draft.vector is not None}

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
 HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
@@ -11,15 +12,6 @@ KANA = "\u3040-\u30ff\u31f0-\u31ff"
 UNSPACED_ALPHABETS = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Myanmar, Khmer.
 _UNSPACED = HAN + HANGUL + KANA + UNSPACED_ALPHABETS
 
-# It reads what `_fold_character` left, where all but spaces and '+# belongs to some word.
-_LETTER = rf"[^ '+#{_UNSPACED}]"
-_WORD = re.compile(
-    rf"[a-z](?:\+\+|[+#](?!{_LETTER}))"  # C++, C# and A+ are not C and A.
-    rf"|[a-z]+n't(?!{_LETTER})"
-    rf"|(?<=[^ '])'(?:s|m|d|re|ve|ll)(?!{_LETTER})"
-    rf"|{_LETTER}+"
-    rf"|[{_UNSPACED}]+"
-)
 # Marks that writers leave out at will: Hebrew and Arabic vowels, the tatweel, variation selectors.
 _OPTIONAL = re.compile("[\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\ufe00-\ufe0f\u20e3]")
 _VARIANTS = {"’": "'", "ʼ": "'", "\u200b": " ", "ё": "е"} | dict.fromkeys("\u0622\u0623\u0625", "\u0627")
@@ -62,6 +54,23 @@ def _fold_character(code: int) -> str:
 _CHARACTERS = Memo(_fold_character, 16_384)
 
 
+@cache
+def _word_pattern(ascii_only: bool) -> re.Pattern[str]:
+    """It reads what `_fold_character` left, where all but spaces and '+# belongs to some word.
+
+    The ranges of the unspaced scripts take longer to compile than a memory takes to open.
+    """
+    unspaced = HAN[0] if ascii_only else _UNSPACED
+    letter = rf"[^ '+#{unspaced}]"
+    return re.compile(
+        rf"[a-z](?:\+\+|[+#](?!{letter}))"  # C++, C# and A+ are not C and A.
+        rf"|[a-z]+n't(?!{letter})"
+        rf"|(?<=[^ '])'(?:s|m|d|re|ve|ll)(?!{letter})"
+        rf"|{letter}+"
+        rf"|[{unspaced}]+"
+    )
+
+
 def split(text: str) -> list[str]:
     """The folded words of *text*, accents kept. A run of an unspaced script counts as one."""
     if text.isascii():
@@ -72,13 +81,26 @@ def split(text: str) -> list[str]:
         # NFKC would turn the sign into letters of the word before it.
         text = unicodedata.normalize("NFKC", text.replace("™", " ")).casefold()
         text = unicodedata.normalize("NFKC", text.replace("i\u0307", "i"))
-    found: list[str] = _WORD.findall(text.translate(_CHARACTERS))
+    text = text.translate(_CHARACTERS)
+    plain = text.isascii() and not ("'" in text or "+" in text or "#" in text)
+    found: list[str] = text.split() if plain else _word_pattern(text.isascii()).findall(text)
     return [
         word if len(word) <= _LONGEST_WORD or is_unspaced(word) else word[:_LONGEST_WORD] for word in found
     ]
 
 
-is_unspaced = re.compile(f"[{_UNSPACED}]").match
+def begins_in(script: str, word: str) -> bool:
+    """*script* holds ranges of characters, which are compiled only once a word needs them."""
+    return not word.isascii() and _script_pattern(script).match(word) is not None
+
+
+def is_unspaced(word: str) -> bool:
+    return begins_in(_UNSPACED, word)
+
+
+@cache
+def _script_pattern(script: str) -> re.Pattern[str]:
+    return re.compile(f"[{script}]")
 
 
 def characters(run: str) -> list[str]:

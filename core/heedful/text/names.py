@@ -13,7 +13,8 @@ _SUFFIX = re.compile(
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: a name may begin or end at any character.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_TOKEN = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]|[{_MARKS}])+[+#]*")
+_TOKEN = rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]|[{_MARKS}])+[+#]*"  # Slow to compile, so left until needed.
+_ASCII_TOKEN = re.compile(r"\w+[+#]*")
 _LONGEST_NAME = 16  # In tokens. It keeps the search linear in the text.
 
 
@@ -30,10 +31,14 @@ def mention_key(name: str) -> str:
     return _SUFFIX.sub("", _SUFFIX.sub("", name_key(name)))
 
 
+def _token(text: str) -> re.Pattern[str]:
+    return _ASCII_TOKEN if text.isascii() else re.compile(_TOKEN)
+
+
 def _path(name: str) -> tuple[str, ...]:
     if name.isascii() and name.isalnum():
         return (name.lower(),)
-    return tuple(map(name_key, _TOKEN.findall(name)))[:_LONGEST_NAME]
+    return tuple(map(name_key, _token(name).findall(name)))[:_LONGEST_NAME]
 
 
 class Gazetteer:
@@ -60,7 +65,9 @@ class Gazetteer:
 
     def find(self, text: str) -> list[tuple[str, int, int]]:
         """Each name with its start and end, left to right. The longest wins where they overlap."""
-        tokens = list(_TOKEN.finditer(text))
+        if text.isascii() and not self._may_begin(_ASCII_TOKEN.findall(text.lower())):
+            return []
+        tokens = list(_token(text).finditer(text))
         keys = [name_key(token[0]) for token in tokens]
         found: list[tuple[str, int, int]] = []
         first = 0
@@ -69,6 +76,10 @@ class Gazetteer:
             found += [(name, tokens[first].start(), tokens[stop - 1].end()) for name in sorted(names)]
             first = stop
         return found
+
+    def _may_begin(self, keys: list[str]) -> bool:
+        starts = list(zip(keys))
+        return not (self._names.keys().isdisjoint(starts) and self._prefixes.keys().isdisjoint(starts))
 
     def _longest(self, keys: list[str], first: int) -> tuple[set[str], int]:
         best: tuple[set[str], int] = set(), first + 1

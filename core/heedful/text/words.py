@@ -3,10 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import partial
 
 import Stemmer  # type: ignore[import-not-found]
 
-from heedful.text.folding import HAN, HANGUL, UNSPACED_ALPHABETS, Memo, characters, grams, is_unspaced, split
+from heedful.text.folding import (
+    HAN,
+    HANGUL,
+    UNSPACED_ALPHABETS,
+    Memo,
+    begins_in,
+    characters,
+    grams,
+    is_unspaced,
+    split,
+)
 from heedful.text.languages import (
     IRREGULAR,
     STOP_CHARACTERS,
@@ -23,13 +34,15 @@ _START = 5  # So many letters of a long word stand in for its stem, where the ri
 
 _QUESTION_MARKS = frozenset("?？؟")
 _CAPITALIZED = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]+")
-_is_han = re.compile(f"[{HAN}]").match
-_is_hangul = re.compile(f"[{HANGUL}]").match
-_is_alphabetic = re.compile(f"[{UNSPACED_ALPHABETS}]").match
+_is_han = partial(begins_in, HAN)
+_is_hangul = partial(begins_in, HANGUL)
+_is_alphabetic = partial(begins_in, UNSPACED_ALPHABETS)
 
 
 def words(text: str) -> list[str]:
     """The folded, unstemmed words of *text*, with pairs of characters for scripts that have no spaces."""
+    if text.isascii():
+        return split(text)
     found: list[str] = []
     for word in split(text):
         if word.isascii():

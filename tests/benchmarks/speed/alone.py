@@ -82,7 +82,10 @@ def from_the_shell(data, engine):
         ],
         "numpy": [sys.executable, "-c", "import numpy"],
     }
-    calls = {name: [partial(subprocess.check_output, command)] * 15 for name, command in commands.items()}
+    calls = {
+        name: [partial(subprocess.run, command, capture_output=True, check=True)] * 15
+        for name, command in commands.items()
+    }
     cost = timing.medians(timing.interleaved(calls, turn=1))
     return {"shell": (cost["heedful"], cost["numpy"])}
 

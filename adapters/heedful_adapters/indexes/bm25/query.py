@@ -17,13 +17,16 @@ from numpy.typing import NDArray
 from heedful.ports import Ids, Mask, Scores
 from heedful_adapters.indexes.bm25.columns import Column, Columns, Norm, contenders
 from heedful_adapters.indexes.bm25.postings import COUNT_BITS, ID_BITS, MAX_COUNT, Postings, TermPostings
-from heedful_adapters.indexes.ranking import best, floor_under
+from heedful_adapters.indexes.ranking import floor_under
 
 FREQUENT_SHARE = 1 / 40
 FREQUENT_FLOOR = 512
 MAX_FREQUENT_TERMS = 16
 FEW_ALLOWED = 2048
 _SHARE_BITS = 63 - ID_BITS
+_ID_MASK = 2**ID_BITS - 1
+
+Units = NDArray[np.int64]
 
 
 class Query:
@@ -41,14 +44,14 @@ class Query:
         self._lengths = lengths
         self._norm = norm
         terms = []
-        top = 0.0
+        total = 0.0
         for term, weight in weights.items():
             found = postings.of(term)
             if (holders := len(found)) and weight > 0:
                 weight = float(weight) * (k1 + 1) * math.log((size + 1) / (holders + 0.5))
                 terms.append((holders, term, weight, found))
-                top = max(top, weight)
-        self._unit = unit = math.ldexp(2.0, math.frexp(top)[1] - _SHARE_BITS)
+                total += weight
+        self._unit = unit = math.ldexp(2.0, math.frexp(total)[1] - _SHARE_BITS)  # So that sums fit too.
 
         self._columns: list[Column] = []
         self._column_weights: list[float] = []
@@ -67,12 +70,18 @@ class Query:
         ids, scores = self._rare_scores(mask)
         if self._columns:
             ids, scores = self._with_frequent_terms(ids, scores, mask[: len(self._lengths)], limit)
-        ids, scores = best(ids, scores, limit)
-        return ids, scores * self._unit
+        # Score and id in one number, which sorts several times as fast as the two apart.
+        keys = ids - (scores << ID_BITS)
+        if len(keys) > 2 * limit:
+            keys.partition(limit)
+            keys = keys[:limit]
+        keys.sort()
+        keys = keys[:limit]
+        return keys & _ID_MASK, (keys >> ID_BITS) * -self._unit
 
     def score(self, ids: Ids) -> Scores:
         ids = np.minimum(ids, len(self._lengths) - 1, dtype=np.intp)  # No fact has the last place.
-        scores = self._frequent_scores(ids) if self._columns else np.zeros(len(ids))
+        scores = self._frequent_scores(ids) if self._columns else np.zeros(len(ids), np.int64)
         if self._rare:
             mask = np.zeros(len(self._lengths), np.bool_)
             mask[ids] = True
@@ -82,7 +91,7 @@ class Query:
                 scores += rare_scores[places] * (matched[places] == ids)
         return scores * self._unit
 
-    def _with_frequent_terms(self, ids: Ids, scores: Scores, mask: Mask, limit: int) -> tuple[Ids, Scores]:
+    def _with_frequent_terms(self, ids: Ids, scores: Units, mask: Mask, limit: int) -> tuple[Ids, Units]:
         reach = sum(self._column_weights) + len(self._columns)  # The most that they can add.
         floor = floor_under(scores, limit) if len(ids) >= limit else 0.0
         if floor > reach:
@@ -103,13 +112,14 @@ class Query:
         matched = totals.nonzero()[0]
         return ids[matched], totals[matched]
 
-    def _rare_scores(self, mask: Mask) -> tuple[Ids, Scores]:
+    def _rare_scores(self, mask: Mask) -> tuple[Ids, Units]:
         """The allowed ids that hold a rare term, ascending, and what those terms give them."""
         postings = np.frombuffer(b"".join(self._rare), np.uint32).astype(np.int64)
         weights = np.array(self._rare_weights).repeat(list(map(len, self._rare)))
         ids = postings >> COUNT_BITS
-        allowed = mask.take(ids).nonzero()[0]
-        if len(allowed) < len(ids):
+        passing = mask[ids]
+        if np.count_nonzero(passing) < len(ids):
+            allowed = passing.nonzero()[0]
             ids, postings, weights = ids.take(allowed), postings.take(allowed), weights.take(allowed)
         shares = self._shares(ids, postings & MAX_COUNT, weights)
         if len(self._rare) == 1 or not len(ids):
@@ -117,25 +127,29 @@ class Query:
 
         # One sort of id and share together brings each fact's shares side by side.
         keys = ids << _SHARE_BITS
-        keys |= shares.astype(np.int64)
+        keys |= shares
         keys.sort(kind="stable")  # Merges the terms' ascending runs.
         ids = keys >> _SHARE_BITS
         keys &= 2**_SHARE_BITS - 1
-        first = np.empty(len(ids), np.bool_)
-        first[0] = True
-        np.not_equal(ids[1:], ids[:-1], out=first[1:])
-        starts = first.nonzero()[0]
-        return ids.take(starts), np.add.reduceat(keys, starts).astype(np.float64)
+        last = np.empty(len(ids), np.bool_)
+        last[-1] = True
+        np.not_equal(ids[1:], ids[:-1], out=last[:-1])
+        ends = last.nonzero()[0]
+        running = keys.cumsum()
+        scores = running[ends]
+        scores[1:] -= running[ends[:-1]]
+        return ids[ends], scores
 
-    def _frequent_scores(self, ids: Ids) -> Scores:
-        counts = np.array([column.take(ids) for column in self._columns]) & MAX_COUNT
-        scores: Scores = np.add.reduce(self._shares(ids, counts, np.array(self._column_weights)[:, None]))
+    def _frequent_scores(self, ids: Ids) -> Units:
+        counts = np.array([column[ids] for column in self._columns]) & MAX_COUNT
+        scores: Units = np.add.reduce(self._shares(ids, counts, np.array(self._column_weights)[:, None]))
         return scores
 
-    def _shares(self, ids: Ids, counts: NDArray[Any], weights: Scores) -> Scores:
-        norms = self._lengths.take(ids) * self._norm.slope
+    def _shares(self, ids: Ids, counts: NDArray[Any], weights: Scores) -> Units:
+        norms = self._lengths[ids].astype(np.float64)
+        norms *= self._norm.slope
         norms += self._norm.base
         shares = counts.astype(np.float64)
         shares /= shares + norms
         shares *= weights
-        return np.ceil(shares, out=shares)
+        return np.ceil(shares, out=shares).astype(np.int64)

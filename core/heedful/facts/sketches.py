@@ -1,0 +1,59 @@
+"""128 bits a fact, one set for each of its words, that rule out nearly all facts as repeats of a text."""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import or_
+from zlib import crc32
+
+import numpy as np
+
+from heedful.facts.columns import Column, load_columns, save_columns
+from heedful.ports import Arrays, Ids
+from heedful.text.folding import Memo
+from heedful.text.words import words
+
+_LOW = 2**64 - 1
+_MANY = 1000  # Among so many texts, most words come again.
+
+
+def _sketch(found: Iterable[str]) -> int:
+    bits = 0
+    for word in found:
+        bits |= 1 << crc32(word.encode()) % 128
+    return bits
+
+
+class Sketches:
+    def __init__(self) -> None:
+        self._low, self._high = Column(np.uint64), Column(np.uint64)
+
+    def add(self, texts: Sequence[str]) -> None:
+        if len(texts) < _MANY:
+            sketches = list(map(_sketch, map(words, texts)))
+        else:
+            chunks: Memo[str, int] = Memo(lambda chunk: _sketch(words(chunk)), 2**20)
+            sketches = [reduce(or_, map(chunks.__getitem__, text.split()), 0) for text in texts]
+        self._low.extend([bits & _LOW for bits in sketches])
+        self._high.extend([bits >> 64 for bits in sketches])
+
+    def remove(self, id: int) -> None:
+        self._low[id] = self._high[id] = 0
+
+    def half_alike(self, own: set[str], ids: Ids) -> Ids:
+        """Those of *ids* whose words may have a Jaccard index of a half or more with *own*.
+
+        Each bit that only the fact has adds at least one word to the union, and each bit that only *own*
+        has takes at least one from the intersection.
+        """
+        bits = _sketch(own)
+        low, high = self._low.values.take(ids), self._high.values.take(ids)
+        size = np.bitwise_count(low) + np.bitwise_count(high)
+        common = np.bitwise_count(low & (bits & _LOW)) + np.bitwise_count(high & (bits >> 64))
+        likely: Ids = ids[common * np.int32(3) - size >= 2 * bits.bit_count() - len(own)]
+        return likely
+
+    def save(self) -> Arrays:
+        return save_columns(self)
+
+    def load(self, arrays: Arrays) -> None:
+        load_columns(self, arrays)

@@ -1,0 +1,159 @@
+"""Each fast path against a plain version of what it does."""
+
+import random
+import re
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import heedful
+from heedful.facts import similar
+from heedful.facts.sketches import Sketches
+from heedful.facts.times import EARLIEST, LATEST, to_datetime, to_datetimes, to_micros
+from heedful.text import folding, names
+from heedful.text.words import words
+
+quick = settings(derandomize=True, max_examples=300, deadline=None)
+ascii_texts = st.text("abcnst ABC019_'+#-.,?\t\n\x1c\x00", max_size=40)
+any_texts = st.text("abs B'’+-\n\x1c\x85\xa0\u200b\u0301\u3000éßİ™ﬁ鸭京서울นี้😀", max_size=20) | st.text(
+    max_size=20
+)
+START = datetime(2026, 1, 1, tzinfo=UTC)
+
+
+@pytest.fixture
+def history():
+    """A memory of near repeats that were revised, corrected, ended and forgotten, and its knowledge."""
+    draw, ticks = random.Random(0), count()
+    vocabulary = [f"w{number}" for number in range(14)]
+
+    def fact():
+        return {
+            "text": " ".join(draw.choices(vocabulary, k=draw.randint(1, 7))),
+            "entity": draw.choice([None, "ann", "ann", "bob", f"e{draw.randrange(9)}"]),
+            "key": draw.choice([None, None, "slot"]),
+            "thread": draw.choice([None, "talk"]),
+            "tags": draw.sample(["a", "b"], draw.randint(0, 2)),
+            "metadata": draw.choice([None, {"k": "v"}]),
+            "valid_from": draw.choice([None, None, "1960-05-05"]),
+        }
+
+    with heedful.open("memory://", clock=lambda: START + timedelta(seconds=next(ticks))) as memory:
+        memory.remember_many([fact() for _ in range(80)])
+        for id in range(60):
+            memory.link("ann", "knows", f"e{id % 9}", provenance=draw.choice([None, id]))
+            text = fact()["text"]
+            draw.choice([memory.revise, memory.correct, lambda id, _: memory.end(id)])(id, text)
+            memory.remember(**fact())
+            if id % 7 == 0:
+                memory.forget(id)
+        yield memory, memory._session.replica.state.knowledge
+
+
+def moments():
+    return [to_micros(START + timedelta(seconds=second), "") for second in range(0, 260, 13)]
+
+
+def jaccard(one, other):
+    return len(one & other) / len(one | other)
+
+
+@quick
+@given(ascii_texts)
+def test_ascii_splits_as_any_text_does(text):
+    plain = folding._word_pattern(False).findall(text.lower().translate(folding._CHARACTERS))
+    assert folding.split(text) == words(text) == plain
+
+
+@quick
+@given(ascii_texts, st.lists(ascii_texts, max_size=4))
+def test_names_are_found_in_ascii_as_in_any_text(text, known):
+    assert names._ASCII_TOKEN.findall(text) == re.findall(names._TOKEN, text)
+    gazetteer = names.Gazetteer([*known, text[:6], "a b"])
+    assert gazetteer.find(text) == gazetteer.find(f"{text} —")
+
+
+@quick
+@given(any_texts)
+def test_a_text_has_the_same_sketch_in_a_large_batch(text):
+    sketches = Sketches()
+    sketches.add([text])
+    sketches.add([text] + [""] * 1000)
+    assert all(half[0] == half[1] for half in sketches.save().values())
+
+
+@pytest.mark.parametrize("length", [1, 3, 12, 60, 400])
+def test_sketches_keep_every_text_that_is_half_alike(length):
+    draw = random.Random(length)
+    vocabulary = [f"w{number}" for number in range(length * 3 // 2 + 1)]
+    texts = [set(draw.sample(vocabulary, draw.randint(length // 2 + 1, length))) for _ in range(100)]
+    sketches = Sketches()
+    sketches.add([" ".join(text) for text in texts])
+    for own in texts:
+        alike = {id for id, other in enumerate(texts) if jaccard(own, other) >= 0.5}
+        assert alike <= set(sketches.half_alike(own, np.arange(100)).tolist())
+
+
+def test_sketches_rule_out_strangers_and_the_forgotten():
+    sketches = Sketches()
+    sketches.add(
+        ["lives in Berlin with two cats", "prefers calls in the morning", "lives in Berlin with cats"]
+    )
+    sketches.remove(2)
+    assert sketches.half_alike(set(words("Lives in Berlin with a cat")), np.arange(3)).tolist() == [0]
+
+
+def test_hints_are_the_same_without_sketches(history, monkeypatch):
+    _, knowledge = history
+    ids = range(len(knowledge.facts))
+    hints = [similar.to_fact(knowledge, id) for id in ids]
+    assert sum(hint.reason == "lexical_overlap" for found in hints for hint in found) > 50
+    monkeypatch.setattr(Sketches, "half_alike", lambda self, own, ids: ids)
+    assert hints == [similar.to_fact(knowledge, id) for id in ids]
+
+
+@pytest.mark.parametrize("languages", [[], ["german"]], ids=["loaded", "made again"])
+def test_hints_are_the_same_after_a_snapshot(tmp_path, languages):
+    with heedful.open(tmp_path / "db") as memory:
+        memory.remember_many({"text": text} for text in ["gone", "likes green tea", "owns a boat"])
+        memory.forget(0)
+        memory.checkpoint()
+    with heedful.open(tmp_path / "db", config={"index": {"languages": languages}}) as memory:
+        assert [hint.id for hint in memory.remember("likes black tea").similar] == [1]
+
+
+def test_standing_is_valid_and_known_at_one_moment(history):
+    facts = history[1].facts
+    for moment in [*moments(), facts.recorded_at.values.item(-1), LATEST]:
+        assert facts.standing(moment).tolist() == facts.valid_at(moment, moment).tolist()
+
+
+def test_a_tags_mask_follows_writes(history):
+    memory, knowledge = history
+    for number in range(60):
+        tag, facts = ["a", f"t{number % 25}"][number % 2], knowledge.facts
+        memory.forget(memory.remember("more", tags=[tag] if number % 3 else []).id - 5)
+        plain = [id for id in range(len(facts)) if id in facts and tag in facts.body(id).tags]
+        assert np.flatnonzero(facts.tagged(facts.kept.values, [tag])).tolist() == plain
+
+
+def test_rows_read_together_are_those_read_alone(history):
+    facts, edges = history[1].facts, history[1].edges
+    for known in [None, *moments()]:
+        for some in slice(None), slice(-1, None), slice(None, None, -9):
+            ids = np.flatnonzero(facts.kept.values)[some]
+            assert list(map(heedful.Fact, *facts.fields(ids, known))) == [
+                facts.fact(id, known) for id in ids.tolist()
+            ]
+            ids = np.flatnonzero(edges.kept.values)[some]
+            assert list(edges.take(ids, known)) == [edges.edge(id, known) for id in ids.tolist()]
+
+
+@quick
+@given(st.lists(st.integers(EARLIEST, LATEST)))
+def test_times_convert_together_as_alone(micros):
+    assert to_datetimes(np.array(micros, np.int64)) == list(map(to_datetime, micros))
