@@ -260,6 +260,7 @@ def test_a_request_is_done_once_even_after_erasure(mem):
     before = mem.generation()
     assert mem.remember("secret", request_id="r").id == first.id
     assert (mem.generation(), mem.stats().facts) == (before, 0)
+    assert (mem.was_done("r"), mem.was_done("other")) == (True, False)
     with refused("conflict"):
         mem.remember("other", request_id="r")
 

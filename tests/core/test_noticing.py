@@ -342,3 +342,15 @@ def test_the_largest_activity_survives_a_dump(mem, tmp_path):
     with heedful.open("memory://") as copy:
         copy.load(tmp_path / "dump")
         assert copy.inbox() == mem.inbox() != []
+
+
+def test_what_the_quota_stopped_may_be_delivered_again(mem):
+    mem.set_policy(max_suggestions_per_hour=0)
+    assert verdict(mem.notice(ACME, source_id="m1")) == "room_quota_exceeded"
+    mem.set_policy(max_suggestions_per_hour=1)
+    assert verdict(mem.notice(ACME, source_id="m1")) == "noteworthy"
+
+
+def test_a_decision_keeps_its_speaker_and_is_one_whoever_repeats_it(mem):
+    assert mem.notice("We agreed to ship on Friday.", actor="ann").suggestion.entity == "ann"
+    assert verdict(mem.notice("We agreed to ship on Friday.", actor="bob")) == "duplicate_entity"

@@ -113,14 +113,7 @@ class Merge:
         return next((rows for rows in range(longest, missing[0], -1) if self._was_used(requests[rows])), 0)
 
     def _was_used(self, request: str) -> bool:
-        """Ask with a write that cannot succeed: it is a conflict if the id is taken, and else not found."""
-        try:
-            self._memory.end(-1, request_id=_REQUEST + request)
-        except heedful.HeedfulError as error:
-            if error.code not in ("conflict", "not_found"):
-                raise
-            return error.code == "conflict"
-        raise AssertionError("no fact has a negative id")
+        return self._memory.was_done(_REQUEST + request)
 
     def _stored_spelling(self, name: str) -> str:
         if name in self._entities or not self._entities:

@@ -59,8 +59,10 @@ def settle(
         backs += (suggestion,)
         events.append(room.suggestions.put_event(suggestion, SuggestionRecord(id, now, owner), now))
         events.append(room.proposals.put_event(suggestion, verdict.proposal, now))
+    # What only the quota stopped may be delivered again, when there is room.
+    delivery = None if verdict.reason == "room_quota_exceeded" else delivery_digest(activity)
     outcome = OutcomeRecord(
-        now, verdict.status, verdict.reason, suggestion, origin_of(activity), delivery_digest(activity), owner
+        now, verdict.status, verdict.reason, suggestion, origin_of(activity), delivery, owner
     )
     kept = replace(finding, entities=finding.entities[:_MOST_SPANS], evidence=finding.evidence[:_MOST_SPANS])
     events.append(room.heard.put_event(id, HeardRecord(activity, kept, backs), now))
@@ -109,7 +111,7 @@ def _judge(
         return _Verdict("suppressed", "already_known", joins)
 
     entities = tuple(mentions.values() if pitch.by_statement else (mentions[topic] for topic in topics))
-    subject = pitch.subject if pitch.by_statement else entities[0].name
+    subject = (pitch.subject or pitch.speaker) if pitch.by_statement else entities[0].name
     proposal = ProposalRecord(pitch.text, subject, pitch.key, entities, tuple(topics), pitch.tags)
     return _Verdict("noteworthy", None, joins, proposal)
 

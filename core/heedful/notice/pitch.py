@@ -18,6 +18,7 @@ class Pitch(msgspec.Struct, frozen=True):
     subject: str | None = None
     key: str | None = None
     tags: tuple[str, ...] = ()
+    speaker: str | None = None  # Stands in for a subject, but leaves the topic the same whoever says it.
 
     @property
     def topic(self) -> str:
@@ -33,4 +34,4 @@ def pitch_of(activity: Activity, finding: Finding) -> Pitch:
     if "personal_fact" in finding.signals:
         return Pitch(text, True, activity.actor, finding.key if activity.actor else None)
     stands_alone = "decision" in finding.signals or "open_question_or_task" in finding.signals
-    return Pitch(text, stands_alone and not finding.entities)
+    return Pitch(text, stands_alone and not finding.entities, speaker=activity.actor)

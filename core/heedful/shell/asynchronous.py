@@ -124,6 +124,7 @@ class AsyncMemory(_Twin[Memory]):
     path = _twin("read", Memory.path)
     config_warnings = _twin("read", Memory.config_warnings)
     generation = _twin("read", Memory.generation)
+    was_done = _twin("read", Memory.was_done)
     refresh = _twin("read", Memory.refresh)
     verify = _twin("read", Memory.verify)
     dump = _twin("read", Memory.dump)

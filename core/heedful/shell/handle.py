@@ -51,7 +51,7 @@ class Handle:
         embedder = self._environment.embedding
         if not embedder.enabled or len(vectors) == len(drafts):
             return vectors, False
-        if request and self._session.read(lambda state, _: request.id in state.ledger.receipts):
+        if self._session.was_done(request):
             return vectors, False
         wanting = [number for number in range(len(drafts)) if number not in vectors]
         made = embedder.attempt([drafts[number].text for number in wanting], self._required_dim())

@@ -13,7 +13,7 @@ from heedful.shell.config import Config
 from heedful.shell.environment import Clock, Environment
 from heedful.shell.keeper import Keeper
 from heedful.shell.reviewing import Reviewing
-from heedful.shell.session import Session
+from heedful.shell.session import Session, request
 from heedful.shell.writing import Writing
 from heedful.upkeep import dump
 
@@ -41,6 +41,10 @@ class Memory(Writing, Asking, Reviewing):
     def generation(self) -> int:
         """A number that grows with every write."""
         return self._session.read(lambda state, _: state.ledger.position)
+
+    def was_done(self, request_id: str) -> bool:
+        """Whether a write with this id has landed."""
+        return self._session.was_done(request(checks.name(request_id, "request_id")))
 
     def refresh(self) -> bool:
         """Move a pinned handle to the newest generation. Return whether there was a newer one."""

@@ -50,9 +50,7 @@ class Noticing(Handle):
         """Run what is due through the gates. However many workers scan, each activity is settled once."""
         self._session.require_writable()
         asked = request(request_id, "scan")
-        repeated = asked is not None and self._session.read(
-            lambda state, _: asked.id in state.ledger.receipts
-        )
+        repeated = self._session.was_done(asked)
         due = [] if repeated else self._session.read(lambda state, now: intake.due(state.room, now))
         outcomes = [outcome for id in due if (outcome := self._settle_waiting(id))]
         if asked is not None:

@@ -99,6 +99,9 @@ class Session:
         with self.keeper.state_lock:
             return look(self.replica.state, self._now(self.replica.state))
 
+    def was_done(self, request: Request | None) -> bool:
+        return request is not None and self.read(lambda state, _: request.id in state.ledger.receipts)
+
     def refresh(self) -> bool:
         self.require_open()
         with self.keeper.state_lock:

@@ -110,6 +110,14 @@ def generation(app: App) -> None:
 
 
 @verb
+@click.argument("request_id")
+def was_done(app: App, request_id: str) -> None:
+    """Say whether the write with this request id has landed."""
+    done = app.reader().was_done(request_id)
+    app.show(done, "yes" if done else "no")
+
+
+@verb
 @options.number("--after", default=0, help="The last generation that you have seen.")
 def changes(app: App, after: int) -> None:
     """List what has happened since a generation."""

@@ -157,10 +157,9 @@ def _notice_file(app: App, file: str, format: str | None, given: dict[str, Any])
     if not app.json and any(each.reason == "room_quota_exceeded" for each in settled):
         quota = memory.policy().max_suggestions_per_hour
         wanted = quota + sum(each.reason == "room_quota_exceeded" for each in settled)
-        again = " with `--event-kind again`" if any(each["source_id"] for each in messages) else ""
         screen.say(
             f"The quota is {quota} an hour. For the rest, run "
-            f"`heedful set-policy --max-suggestions-per-hour {wanted}`, and notice the file again{again}."
+            f"`heedful set-policy --max-suggestions-per-hour {wanted}`, and notice the file again."
         )
 
 
