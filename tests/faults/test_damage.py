@@ -14,6 +14,7 @@ from tests.support.files import contents
 
 pytestmark = posix_only
 ENTRY_BYTES = 300  # No fact's entry below is longer, with all that frames it.
+WAL_FRAME_BYTES = 24 + 4096
 
 
 def fill(memory):
@@ -96,7 +97,9 @@ def test_a_flipped_bit_never_gives_a_wrong_answer(place, mem, report):
             keep_snapshot = path.suffix == ".snapshot" or chance.random() < 0.5
             present = {each: files[each] for each in files if keep_snapshot or each.suffix != ".snapshot"}
             place.restore(present | {path: content})
-            near = files[path][max(0, at - ENTRY_BYTES) : at + ENTRY_BYTES]
+            heads_a_wal_frame = path.name.endswith("-wal") and (at - 32) % WAL_FRAME_BYTES < 24
+            reach = WAL_FRAME_BYTES if heads_a_wal_frame else ENTRY_BYTES
+            near = files[path][max(0, at - ENTRY_BYTES) : at + reach]
             figures["facts lost by recover"] += recovered(place, facts, near)
             result = outcome(place, truth)
             assert result == "right answer" or (result == "corrupt" and path.suffix != ".snapshot"), (

@@ -5,6 +5,7 @@ import json
 import pickle
 import random
 from collections import Counter
+from functools import partial
 from hashlib import sha256
 from zlib import crc32
 
@@ -13,6 +14,7 @@ import pytest
 from xxhash import xxh3_64
 
 import heedful
+from heedful.log import codec
 from heedful_adapters.stores.memory import InMemoryStore
 from tests.faults.harness import dump_of, trials
 from tests.faults.test_damage import fill, seen
@@ -130,6 +132,20 @@ def test_a_snapshot_is_never_unpickled(source, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def closing_to_fit(closing, lines):
+    event = json.loads(closing)["event"]
+    event["digest"] = codec.digest(sha256(b"".join(lines)).hexdigest(), event["at"], event["next_ids"])
+    return msgspec.json.encode({"event": event})
+
+
+def test_no_digit_of_a_dumps_closing_line_can_change_unseen(mem):
+    mem.remember("likes tea")
+    dump = dump_of(mem)
+    digits = [at for at in range(dump.rindex(b"\n", 0, -1), len(dump)) if dump[at : at + 1].isdigit()]
+    changed = (io.BytesIO(dump[:at] + bytes([dump[at] ^ 1]) + dump[at + 1 :]) for at in digits)
+    assert {attempt(partial(heedful.open("memory://").load, file)) for file in changed} == {"corrupt"}
+
+
 def test_dumps(source, report):
     (_, (*_, dump)), chance, figures = source, random.Random(1), Counter()
     for _ in range(RUNS):
@@ -137,9 +153,8 @@ def test_dumps(source, report):
         forged = chance.random() < 0.7
         if forged:
             number = one_of_each_kind(lines, lambda line: line[:22], chance)
-            old_digest = sha256(b"".join(lines)).hexdigest().encode()
             lines[number] = misshapen(lines[number], chance) + b"\n"
-            closing = closing.replace(old_digest, sha256(b"".join(lines)).hexdigest().encode())
+            closing = closing_to_fit(closing, lines)
         data = b"".join([header, *lines, closing]) if forged else mangled(dump, chance)
         memory = heedful.open("memory://", clock=Clock())
         empty = dump_of(memory)

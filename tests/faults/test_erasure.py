@@ -7,7 +7,7 @@ import pytest
 
 from heedful.facts.vectors import quantize
 from heedful.upkeep import sweep
-from tests.faults.harness import FULL, Child, dump_of, news_of, posix_only, trials
+from tests.faults.harness import Child, dump_of, news_of, posix_only, trials
 from tests.support.files import bytes_under
 
 MARK = "zqxjk"  # It begins every word that must go, so no stemming or folding hides one.
@@ -128,12 +128,10 @@ def test_no_file_holds_what_was_forgotten(place, plant):
         assert memory.stats().facts == 51
 
 
-def test_a_busy_room_stays_bounded(place, clock, monkeypatch, report):
-    if not FULL:
-        monkeypatch.setattr(sweep, "OUTCOMES_KEPT", 40)
-    sizes, messages = [], sweep.OUTCOMES_KEPT
+def test_a_busy_room_stays_bounded(place, clock, report):
+    sizes, messages = [], trials(1, 8) * sweep.OUTCOMES_KEPT
     with place.open(clock=clock, config={"database": {"fsync": "on_snapshot"}}) as memory:
-        for day in range(trials(5, 3)):
+        for day in range(trials(3, 5)):
             for number in range(messages):
                 memory.observe(f"ok {number}", actor="ann", source_id=f"{day} {number}")
             clock.advance(days=1)

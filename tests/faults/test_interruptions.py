@@ -129,15 +129,15 @@ def test_anyone_can_finish_an_interrupted_erasure(clock):
     def prepare(store):
         memory = heedful.open(store, clock=clock)
         memory.remember("stays", entity="kim")
-        memory.remember("zqearlier")
+        memory.remember("zqxjkearlier")
         memory.forget(1)
         memory.maintain()
         laggard = heedful.open(store, clock=clock)
-        memory.revise(memory.remember("zqfirst", entity="zqentity", vector=[1, 2]).id, "zqsecond")
-        memory.notice(news_of("ZqNova"))
+        memory.revise(memory.remember("zqxjkfirst", entity="zqxjkentity", vector=[1, 2]).id, "zqxjksecond")
+        memory.notice(news_of("ZqxjkNova"))
         memory.dismiss(0)
-        memory.forget_entity("ZqNova")
-        memory.notice("zqchatter")
+        memory.forget_entity("ZqxjkNova")
+        memory.notice("zqxjkchatter")
         memory.checkpoint()
         memory.forget(2, history=True)
         return laggard
@@ -148,7 +148,7 @@ def test_anyone_can_finish_an_interrupted_erasure(clock):
         successor.verify()
         successor.maintain()
         laggard.checkpoint()
-        assert b"zq" not in store.log_bytes().lower()
+        assert b"zqxjk" not in store.log_bytes().lower()
         assert [fact.text for fact in heedful.open(store).export()] == ["stays"]
         assert laggard.remember("next").id == 4
 
@@ -200,7 +200,7 @@ def test_a_pinned_handle_drops_the_activity_that_a_forgotten_fact_later_came_fro
 def test_a_deleted_memory_is_not_brought_back_by_a_handle_that_lagged_behind():
     store = InMemoryStore()
     laggard = heedful.open(store)
-    laggard.remember("zqsecret")
+    laggard.remember("zqxjksecret")
     heedful.Workspace(store).delete("default")
     assert code_of(laggard.checkpoint) == code_of(laggard.remember, "more") == "not_found"
     heedful.open(store).remember("a new life")

@@ -19,8 +19,8 @@ Table = Literal[
 class Source(msgspec.Struct, frozen=True, gc=False):
     """The activity that a fact came from, and who approved it."""
 
-    activity: int
-    suggestion: int
+    activity: Id
+    suggestion: Id
     actor: str | None
     source_kind: str
     source_id: str | None
@@ -48,7 +48,7 @@ class EdgePayload(Payload, frozen=True):
 
 
 class VectorPayload(Payload, frozen=True):
-    scale: float
+    scale: Annotated[float, Meta(ge=0, le=1)]
 
 
 class Skeleton(msgspec.Struct, kw_only=True, omit_defaults=True, tag=str.lower, gc=False):

@@ -79,8 +79,8 @@ def part(arrays: Arrays, prefix: str) -> Arrays:
 
 def pack(value: object) -> NDArray[np.uint8]:
     """Anything that is not an array, as one."""
-    return np.frombuffer(msgspec.msgpack.encode(value), np.uint8)
+    return np.frombuffer(msgspec.json.encode(value), np.uint8)
 
 
 def unpack(array: NDArray[Any], kind: Any = Any) -> Any:
-    return msgspec.msgpack.decode(array.data, type=kind)
+    return msgspec.json.decode(array.data, type=kind)

@@ -102,4 +102,4 @@ class Room:
         for table, rows in self.tables.items():
             rows.next_id, saved = unpack(arrays[table], tuple[int, list[tuple[int, int, msgspec.Raw]]])
             for id, position, row in saved:
-                rows.put(id, msgspec.msgpack.decode(row, type=records.RECORDS[table]), position)
+                rows.put(id, msgspec.json.decode(row, type=records.RECORDS[table]), position)

@@ -1,5 +1,6 @@
 """A state as the shortest log that folds to it, and that log as JSON Lines."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
 from typing import Any, Literal
@@ -48,19 +49,17 @@ class _Line(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 def events(state: State) -> Iterator[Event]:
-    """Equal states give equal events. The last is `Loaded`, with a digest of those before it."""
+    """Equal states give equal events. The last is `Loaded`, with a digest of them all."""
     checksum = sha256()
     for event in _content(state):
         checksum.update(encode(event))
         yield event
-    yield Event(log.Loaded(state.ledger.clock, checksum.hexdigest(), state.room.next_ids))
+    yield Event(_closing(checksum.hexdigest(), state.ledger.clock, state.room.next_ids))
 
 
 def digest(state: State) -> str:
-    checksum = sha256()
-    for event in _content(state):
-        checksum.update(encode(event))
-    return checksum.hexdigest()
+    (closing,) = deque(events(state), maxlen=1)
+    return str(closing.skeleton.digest)
 
 
 def lines(state: State) -> Iterator[bytes]:
@@ -89,10 +88,15 @@ def read(numbered: Iterable[tuple[int, str]], indexing: Indexing) -> State:
     state.apply(batch)
     if not isinstance(last, log.Loaded):
         raise HeedfulError("corrupt", "the dump is cut short: its closing line is missing; copy it again")
-    fault = "its checksum differs" if last.digest != checksum.hexdigest() else first_fault(state)
+    sound = last == _closing(checksum.hexdigest(), last.at, last.next_ids)
+    fault = first_fault(state) if sound else "its checksum differs"
     if fault:
         raise HeedfulError("corrupt", f"the dump was changed or damaged: {fault}; copy it again")
     return state
+
+
+def _closing(checksum: str, clock: int, next_ids: dict[log.Table, int]) -> log.Loaded:
+    return log.Loaded(clock, codec.digest(checksum, clock, next_ids), next_ids)
 
 
 def _decoded(numbered: Iterator[tuple[int, str]]) -> Iterator[Event]:
