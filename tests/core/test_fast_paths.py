@@ -79,11 +79,8 @@ def test_names_are_found_in_ascii_as_in_any_text(text, known):
 
 @quick
 @given(any_texts)
-def test_a_text_has_the_same_sketch_in_a_large_batch(text):
-    sketches = Sketches()
-    sketches.add([text])
-    sketches.add([text] + [""] * 1000)
-    assert all(half[0] == half[1] for half in sketches.save().values())
+def test_a_text_has_the_words_of_its_chunks(text):
+    assert words(text) == [word for chunk in text.split() for word in words(chunk)]
 
 
 @pytest.mark.parametrize("length", [1, 3, 12, 60, 400])

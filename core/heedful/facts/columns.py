@@ -31,9 +31,11 @@ class Column:
         stop = start + len(items)
         if stop > len(self._room):
             self._move(stop + stop // 4 + 16)
-        if stop > start:
+        if stop == start + 1:
+            self._room[start] = items[0]  # Several times as fast, and the commonest case.
+        elif stop > start:
             self._room[start:stop] = items
-            self.values = self._room[:stop]
+        self.values = self._room[:stop]
 
     def __setitem__(self, where: Any, value: Any) -> None:
         if not self.values.flags.writeable:

@@ -1,6 +1,6 @@
 """128 bits a fact, one set for each of its words, that rule out nearly all facts as repeats of a text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import reduce
 from operator import or_
 from zlib import crc32
@@ -13,7 +13,6 @@ from heedful.text.folding import Memo
 from heedful.text.words import words
 
 _LOW = 2**64 - 1
-_MANY = 1000  # Among so many texts, most words come again.
 
 
 def _sketch(found: Iterable[str]) -> int:
@@ -26,13 +25,10 @@ def _sketch(found: Iterable[str]) -> int:
 class Sketches:
     def __init__(self) -> None:
         self._low, self._high = Column(np.uint64), Column(np.uint64)
+        self._of_chunk = Memo[str, int](lambda chunk: _sketch(words(chunk)), 65_536).__getitem__
 
-    def add(self, texts: Sequence[str]) -> None:
-        if len(texts) < _MANY:
-            sketches = list(map(_sketch, map(words, texts)))
-        else:
-            chunks: Memo[str, int] = Memo(lambda chunk: _sketch(words(chunk)), 2**20)
-            sketches = [reduce(or_, map(chunks.__getitem__, text.split()), 0) for text in texts]
+    def add(self, texts: Iterable[str]) -> None:
+        sketches = [reduce(or_, map(self._of_chunk, text.split()), 0) for text in texts]
         self._low.extend([bits & _LOW for bits in sketches])
         self._high.extend([bits >> 64 for bits in sketches])
 

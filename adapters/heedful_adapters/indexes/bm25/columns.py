@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from heedful.ports import Ids, Mask
+from heedful.ports import Mask
 from heedful_adapters.indexes.bm25.postings import COUNT_BITS, MAX_COUNT, Postings
 from heedful_adapters.indexes.ranking import floor_under
 
@@ -72,7 +72,7 @@ class Columns:
         return column
 
 
-def contenders(columns: Sequence[Column], weights: Sequence[float], mask: Mask, limit: int) -> Ids:
+def contenders(columns: Sequence[Column], weights: Sequence[float], mask: Mask, limit: int) -> Mask:
     """Allowed ids that surely include the best *limit* by these terms alone, found in 16-bit sums."""
     # To weigh a cell is to divide it, by 64 or more: no sum overflows, and a whole divisor is close enough.
     scale = 1 / (max(weights) * 64)
@@ -82,6 +82,7 @@ def contenders(columns: Sequence[Column], weights: Sequence[float], mask: Mask, 
         divisor = round(1 / max(weight * scale, 1 / _FULL))
         estimates += column[: len(mask)] // divisor
         error += 1 + _CELL_ERROR / divisor + _FULL * abs(1 / divisor - weight * scale)
-    estimates *= mask
+    if not mask.all():
+        estimates *= mask
     floor = int(floor_under(estimates, limit) - 2 * error)
-    return (estimates >= floor if floor > 0 else mask).nonzero()[0]
+    return estimates >= floor if floor > 0 else mask.copy()

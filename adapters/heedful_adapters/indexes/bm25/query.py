@@ -99,25 +99,22 @@ class Query:
             ids = ids[close]
             return ids, scores[close] + self._frequent_scores(ids)
 
-        others = mask.copy()
-        others[ids] = False
-        more: Ids
-        if np.count_nonzero(others) <= max(FEW_ALLOWED, limit):
-            more = others.nonzero()[0]
+        if np.count_nonzero(mask) <= max(FEW_ALLOWED, limit):
+            others = mask.copy()
         else:
-            more = contenders(self._columns, self._column_weights, others, limit)
-        ids = np.concatenate([ids, more])
+            others = contenders(self._columns, self._column_weights, mask, limit)
+        others[ids] = False
+        ids = np.concatenate([ids, others.nonzero()[0]])
         totals = self._frequent_scores(ids)
         totals[: len(scores)] += scores
-        matched = totals.nonzero()[0]
-        return ids[matched], totals[matched]
+        return (ids, totals) if totals.all() else (ids[totals > 0], totals[totals > 0])
 
     def _rare_scores(self, mask: Mask) -> tuple[Ids, Units]:
         """The allowed ids that hold a rare term, ascending, and what those terms give them."""
         postings = np.frombuffer(b"".join(self._rare), np.uint32).astype(np.int64)
         weights = np.array(self._rare_weights).repeat(list(map(len, self._rare)))
         ids = postings >> COUNT_BITS
-        passing = mask[ids]
+        passing = mask.take(ids)
         if np.count_nonzero(passing) < len(ids):
             allowed = passing.nonzero()[0]
             ids, postings, weights = ids.take(allowed), postings.take(allowed), weights.take(allowed)
@@ -135,18 +132,18 @@ class Query:
         last[-1] = True
         np.not_equal(ids[1:], ids[:-1], out=last[:-1])
         ends = last.nonzero()[0]
-        running = keys.cumsum()
-        scores = running[ends]
-        scores[1:] -= running[ends[:-1]]
-        return ids[ends], scores
+        running = keys.cumsum().take(ends)
+        scores = running.copy()
+        scores[1:] -= running[:-1]
+        return ids.take(ends), scores
 
     def _frequent_scores(self, ids: Ids) -> Units:
-        counts = np.array([column[ids] for column in self._columns]) & MAX_COUNT
+        counts = np.array([column.take(ids) for column in self._columns]) & MAX_COUNT
         scores: Units = np.add.reduce(self._shares(ids, counts, np.array(self._column_weights)[:, None]))
         return scores
 
     def _shares(self, ids: Ids, counts: NDArray[Any], weights: Scores) -> Units:
-        norms = self._lengths[ids].astype(np.float64)
+        norms = self._lengths.take(ids).astype(np.float64)
         norms *= self._norm.slope
         norms += self._norm.base
         shares = counts.astype(np.float64)
