@@ -210,3 +210,33 @@ def test_a_lost_reply_ends_in_exactly_one_write(lands):
     store.silent = True
     assert mem.remember("once").id == 0
     assert heedful.open(store).stats().facts == 1
+
+
+@pytest.mark.parametrize("scheme", ["sqlite", "journal"])
+def test_a_dump_never_replaces_its_own_store(tmp_path, scheme):
+    store = tmp_path / "store"
+    with heedful.open(f"{scheme}://{store}") as mem:
+        mem.remember("likes tea")
+        with refused("invalid_argument", "the store itself"):
+            mem.dump(store if store.is_file() else next(store.iterdir()))
+        for _ in range(2):
+            mem.dump(tmp_path / "store.jsonl")
+    with heedful.open(f"{scheme}://{store}") as mem:
+        assert mem.get(0).text == "likes tea"
+
+
+@pytest.mark.parametrize("opener", [heedful.open, heedful.Workspace])
+def test_what_is_closed_cannot_be_entered(opener):
+    handle = opener("memory://")
+    handle.close()
+    with refused("closed"), handle:
+        pass
+
+
+@pytest.mark.parametrize(
+    ("section", "key", "nearest"),
+    [("embedder", "modle", "[embedder].model"), ("engine", "fsync", "[database].fsync")],
+)
+def test_a_mistyped_setting_is_looked_for_in_its_own_section_first(section, key, nearest):
+    with pytest.warns(heedful.HeedfulWarning), heedful.open("memory://", config={section: {key: "x"}}) as mem:
+        assert mem.config_warnings()[0].endswith(nearest)

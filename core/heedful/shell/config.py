@@ -82,5 +82,10 @@ def _unknown_keys(sections: Mapping[str, Any]) -> Iterable[str]:
 def _warning(shown: str, word: str, known: Mapping[str, str]) -> str:
     from difflib import SequenceMatcher
 
-    nearest = max(known, key=lambda each: SequenceMatcher(None, word.lower()[:80], known[each]).ratio())
+    def likeness(each: str) -> float:
+        ratio = SequenceMatcher(None, word.lower()[:80], known[each]).ratio()
+        # Another section's key is meant only when it is the very same word.
+        return ratio if ratio == 1 or each.partition(".")[0] == shown.partition(".")[0] else ratio / 2
+
+    nearest = max(known, key=likeness)
     return f"the setting {shown} is unknown and is ignored; the nearest known one is {nearest}"

@@ -12,6 +12,14 @@ from heedful.errors import HeedfulError
 File = str | os.PathLike[str] | IO[bytes] | IO[str]
 
 
+def require_outside(file: File, store: str) -> None:
+    """A dump replaces its file, so it must not be aimed at the *store* that it is of."""
+    if isinstance(file, str | os.PathLike) and os.path.exists(store) and os.path.exists(file):
+        path = Path(file).resolve()
+        if any(each.samefile(store) for each in (path, *path.parents)):
+            raise checks.invalid(f"a dump to {path} would overwrite the store itself; choose another file")
+
+
 def write_lines(file: File, lines: Iterable[bytes]) -> None:
     """A path gets a whole file, readable by its owner alone, or stays as it was."""
     try:

@@ -78,6 +78,7 @@ class Memory(Writing, Asking, Reviewing):
 
     def dump(self, file: files.File) -> None:
         """Write all that is not forgotten as JSON Lines, to a path or an open file."""
+        files.require_outside(file, self.path())
         self._session.read(lambda state, _: files.write_lines(file, dump.lines(state)))
 
     def load(self, file: files.File) -> bool:
@@ -90,6 +91,7 @@ class Memory(Writing, Asking, Reviewing):
         self._session.close()
 
     def __enter__(self) -> Self:
+        self._session.require_open()
         return self
 
     def __exit__(self, *_: object) -> None:

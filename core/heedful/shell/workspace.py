@@ -190,6 +190,7 @@ class Workspace:
             self._store.close()
 
     def __enter__(self) -> Self:
+        self._require_open()
         return self
 
     def __exit__(self, *_: object) -> None:
