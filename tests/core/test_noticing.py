@@ -354,3 +354,62 @@ def test_what_the_quota_stopped_may_be_delivered_again(mem):
 def test_a_decision_keeps_its_speaker_and_is_one_whoever_repeats_it(mem):
     assert mem.notice("We agreed to ship on Friday.", actor="ann").suggestion.entity == "ann"
     assert verdict(mem.notice("We agreed to ship on Friday.", actor="bob")) == "duplicate_entity"
+
+
+@pytest.mark.parametrize("name", ["CardioNova", "Cardio Nova", "Société Générale"])
+def test_the_gates_know_an_open_or_dismissed_name_in_lower_case(mem, name):
+    news = f"Met with {name.lower()} about their Series A."
+    id = mem.notice(f"Met with {name} about their Series A.").suggestion.id
+    assert verdict(mem.notice(news)) == "duplicate_entity"
+    assert mem.inbox()[0].evidence[1].text == news
+    mem.dismiss(id)
+    assert verdict(mem.notice(news)) == "previously_dismissed"
+
+
+def test_a_private_name_is_not_known_to_others_in_lower_case(mem):
+    mem.notice("Met with CardioNova about their Series A.", actor="ann", visibility="private")
+    assert mem.notice("Met with cardionova about their Series A.", actor="bob").status != "suppressed"
+
+
+def test_a_suggestion_can_revise_a_fact_that_was_stored_after_it(mem, clock):
+    id = mem.notice("I moved to Rome.", actor="kim").suggestion.id
+    clock.advance(seconds=5)
+    old = mem.remember("lives in Oslo", entity="kim").id
+    new = mem.get(mem.approve(id, revises=old).id)
+    assert mem.facts() == [new]
+    assert new.valid_from == mem.get(old).valid_from
+
+
+def test_a_retried_notice_and_approval_make_one_fact(mem):
+    ids = [mem.approve(mem.notice(ACME, request_id="n").suggestion.id).id for _ in range(2)]
+    assert ids == [0, 0]
+
+
+@pytest.mark.parametrize("field", [{"mode": "off"}, {"allow_external_calls": False}])
+def test_no_job_is_handed_out_while_the_policy_forbids_research(mem, field):
+    job = mem.research(mem.notice(ACME).suggestion.id)
+    mem.set_policy(**field)
+    assert mem.claim_job("one") is None
+    mem.set_policy(**dict.fromkeys(field))
+    assert mem.claim_job("one").id == job.id
+
+
+def test_a_job_can_be_finished_without_naming_its_worker(mem):
+    mem.research(mem.notice(ACME).suggestion.id)
+    assert mem.finish_job(mem.claim_job("one").id).status == "done"
+
+
+def test_evidence_that_repeats_a_forgotten_fact_goes_with_it(mem, tmp_path):
+    id = mem.notice(ACME, actor="ann").suggestion.id
+    mem.notice(ACME, actor="bob")
+    mem.notice(BOTH)
+    mem.forget(mem.approve(id).id)
+    assert ACME not in dumped(mem, tmp_path) + repr(mem.outcomes())
+    assert [suggestion.text for suggestion in mem.inbox()] == [BOTH]
+
+
+def test_forgetting_an_entity_reaches_what_was_approved_under_its_legal_name(mem):
+    mem.approve(mem.notice("Met with Acme Inc. about their Series A.").suggestion.id)
+    other = mem.remember("is another firm", entity="Acme Ltd").id
+    assert mem.forget_entity("acme") == 1
+    assert [fact.id for fact in mem.facts()] == [other]

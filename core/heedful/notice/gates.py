@@ -21,7 +21,7 @@ from heedful.notice.intake import delivery_digest, origin_of, owner_digest, sett
 from heedful.notice.pitch import Pitch
 from heedful.notice.room import Room
 from heedful.notice.values import Policy
-from heedful.text.names import mention_key
+from heedful.text.names import mention_key, phrase_keys
 
 _MOST_ENTITIES = 64
 _MOST_SPANS = 256  # Of each kind in a stored finding, so that any record fits a line of a dump.
@@ -84,6 +84,8 @@ def _judge(
     watchlist = set(map(mention_key, policy.watchlist))
     watched = [key for key in named if key in watchlist]
     topics = [pitch.topic] if pitch.by_statement else list(mentions)
+    if not topics and finding.signals:
+        topics = _familiar(room, activity.text, owner)
 
     if not topics or not (pitch.by_statement or finding.signals or watched):
         return _Verdict("ignored")
@@ -128,6 +130,19 @@ def open_on(room: Room, topic: str, owner: str | None) -> list[int]:
 
 def is_dismissed(room: Room, topic: str, owner: str | None) -> bool:
     return any(room.dismissals.rows[id].owner in (None, owner) for id in room.dismissals.find(topic))
+
+
+def _familiar(room: Room, text: str, owner: str | None) -> list[str]:
+    """The open or dismissed entities in a text where the classifier saw no name, as in lower case.
+
+    The gates stop every one of these, so a common word that is also a name makes no suggestion.
+    """
+    topics = {
+        topic
+        for topic in phrase_keys(text)
+        if open_on(room, topic, owner) or is_dismissed(room, topic, owner)
+    }
+    return sorted(topics)
 
 
 def _quota_reached(room: Room, policy: Policy, owner: str | None, now: int) -> bool:

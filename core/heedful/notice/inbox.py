@@ -40,13 +40,15 @@ def approve(
     record = require(room, id, by, "open")
     proposal, activity = room.proposals.rows[id], room.heard.rows[record.activity].activity
     old = knowledge.facts.fact(revises) if revises is not None and revises in knowledge.facts else None
+    # What it revises may have been stored while it waited in the inbox, and cannot end before it begins.
+    start = activity.at if old is None else max(activity.at, knowledge.facts.valid_from.values.item(old.id))
     draft = replace(
         edit,
         entity=edit.entity or (old and old.entity) or proposal.entity,
         key=(old and old.key) or proposal.key,
         tags=(proposal.tags or None) if edit.tags is None else edit.tags,
         thread=activity.thread,
-        valid_from=activity.at,
+        valid_from=start,
         source=Source(record.activity, id, activity.actor, activity.source_kind, activity.source_id, by),
     )
     events = (

@@ -35,7 +35,11 @@ def research(
     return [room.jobs.put_event(room.jobs.next_id, record, now)], room.jobs.next_id
 
 
-def claim(room: Room, worker: str | None, lease_seconds: float, now: int) -> tuple[list[Event], int | None]:
+def claim(
+    room: Room, policy: Policy, worker: str | None, lease_seconds: float, now: int
+) -> tuple[list[Event], int | None]:
+    if policy.mode == "off" or not policy.allow_external_calls:
+        return [], None
     for id, job in room.jobs.in_order():
         if job.status in _UNFINISHED and (job.lease_until is None or job.lease_until <= now):
             until = min(now + round(lease_seconds * SECOND), LATEST)
@@ -50,7 +54,7 @@ def finish(
     job = require_job(room, id)
     if job.status not in _UNFINISHED:
         raise HeedfulError("conflict", f"job {id} is already {job.status}")
-    if job.worker not in (None, worker):
+    if worker is not None and job.worker not in (None, worker):
         raise HeedfulError("conflict", f"job {id} is held by {job.worker!r}; only it can finish the job")
     finished = replace(job, status="failed" if failed else "done", lease_until=None, result=result)
     return [room.jobs.put_event(id, finished, now)]

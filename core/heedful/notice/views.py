@@ -51,11 +51,15 @@ def outcomes_of(room: Room, knowledge: Knowledge, ids: list[int], now: int) -> l
     return [outcome(room, knowledge, id, records[id], now) for id in ids if id in records]
 
 
-def outcome(room: Room, knowledge: Knowledge, id: int, record: OutcomeRecord, now: int) -> Outcome:
+def outcome(
+    room: Room, knowledge: Knowledge, id: int, record: OutcomeRecord, now: int, *, settled_too: bool = False
+) -> Outcome:
+    """It has its suggestion while that is open or, with *settled_too*, until the text is erased."""
     heard, made = room.heard.rows.get(id), None
     if record.suggestion is not None and record.suggestion in room.suggestions.rows:
         is_open = room.suggestions.rows[record.suggestion].standing == "open"
-        made = suggestion(room, knowledge, record.suggestion, now) if is_open else None
+        if is_open or (settled_too and heard is not None and record.suggestion in room.proposals.rows):
+            made = suggestion(room, knowledge, record.suggestion, now)
     return Outcome(
         id=id,
         status=record.status,

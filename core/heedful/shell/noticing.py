@@ -166,7 +166,7 @@ class Noticing(Handle):
             return None
         id, record = settled
         outcome = self._session.peek(
-            lambda state, now: views.outcome(state.room, state.knowledge, id, record, now)
+            lambda state, now: views.outcome(state.room, state.knowledge, id, record, now, settled_too=True)
         )
         if decided and outcome.suggestion is not None:
             self._environment.registry.announce(

@@ -104,7 +104,7 @@ class Reviewing(Noticing):
         """Take the oldest job that no one holds, for *lease* seconds. After that another host may take it."""
         worker, lease = checks.optional_name(worker, "worker"), checks.seconds(lease, "lease")
         id = self._session.write(
-            lambda state, now: jobs.claim(state.room, worker, lease, now),
+            lambda state, now: jobs.claim(state.room, self._policy(state), worker, lease, now),
             request(request_id, "claim_job", worker, lease),
         )
         return None if id is None else self._job(id)
@@ -118,7 +118,7 @@ class Reviewing(Noticing):
         failed: bool = False,
         request_id: str | None = None,
     ) -> Job:
-        """Close a job, as the *worker* that holds it. Its *result* is kept with it, and is no fact."""
+        """Close a job, unless a *worker* is named and another holds it. Its *result* is no fact."""
         id, worker = checks.whole(id, "id"), checks.optional_name(worker, "worker")
         result = None if result is None else checks.text(result, "result", blank=True)
         self._session.write(

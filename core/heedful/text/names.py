@@ -31,6 +31,12 @@ def mention_key(name: str) -> str:
     return _SUFFIX.sub("", _SUFFIX.sub("", name_key(name)))
 
 
+def phrase_keys(text: str) -> set[str]:
+    """The keys of every run of up to three words, any of which may be a name."""
+    tokens = _token(text).findall(name_key(text))
+    return {" ".join(tokens[at : at + length]) for at in range(len(tokens)) for length in (1, 2, 3)}
+
+
 def _token(text: str) -> re.Pattern[str]:
     return _ASCII_TOKEN if text.isascii() else re.compile(_TOKEN)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
+from heedful.facts.columns import NONE
 from heedful.log.events import Event, Forgot, Source, Table
 from heedful.log.records import Activity, JobRecord
 from heedful.notice.intake import owner_digest
@@ -32,11 +33,6 @@ def entity(state: State, name: str, now: int) -> _Decision:
         for id, proposal in room.proposals.rows.items()
         if _is(proposal.entity, name)
     )
-    activities.update(
-        room.suggestions.rows[id].activity
-        for id, each in room.proposals.rows.items()
-        if _is(each.entity, name)
-    )
     records = _jobs(
         state,
         lambda job: (
@@ -44,10 +40,11 @@ def entity(state: State, name: str, now: int) -> _Decision:
         ),
     )
     records.update(("dismissal", id) for id in room.dismissals.find(key))
+    facts = _noticed_as(state, key)
     if number is None:
-        return _forget(state, now, (), (), activities, records)
-    facts, edges = knowledge.facts.by_entity[number], knowledge.edges.by_entity[number]
-    return _forget(state, now, facts.tolist(), edges.tolist(), activities, records)
+        return _forget(state, now, sorted(facts), (), activities, records)
+    facts.update(knowledge.facts.by_entity[number].tolist())
+    return _forget(state, now, sorted(facts), knowledge.edges.by_entity[number].tolist(), activities, records)
 
 
 def actor(state: State, name: str, now: int) -> _Decision:
@@ -99,6 +96,11 @@ def _forget(
     for id in suggestions:
         gone.update((("suggestion", id), ("proposal", id)))
         gone.update(("job", job) for job in room.jobs.find(id))
+        gone.update(  # What joined its evidence may say the same thing, and is now evidence for nothing.
+            ("heard", each)
+            for each in room.heard.find(id)
+            if suggestions.issuperset(room.heard.rows[each].suggestions)
+        )
     # Records that are spent by now are named too: a pinned handle, or a damaged log, may still have them.
     return list(forgot_events(facts, edges, sorted(gone), now)), len(facts)
 
@@ -111,6 +113,17 @@ def _sourced(state: State, matches: Callable[[Source], bool]) -> list[int]:
     facts = state.knowledge.facts
     ids = np.flatnonzero(facts.sourced.values).tolist()
     return [id for id in ids if (source := facts.body(id).source) and matches(source)]
+
+
+def _noticed_as(state: State, key: str) -> set[int]:
+    """The approved facts about a name, which the activity may have written with an Inc or a Ltd."""
+    facts, names = state.knowledge.facts, state.knowledge.entities.names
+    ids = np.flatnonzero(facts.sourced.values)
+    return {
+        id
+        for id, entity in zip(ids.tolist(), facts.entity.values[ids].tolist(), strict=True)
+        if entity != NONE and mention_key(names[entity]) == key
+    }
 
 
 def _activities(state: State, matches: Callable[[Activity], bool]) -> set[int]:
