@@ -281,3 +281,8 @@ def test_changes_follow_on_from_a_generation(mem, clock):
     ]
     assert (changes[0].fact, changes[1].fact.text, changes[2].edge.rel) == (None, "after", "knows")
     assert list(mem.changes(changes[-1].generation)) == []
+
+
+def test_an_acronym_that_opens_a_query_is_no_stop_word(mem):
+    id = mem.remember("works in IT").id
+    assert [hit.id for hit in mem.recall("IT department").facts] == [id]

@@ -33,7 +33,7 @@ _VERSION = 2  # Raise it whenever `Analyzer.document` gives other terms.
 _START = 5  # So many letters of a long word stand in for its stem, where the right stemmer is not in use.
 
 _QUESTION_MARKS = frozenset("?？؟")
-_CAPITALIZED = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]+")
+_CAPITALIZED = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]+|\b[A-Z]{2,}\b")
 _is_han = partial(begins_in, HAN)
 _is_hangul = partial(begins_in, HANGUL)
 _is_alphabetic = partial(begins_in, UNSPACED_ALPHABETS)
