@@ -17,6 +17,8 @@ from heedful_conformance.memory_machine import MemoryMachine
 from heedful_conformance.racer import news_of
 from heedful_conformance.store_scope import OpenStore, RawBytes, Scope, race
 
+_PHASES = (Phase.generate, Phase.shrink)
+
 
 class BehaviourSuite:
     """Subclass it as you would `StoreSuite`, with the same fixtures and one more, `shared_url`.
@@ -203,7 +205,8 @@ class BehaviourSuite:
                 derandomize=True,
                 database=None,
                 deadline=None,
-                phases=[Phase.generate, Phase.shrink],
+                phases=_PHASES,
+                report_multiple_bugs=False,
                 suppress_health_check=list(HealthCheck),
             ),
         )

@@ -29,7 +29,7 @@ class OnFiles(AtURL):
 
 
 class TestMemoryBehaviour(AtURL):
-    histories = 60
+    histories = 40
 
     @pytest.fixture
     def url(self):

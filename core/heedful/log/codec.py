@@ -69,7 +69,7 @@ def unseal(entry: Entry) -> Event:
         raise corrupt(f"the payload of log entry {entry.position} fails its checksum")
     try:
         return Event(skeleton, decode_payload(skeleton, body), entry.vector, entry.position)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise corrupt(f"the payload of log entry {entry.position} cannot be read: {error}") from None
 
 
@@ -83,7 +83,7 @@ def unseal_skeleton(entry: Entry) -> Any:
         raise newer_format("this memory", version)
     try:
         return _decoder(AnySkeleton).decode(body)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise corrupt(f"log entry {entry.position} cannot be read: {error}") from None
 
 

@@ -88,7 +88,7 @@ def read(numbered: Iterable[tuple[int, str]], indexing: Indexing) -> State:
     state.apply(batch)
     if not isinstance(last, log.Loaded):
         raise HeedfulError("corrupt", "the dump is cut short: its closing line is missing; copy it again")
-    sound = last == _closing(checksum.hexdigest(), last.at, last.next_ids)
+    sound = last == _closing(checksum.hexdigest(), state.ledger.clock, state.room.next_ids)
     fault = first_fault(state) if sound else "its checksum differs"
     if fault:
         raise HeedfulError("corrupt", f"the dump was changed or damaged: {fault}; copy it again")
