@@ -28,6 +28,16 @@ class App:
     def reader(self, *, pinned: bool = False) -> heedful.Memory:
         return self._memory(create=False, read_only=True, pinned=pinned)
 
+    def reader_or_empty(self) -> heedful.Memory:
+        """An agent recalls before anything is stored. That is no failure, and makes no file."""
+        try:
+            return self.reader()
+        except heedful.HeedfulError as error:
+            if error.code != "not_found":
+                raise
+            self.warn(f"nothing is stored yet: {error}")
+        return click.get_current_context().with_resource(heedful.open("memory://", config=self.config))
+
     def writer(self, *, create: bool = False) -> heedful.Memory:
         """Only a verb that makes sense on an empty memory may *create* one."""
         return self._memory(create=create)

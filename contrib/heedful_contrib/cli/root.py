@@ -19,7 +19,8 @@ _VERBS = {
         "importing": "remember-many",
     },
     "Read facts": {
-        "asking": "recall get history tags-of facts edges entities tags stats generation was-done changes path"
+        "asking": "recall get history tags-of facts edges entities tags stats "
+        "generation was-done changes path"
     },
     "Notice": {
         "noticing": "notice propose observe scan outcomes classify policy set-policy",

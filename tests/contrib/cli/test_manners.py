@@ -21,7 +21,9 @@ HOSTILE = "[red]x[/red] [/oops] \x1b]0;title\x07 \x9b2J \u202eback\nforged"
     + ["workspace list", "worker --once", "review", "load nothing.jsonl", "migrate memory.db to.db"],
 )
 def test_a_mistyped_path_makes_no_store(cli, tmp_path, verb):
-    assert cli.run(*verb.split()).status
+    result = cli.run(*verb.split())
+    lists = verb in ("recall x", "facts", "stats", "inbox")
+    assert (result.status == 0, "warning: nothing is stored yet" in result.err) == (lists, lists)
     assert not list(tmp_path.iterdir())
 
 

@@ -156,7 +156,7 @@ def test_workspace(cli):
     assert cli.json("workspace", "reindex") == 0 and cli.json("workspace", "scan") == {}
     assert "sound" in cli("workspace", "verify")
     assert cli.json("workspace", "delete", "sales") is True
-    cli.refused("not_found", "--name", "sales", "stats")
+    cli.refused("not_found", "--name", "sales", "verify")
 
 
 def test_upkeep_and_copies(cli):

@@ -31,7 +31,7 @@ def _budget(text: str) -> int | None:
 @options.times
 def recall(app: App, **given: Any) -> None:
     """Print the block of facts that best answer a query."""
-    recalled = app.reader().recall(**given)
+    recalled = app.reader_or_empty().recall(**given)
     app.show(recalled, views.block)
     if given["explain"] and recalled.facts and not app.json:
         screen.say()
@@ -72,7 +72,7 @@ def tags_of(app: App, id: int) -> None:
 @options.times
 def facts(app: App, **given: Any) -> None:
     """List the facts that match exactly, unranked."""
-    app.show(app.reader().facts(**given), views.facts)
+    app.show(app.reader_or_empty().facts(**given), views.facts)
 
 
 @verb
@@ -81,31 +81,33 @@ def facts(app: App, **given: Any) -> None:
 def edges(app: App, **given: Any) -> None:
     """List the links between entities."""
     columns = ("id", "src", "rel", "dst", "provenance", "valid_from", "valid_to")
-    app.show(app.reader().edges(**given), lambda found: screen.table(_picked(found, columns), "No edges."))
+    app.show(
+        app.reader_or_empty().edges(**given), lambda found: screen.table(_picked(found, columns), "No edges.")
+    )
 
 
 @verb
 def entities(app: App) -> None:
     """List the entities."""
-    app.show(app.reader().entities(), screen.lines)
+    app.show(app.reader_or_empty().entities(), screen.lines)
 
 
 @verb
 def tags(app: App) -> None:
     """List the tags."""
-    app.show(app.reader().tags(), screen.lines)
+    app.show(app.reader_or_empty().tags(), screen.lines)
 
 
 @verb
 def stats(app: App) -> None:
     """Show the memory in numbers."""
-    app.show(app.reader().stats(), views.record)
+    app.show(app.reader_or_empty().stats(), views.record)
 
 
 @verb
 def generation(app: App) -> None:
     """Print a number that grows with every write."""
-    number = app.reader().generation()
+    number = app.reader_or_empty().generation()
     app.show(number, str(number))
 
 
@@ -113,7 +115,7 @@ def generation(app: App) -> None:
 @click.argument("request_id")
 def was_done(app: App, request_id: str) -> None:
     """Say whether the write with this request id has landed."""
-    done = app.reader().was_done(request_id)
+    done = app.reader_or_empty().was_done(request_id)
     app.show(done, "yes" if done else "no")
 
 
@@ -121,7 +123,9 @@ def was_done(app: App, request_id: str) -> None:
 @options.number("--after", default=0, help="The last generation that you have seen.")
 def changes(app: App, after: int) -> None:
     """List what has happened since a generation."""
-    app.show(app.reader().changes(after), lambda all: screen.table(map(_changed, all), "No changes."))
+    app.show(
+        app.reader_or_empty().changes(after), lambda all: screen.table(map(_changed, all), "No changes.")
+    )
 
 
 @verb

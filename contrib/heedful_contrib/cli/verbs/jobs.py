@@ -21,7 +21,7 @@ def research(app: App, **given: Any) -> None:
 @verb
 def jobs(app: App) -> None:
     """List the jobs, oldest first."""
-    found = app.reader().jobs()
+    found = app.reader_or_empty().jobs()
     columns = ("id", "status", "suggestion", "by", "worker", "result", "text")
     rows = ({column: getattr(job, column) for column in columns} for job in found)
     app.show(found, lambda _: screen.table(rows, "No jobs."))

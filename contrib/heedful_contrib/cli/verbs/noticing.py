@@ -85,7 +85,7 @@ def scan(app: App, request_id: str | None) -> None:
 @options.number("--limit", default=100, help="The most to list.")
 def outcomes(app: App, **given: Any) -> None:
     """List recent activity, with the gate that stopped each."""
-    app.show(app.reader().outcomes(**given), views.outcomes)
+    app.show(app.reader_or_empty().outcomes(**given), views.outcomes)
 
 
 @verb
@@ -104,7 +104,7 @@ def classify(app: App, text: str) -> None:
 @verb
 def policy(app: App) -> None:
     """Show the policy in force."""
-    app.show(app.reader().policy(), views.record)
+    app.show(app.reader_or_empty().policy(), views.record)
 
 
 @verb

@@ -14,7 +14,7 @@ from ..app import App, verb
 @options.viewer
 def inbox(app: App, viewer: str | None) -> None:
     """List the open suggestions, best first."""
-    suggestions = app.reader().inbox(viewer)
+    suggestions = app.reader_or_empty().inbox(viewer)
     app.show(suggestions, views.inbox)
     if not app.json and any(each.visibility == "private" for each in suggestions):
         screen.note("Approving a private suggestion shares its text with everyone who uses this memory.")
@@ -80,7 +80,9 @@ def undismiss(app: App, name: str, **given: Any) -> None:
 @options.viewer
 def dismissals(app: App, viewer: str | None) -> None:
     """List what is suppressed."""
-    app.show(app.reader().dismissals(viewer), lambda all: screen.table(map(_row, all), "No dismissals."))
+    app.show(
+        app.reader_or_empty().dismissals(viewer), lambda all: screen.table(map(_row, all), "No dismissals.")
+    )
 
 
 def _row(each: heedful.Dismissal) -> dict[str, object]:
