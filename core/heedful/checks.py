@@ -36,6 +36,8 @@ def _utf8_size(value: str, what: str) -> int:
 
 
 def text(value: object, what: str = "text", limit: int = MAX_TEXT_BYTES, *, blank: bool = False) -> str:
+    if type(value) is str and 0 < len(value) <= limit and value.isascii() and not value.isspace():
+        return value
     if not isinstance(value, str):
         raise invalid(f"{what} must be a string, not {type(value).__name__}")
     if len(value) > limit or _utf8_size(value, what) > limit:

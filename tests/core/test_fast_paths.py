@@ -15,7 +15,7 @@ from heedful.facts import similar
 from heedful.facts.sketches import Sketches
 from heedful.facts.times import EARLIEST, LATEST, to_datetime, to_datetimes, to_micros
 from heedful.text import folding, names
-from heedful.text.words import words
+from heedful.text.words import Analyzer, sketch, words
 
 quick = settings(derandomize=True, max_examples=300, deadline=None)
 ascii_texts = st.text("abcnst ABC019_'+#-.,?\t\n\x1c\x00", max_size=40)
@@ -79,8 +79,8 @@ def test_names_are_found_in_ascii_as_in_any_text(text, known):
 
 @quick
 @given(any_texts)
-def test_a_text_has_the_words_of_its_chunks(text):
-    assert words(text) == [word for chunk in text.split() for word in words(chunk)]
+def test_the_sketch_of_a_texts_chunks_is_that_of_its_words(text):
+    assert Analyzer().read(text, "an entity")[1] == sketch(words(text))
 
 
 @pytest.mark.parametrize("length", [1, 3, 12, 60, 400])
@@ -89,7 +89,7 @@ def test_sketches_keep_every_text_that_is_half_alike(length):
     vocabulary = [f"w{number}" for number in range(length * 3 // 2 + 1)]
     texts = [set(draw.sample(vocabulary, draw.randint(length // 2 + 1, length))) for _ in range(100)]
     sketches = Sketches()
-    sketches.add([" ".join(text) for text in texts])
+    sketches.add(list(map(sketch, texts)))
     for own in texts:
         alike = {id for id, other in enumerate(texts) if jaccard(own, other) >= 0.5}
         assert alike <= set(sketches.half_alike(own, np.arange(100)).tolist())
@@ -97,9 +97,8 @@ def test_sketches_keep_every_text_that_is_half_alike(length):
 
 def test_sketches_rule_out_strangers_and_the_forgotten():
     sketches = Sketches()
-    sketches.add(
-        ["lives in Berlin with two cats", "prefers calls in the morning", "lives in Berlin with cats"]
-    )
+    texts = ["lives in Berlin with two cats", "prefers calls in the morning", "lives in Berlin with cats"]
+    sketches.add([sketch(words(text)) for text in texts])
     sketches.remove(2)
     assert sketches.half_alike(set(words("Lives in Berlin with a cat")), np.arange(3)).tolist() == [0]
 

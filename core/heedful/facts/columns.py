@@ -126,7 +126,7 @@ class Postings:
 
     def mask(self, label: int, size: int) -> Mask:
         """Which of the *size* ids so far have *label*. The array is shared: do not change it."""
-        mask = self._masks[label] = self._masks.pop(label, None) or Column(np.bool_)
+        mask = self._masks[label] = self._masks.pop(label) if label in self._masks else Column(np.bool_)
         if len(self._masks) > _MASKS_KEPT:
             del self._masks[next(iter(self._masks))]  # The least recently used.
         if (covered := len(mask.values)) < size:

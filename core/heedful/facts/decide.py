@@ -16,10 +16,10 @@ from heedful.log.events import EdgePayload, Ended, Event, FactPayload, Linked, S
 
 def remember(knowledge: Knowledge, drafts: Sequence[Draft], now: int) -> list[Event]:
     events: list[Event] = []
-    newcomers: dict[str, str] = {}
+    spellings = knowledge.entities.spellings()
     for id, draft in enumerate(drafts, len(knowledge.facts)):
         try:
-            events.append(_stated(knowledge, id, draft, now, newcomers))
+            events.append(_stated(knowledge, id, draft, now, spellings))
         except HeedfulError as error:
             raise (of_item(len(events), error) if len(drafts) > 1 else error) from None
     return events
@@ -106,8 +106,8 @@ def link(
         stop = max(start, edges.valid_from.values.item(version))
         if stop < edges.valid_to.values[version]:
             events.append(Event(Unlinked(now, version, stop)))
-    newcomers: dict[str, str] = {}
-    src, dst = (knowledge.entities.spelling(name, newcomers) for name in (ends.src, ends.dst))
+    spellings = knowledge.entities.spellings()
+    src, dst = spellings[ends.src], spellings[ends.dst]
     linked = Linked(now, len(edges), valid_from, provenance=provenance)
     return [*events, Event(linked, EdgePayload(src, ends.rel, dst))], linked.id
 
@@ -127,19 +127,21 @@ def _successor(knowledge: Knowledge, id: int, draft: Draft, now: int, *, correct
         for field in ("entity", "key", "thread", "tags", "metadata")
         if getattr(draft, field) is None
     }
-    event = _stated(knowledge, len(knowledge.facts), replace(draft, **inherited), now, {})
+    event = _stated(
+        knowledge, len(knowledge.facts), replace(draft, **inherited), now, knowledge.entities.spellings()
+    )
     event.skeleton.revises, event.skeleton.corrects = id, corrects
     return event
 
 
-def _stated(knowledge: Knowledge, id: int, draft: Draft, now: int, newcomers: dict[str, str]) -> Event:
+def _stated(knowledge: Knowledge, id: int, draft: Draft, now: int, spellings: dict[str, str]) -> Event:
     start = now if draft.valid_from is None else draft.valid_from
     if draft.valid_to is not None and draft.valid_to < start:
         raise invalid(
             f"valid_to ({_shown(draft.valid_to)}) is before valid_from ({_shown(start)}); "
             "give an earlier valid_from"
         )
-    entity = draft.entity and knowledge.entities.spelling(draft.entity, newcomers)
+    entity = draft.entity and spellings[draft.entity]
     return Event(
         Stated(now, id, draft.valid_from, draft.valid_to),
         FactPayload(

@@ -13,7 +13,7 @@ from heedful.facts.vectors import Space
 from heedful.log.events import Event, Modelled
 from heedful.log.snapshot import nest, pack, part, unpack
 from heedful.ports import Arrays, TextIndex, VectorIndex
-from heedful.text.words import Analyzer
+from heedful.text.words import Analyzer, sketch, words
 
 _REINDEX_BATCH = 20_000
 
@@ -44,13 +44,15 @@ class Knowledge:
 
     def add_facts(self, events: Sequence[Event]) -> None:
         self.facts.add(events)
-        self.sketches.add(["" if event.payload is None else event.payload.text for event in events])
-        whole = [event for event in events if event.payload is not None]
-        if whole:
-            document = self.analyzer.document
-            # The garbage collector soon stops visiting a tuple of strings, but never a list.
-            terms = [tuple(document(event.payload.text, event.payload.entity)) for event in whole]
-            self.text_index.add([event.skeleton.id for event in whole], terms)
+        ids, documents, sketches = [], [], [0] * len(events)
+        for number, event in enumerate(events):
+            if event.payload is not None:
+                terms, sketches[number] = self.analyzer.read(event.payload.text, event.payload.entity)
+                ids.append(event.skeleton.id)
+                documents.append(tuple(terms))  # The garbage collector would keep visiting a list.
+        self.sketches.add(sketches)
+        if ids:
+            self.text_index.add(ids, documents)
 
     def add_vectors(self, events: Sequence[Event]) -> None:
         by_number = {space.number: space for space in self.spaces}
@@ -134,7 +136,9 @@ class Knowledge:
         else:
             self.text_index = self.build_text_index()
             facts = self.facts
-            self.sketches.add([facts.body(id).text if id in facts else "" for id in range(len(facts))])
+            self.sketches.add(
+                [sketch(words(facts.body(id).text)) if id in facts else 0 for id in range(len(facts))]
+            )
         return True
 
     @property

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from heedful.facts.columns import NONE
 from heedful.log.snapshot import pack, unpack
 from heedful.ports import Arrays
+from heedful.text.folding import Memo
 from heedful.text.names import Gazetteer, name_key
 
 
@@ -68,10 +69,15 @@ class Entities(Labels):
         number = self.numbers.get(name)
         return self._by_key.get(name_key(name)) if number is None else number
 
-    def spelling(self, name: str, newcomers: dict[str, str]) -> str:
-        """How to log *name*. *newcomers* gathers the entities that this commit introduces."""
-        number = self.find(name)
-        return newcomers.setdefault(name_key(name), name) if number is None else self.names[number]
+    def spellings(self) -> dict[str, str]:
+        """How one commit logs each name. An entity that it introduces keeps its first spelling."""
+        newcomers: dict[str, str] = {}
+
+        def spelling(name: str) -> str:
+            number = self.find(name)
+            return newcomers.setdefault(name_key(name), name) if number is None else self.names[number]
+
+        return Memo(spelling, 65_536)
 
     @cached_property
     def gazetteer(self) -> Gazetteer:

@@ -1,34 +1,21 @@
 """128 bits a fact, one set for each of its words, that rule out nearly all facts as repeats of a text."""
 
-from collections.abc import Iterable
-from functools import reduce
-from operator import or_
-from zlib import crc32
+from collections.abc import Sequence
 
 import numpy as np
 
 from heedful.facts.columns import Column, load_columns, save_columns
 from heedful.ports import Arrays, Ids
-from heedful.text.folding import Memo
-from heedful.text.words import words
+from heedful.text.words import sketch
 
 _LOW = 2**64 - 1
-
-
-def _sketch(found: Iterable[str]) -> int:
-    bits = 0
-    for word in found:
-        bits |= 1 << crc32(word.encode()) % 128
-    return bits
 
 
 class Sketches:
     def __init__(self) -> None:
         self._low, self._high = Column(np.uint64), Column(np.uint64)
-        self._of_chunk = Memo[str, int](lambda chunk: _sketch(words(chunk)), 65_536).__getitem__
 
-    def add(self, texts: Iterable[str]) -> None:
-        sketches = [reduce(or_, map(self._of_chunk, text.split()), 0) for text in texts]
+    def add(self, sketches: Sequence[int]) -> None:
         self._low.extend([bits & _LOW for bits in sketches])
         self._high.extend([bits >> 64 for bits in sketches])
 
@@ -41,7 +28,7 @@ class Sketches:
         Each bit that only the fact has adds at least one word to the union, and each bit that only *own*
         has takes at least one from the intersection.
         """
-        bits = _sketch(own)
+        bits = sketch(own)
         low, high = self._low.values.take(ids), self._high.values.take(ids)
         size = np.bitwise_count(low) + np.bitwise_count(high)
         common = np.bitwise_count(low & (bits & _LOW)) + np.bitwise_count(high & (bits >> 64))

@@ -62,7 +62,7 @@ class Keeper:
         """Work on a replica of its own, so that no call waits for it."""
         try:
             if self._behind(share=8):
-                own = Replica(self.store, self.name, self.replica.indexing)
+                own = Replica(self.store, self.name, self.replica.indexing, gentle=True)
                 own.catch_up(own.current_head())
                 if own.saved_at == own.position or self.store.save_snapshot(self.name, *own.capture()):
                     self.replica.saved_at = own.position

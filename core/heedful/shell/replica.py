@@ -1,5 +1,6 @@
 """One process's copy of a memory's state, kept level with its log."""
 
+import time
 from collections.abc import Iterator, Sequence
 
 import msgspec
@@ -12,6 +13,7 @@ from heedful.ports import Entry, Head, MemoryStore
 from heedful.state import State
 
 _PAGE = 8192
+_BURST, _PAUSE = 64, 0.0005
 
 
 class Mark(msgspec.Struct):
@@ -23,13 +25,22 @@ class Mark(msgspec.Struct):
 
 
 class Replica:
-    """It takes no lock: its user sees that one thread at a time does."""
+    """It takes no lock: its user sees that one thread at a time does.
+
+    A *gentle* one folds in short bursts, for a busy thread makes the others wait 5 ms at each system call.
+    """
 
     def __init__(
-        self, store: MemoryStore, name: str, indexing: Indexing, *, from_snapshot: bool = True
+        self,
+        store: MemoryStore,
+        name: str,
+        indexing: Indexing,
+        *,
+        from_snapshot: bool = True,
+        gentle: bool = False,
     ) -> None:
         self.store, self.name, self.indexing = store, name, indexing
-        self._from_snapshot = from_snapshot
+        self._from_snapshot, self._gentle = from_snapshot, gentle
         self.reset()
 
     def reset(self) -> None:
@@ -97,7 +108,12 @@ class Replica:
                 if self._from_snapshot:
                     self._load_snapshot(head)
             for page in self.pages(self.position, head.position):
-                self._fold([codec.unseal(entry) for entry in page], page)
+                step = _BURST if self._gentle else len(page)
+                for start in range(0, len(page), step):
+                    entries = page[start : start + step]
+                    self._fold([codec.unseal(entry) for entry in entries], entries)
+                    if self._gentle:
+                        time.sleep(_PAUSE)
             fault = self.state.fault or (self.position != head.position and "the log's last entry is missing")
             if not fault:
                 return head

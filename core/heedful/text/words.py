@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
+from zlib import crc32
 
 import Stemmer  # type: ignore[import-not-found]
 
@@ -29,7 +30,7 @@ from heedful.text.names import name_key
 
 STOP_WEIGHT = 0.1  # Every other term of a query weighs more.
 ASKS = "?"  # The term of a fact that has a question mark.
-_VERSION = 2  # Raise it whenever `Analyzer.document` gives other terms.
+_VERSION = 2  # Raise it whenever `Analyzer.read` gives other terms or bits.
 _START = 5  # So many letters of a long word stand in for its stem, where the right stemmer is not in use.
 
 _QUESTION_MARKS = frozenset("?？؟")
@@ -54,6 +55,14 @@ def words(text: str) -> list[str]:
     return found
 
 
+def sketch(found: Iterable[str]) -> int:
+    """128 bits, with one set for each word."""
+    bits = 0
+    for word in found:
+        bits |= 1 << crc32(word.encode()) % 128
+    return bits
+
+
 class Analyzer:
     """Turns facts and queries into terms. Threads may share it.
 
@@ -63,7 +72,7 @@ class Analyzer:
 
     def __init__(self, languages: Sequence[str] = ()) -> None:
         self._stemmers = stemmers_by_script(list(languages), Stemmer.algorithms())
-        self._terms = Memo(self._terms_of, 65_536)
+        self._chunks = Memo(self._read_chunk, 65_536)
         self._query_stems = Memo(self._stems, 4096)
         names = ",".join(name for script in sorted(self._stemmers) for name in self._stemmers[script])
         self.fingerprint = (
@@ -72,11 +81,19 @@ class Analyzer:
 
     def document(self, text: str, entity: str | None = None) -> list[str]:
         """The terms to index for a fact, repeats included."""
-        known = self._terms
+        return self.read(text, entity)[0]
+
+    def read(self, text: str, entity: str | None) -> tuple[list[str], int]:
+        """A fact's `document`, and the `sketch` of its text's words, in one pass."""
+        known, bits = self._chunks, 0
         terms: list[str] = []
-        for chunk in (f"{entity} {text}" if entity else text).split():
-            terms += known[chunk]
-        return terms
+        for chunk in entity.split() if entity else ():
+            terms += known[chunk][0]
+        for chunk in text.split():
+            own_terms, own_bits = known[chunk]
+            terms += own_terms
+            bits |= own_bits
+        return terms, bits
 
     def query(self, text: str) -> dict[str, float]:
         """The weight of each term of a query. Stop words have `STOP_WEIGHT`."""
@@ -98,6 +115,9 @@ class Analyzer:
                 for term, weight in _weigh_run(word) if is_unspaced(word) else self._weigh_word(word):
                     weights[term] = max(weight, weights.get(term, 0))
         return weights
+
+    def _read_chunk(self, chunk: str) -> tuple[tuple[str, ...], int]:
+        return self._terms_of(chunk), sketch(words(chunk))
 
     def _terms_of(self, chunk: str) -> tuple[str, ...]:
         terms = [] if _QUESTION_MARKS.isdisjoint(chunk) else [ASKS]

@@ -1,10 +1,12 @@
 """What heedful is measured on against itself. Each row is a pair: a cost, and the cost that it is held to."""
 
+import gc
 import json
 import statistics
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -94,7 +96,7 @@ def slowest_write(data, engine):
     """Write on until a snapshot has been saved unasked, and hold the slowest to a whole snapshot's time."""
     [snapshot] = engine.folder.rglob("*.snapshot")
     facts, times = data.more_facts(20_000), []
-    with engine.open() as memory:
+    with engine.open() as memory, _frozen_heap():
         saved = snapshot.stat().st_mtime
         while snapshot.stat().st_mtime == saved:
             times.append(timing.seconds(partial(memory.remember, **facts[len(times) % len(facts)])))
@@ -114,6 +116,16 @@ def noticing(data, contestants):
                 calls = [partial(getattr(memory, verb), remark, actor="ann") for remark in remarks]
                 rows[verb][name] = statistics.mean(timing.interleaved({name: calls}, warm=True)[name])
     return rows
+
+
+@contextmanager
+def _frozen_heap():
+    """Or the slowest write would be the one in which the collector walks this benchmark's own data."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 def _fast_clock():
