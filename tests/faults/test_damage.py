@@ -144,3 +144,21 @@ def test_a_journal_cut_at_any_byte_opens_to_a_whole_prefix(tmp_path, clock, snap
         with place.open(clock=clock) as memory:
             assert dump_of(memory) == after
     report({"cuts": len(cuts)})
+
+
+@pytest.mark.parametrize("lost", ["the forgetting", "the fact too"])
+def test_recover_believes_a_snapshot_only_about_the_facts_that_it_knew(tmp_path, clock, lost):
+    place, backups = Place("journal", tmp_path / "store"), {}
+    with place.open(clock=clock) as memory:
+        backups["the fact too"] = place.log_file.read_bytes()
+        memory.remember("zqforgotten")
+        backups["the forgetting"] = place.log_file.read_bytes()
+        memory.forget(0)
+        memory.checkpoint()
+    place.log_file.write_bytes(backups[lost])
+    clock.advance(days=1)
+    with place.open(clock=clock) as memory:
+        memory.remember("came after the backup was put back")
+    heedful.recover(place.url, target := InMemoryStore())
+    texts = [fact.text for fact in heedful.open(target, clock=clock).export()]
+    assert texts == ["came after the backup was put back"]

@@ -7,6 +7,7 @@ import numpy as np
 
 from heedful.errors import HeedfulError
 from heedful.facts.knowledge import Indexing
+from heedful.facts.timeline import Timeline
 from heedful.facts.times import EARLIEST
 from heedful.log import codec
 from heedful.log import events as log
@@ -38,8 +39,8 @@ def salvage(entries: Iterable[Entry], snapshot: State | None, indexing: Indexing
     knowledge = state.knowledge
     facts, edges = knowledge.facts, knowledge.edges
     if snapshot is not None:
-        mender.forgotten_facts.update(np.flatnonzero(~snapshot.knowledge.facts.kept.values).tolist())
-        mender.forgotten_edges.update(np.flatnonzero(~snapshot.knowledge.edges.kept.values).tolist())
+        mender.forgotten_facts.update(_forgotten(snapshot.knowledge.facts, facts))
+        mender.forgotten_edges.update(_forgotten(snapshot.knowledge.edges, edges))
     gone = [id for id in range(len(facts)) if id not in facts or id in mender.forgotten_facts]
     unfounded = np.isin(edges.provenance.values, gone) | ~edges.kept.values
     gone_edges = [id for id in range(len(edges)) if unfounded[id] or id in mender.forgotten_edges]
@@ -52,6 +53,15 @@ def salvage(entries: Iterable[Entry], snapshot: State | None, indexing: Indexing
         dropped_edges=[id for id in gone_edges if id not in mender.forgotten_edges],
         unexplained=mender.unexplained,
     )
+
+
+def _forgotten(witness: Timeline, rows: Timeline) -> list[int]:
+    """A log put back from a backup may have given an id to another row than the one that *witness* knew."""
+    return [
+        id
+        for id in np.flatnonzero(~witness.kept.values).tolist()
+        if id not in rows or rows.recorded_at.values[id] == witness.recorded_at.values[id]
+    ]
 
 
 def _readable(entries: Iterable[Entry]) -> Iterator[Event]:
