@@ -15,6 +15,8 @@ from heedful.log.snapshot import nest, pack, part, unpack
 from heedful.notice.room import Room
 from heedful.ports import Arrays
 
+_FACTS_AT_ONCE = 2**17  # It bounds the memory that indexing a large batch borrows.
+
 
 class Erasure(msgspec.Struct):
     """Log positions: those that lose their payload, and those that go whole."""
@@ -106,7 +108,8 @@ class State:
     def _add(self, kind: type, run: Sequence[Event]) -> None:
         self._hollow.update(event.position for event in run if event.payload is None)
         if kind is log.Stated:
-            self.knowledge.add_facts(run)
+            for start in range(0, len(run), _FACTS_AT_ONCE):
+                self.knowledge.add_facts(run[start : start + _FACTS_AT_ONCE])
         elif kind is log.Linked:
             self.knowledge.edges.add(run)
         else:

@@ -72,7 +72,7 @@ class Analyzer:
 
     def __init__(self, languages: Sequence[str] = ()) -> None:
         self._stemmers = stemmers_by_script(list(languages), Stemmer.algorithms())
-        self._chunks = Memo(self._read_chunk, 65_536)
+        self._chunks = Memo(self._read_chunk, 2**18)
         self._query_stems = Memo(self._stems, 4096)
         names = ",".join(name for script in sorted(self._stemmers) for name in self._stemmers[script])
         self.fingerprint = (
