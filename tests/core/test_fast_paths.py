@@ -137,6 +137,21 @@ def test_a_tags_mask_follows_writes(history):
         assert np.flatnonzero(facts.tagged(facts.kept.values, [tag])).tolist() == plain
 
 
+def test_a_sqlite_head_follows_every_connections_writes(tmp_path):
+    draw = random.Random(0)
+    with heedful.open(tmp_path / "db") as one, heedful.open(tmp_path / "db") as other:
+        stores = [memory._session.store for memory in (one, other)]
+        for _ in range(20):
+            memory = draw.choice([one, other])
+            id = memory.remember("a fact").id
+            if draw.random() < 0.3:
+                memory.forget(id)
+                memory.maintain()
+            assert all(store.head("default") == store.heads()["default"] for store in stores * 2)
+        stores[0].drop("default")
+        assert [store.head("default") for store in stores] == [None, None]
+
+
 def test_rows_read_together_are_those_read_alone(history):
     facts, edges = history[1].facts, history[1].edges
     for known in [None, *moments()]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from heedful.facts.columns import NONE
 from heedful.facts.knowledge import Knowledge
@@ -27,6 +28,11 @@ def explore(knowledge: Knowledge, question: Question, settings: RecallSettings, 
         depth = settings.graph_depth if question.graph_depth is None else question.graph_depth
         reach.walk(depth, knowledge.edges.mask(question.times, now))
     return reach
+
+
+def _shortest_first(lists: list[NDArray[np.int32]]) -> Ids:
+    lists = sorted(lists, key=len)
+    return np.concatenate(lists, dtype=np.intp)
 
 
 class Reach:
@@ -103,10 +109,10 @@ class Reach:
     def _edges_of(self, ring: list[int], usable: Mask) -> Ids:
         """Each entity's edges, newest first. A hub comes last, so that it does not crowd out the rest."""
         postings = [self._edges.by_entity[entity][::-1] for entity in ring]
-        if not usable.take(np.concatenate(postings)).all():
-            postings = [ids[usable.take(ids)] for ids in postings]
-        postings.sort(key=len)
-        return np.concatenate(postings, dtype=np.intp)
+        ids = _shortest_first(postings)
+        if np.count_nonzero(usable[ids]) < len(ids):
+            return _shortest_first([own[usable.take(own)] for own in postings])
+        return ids
 
     def _newest(self, ring: list[int], mask: Mask, count: int) -> Ids:
         postings = [self._facts.by_entity[entity] for entity in ring]

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from heedful import HeedfulError
-from heedful.ports import StoreOptions
+from heedful.ports import Head, StoreOptions
 from heedful_adapters.stores.local import failures, files
 from heedful_adapters.stores.local.lock import FairLock
 from heedful_adapters.stores.sqlite import layout
@@ -26,6 +26,7 @@ class Database:
         self.lock = FairLock(f"{path}-", path, options.timeout)
         self._options = options
         self._idle: list[sqlite3.Connection] = []
+        self._heads: dict[sqlite3.Connection, tuple[object, dict[str, Head]]] = {}
         self._closed = False
         try:
             if os.path.isdir(path):
@@ -53,6 +54,19 @@ class Database:
         self._idle.append(db)
         if self._closed:
             self.close()
+
+    def head(self, db: sqlite3.Connection, name: str) -> Head | None:
+        """To ask whether anyone has written costs half as much as to read the head again."""
+        version = (
+            db.execute("PRAGMA data_version").fetchone(),
+            db.total_changes,
+        )  # Others' writes, and its own.
+        seen, heads = self._heads.get(db) or (None, {})
+        if version != seen:
+            _, heads = self._heads[db] = version, {}
+        if name not in heads and (log := layout.find(db, name)):
+            heads[name] = log.head
+        return heads.get(name)
 
     def close(self) -> None:
         self._closed = True

@@ -39,12 +39,11 @@ class SQLiteStore:
         try:  # Spelled out, for `_connection` would add a fifth to the cost of this, the commonest call.
             db = self._database.borrow()
             try:
-                log = layout.find(db, name)
+                return self._database.head(db, name)
             finally:
                 self._database.give_back(db)
         except FAILURES as error:
             raise self._database.explain(error) from error
-        return log.head if log else None
 
     def heads(self) -> Mapping[str, Head]:
         with self._connection() as db:
