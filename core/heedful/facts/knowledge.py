@@ -49,7 +49,7 @@ class Knowledge:
             if event.payload is not None:
                 terms, sketches[number] = self.analyzer.read(event.payload.text, event.payload.entity)
                 ids.append(event.skeleton.id)
-                documents.append(tuple(terms))  # The garbage collector would keep visiting a list.
+                documents.append(terms)
         self.sketches.add(sketches)
         if ids:
             self.text_index.add(ids, documents)

@@ -23,8 +23,7 @@ _YEAR = r"(?:1[89]|2[01])\d\d"
 _ORDINAL = r"(?:st|nd|rd|th)?\b"
 _UNIT = "day|week|month|year"
 _COUNT = rf"\d{{1,3}}|an?|{'|'.join(_COUNTS)}"
-_DATE = re.compile(
-    rf"""(?<![a-z0-9])(?:
+_DATE = rf"""(?xa)(?<![a-z0-9])(?:
       (?P<iso_year>{_YEAR})[-/年](?P<iso_month>\d\d?)(?:[-/月](?P<iso_day>\d\d?))?(?!\d)
     | (?:(?P<lead>in|during|since|of|last|early|late)\ )?
       (?:(?P<day_before>\d\d?){_ORDINAL}\ (?:of\ )?)?
@@ -37,9 +36,7 @@ _DATE = re.compile(
     | (?P<which>last|this)\ (?P<period>weekend|week|month|year)\b
     | (?:last|past)\ (?:(?P<recent_count>{_COUNT})\ )?(?P<recent_unit>{_UNIT})s?\b
     | (?P<ago_count>{_COUNT})\ (?P<ago_unit>{_UNIT})s?\ ago\b
-    )""",
-    re.VERBOSE | re.ASCII,
-)
+    )"""  # Slow to compile, so left until needed.
 # Every date has a digit or one of these, and most queries have neither.
 _HINT = re.compile(rf"\d|day|night|week|month|year|{'|'.join(_MONTHS)}")
 
@@ -53,12 +50,12 @@ def spans_named(query: str, now: int) -> list[Span]:
 
 
 def without_dates(query: str) -> str:
-    return _DATE.sub(" ", " ".join(query.lower().split()))
+    return re.sub(_DATE, " ", " ".join(query.lower().split()))
 
 
 def _spans(query: str, now: int) -> Iterator[Span]:
     today = _EPOCH + timedelta(days=now // DAY)
-    for match in _DATE.finditer(query):
+    for match in re.finditer(_DATE, query):
         try:
             days = _days(match, today)
         except (ValueError, OverflowError):  # "31 June" is only words.

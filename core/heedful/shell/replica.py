@@ -10,6 +10,7 @@ from heedful.facts.knowledge import Indexing
 from heedful.log import codec, snapshot
 from heedful.log.events import Event
 from heedful.ports import Entry, Head, MemoryStore
+from heedful.shell import collector
 from heedful.state import State
 
 _PAGE = 8192
@@ -123,7 +124,8 @@ class Replica:
                 raise codec.corrupt(fault)
 
     def _fold(self, events: Sequence[Event], entries: Sequence[Entry]) -> None:
-        self.state.apply(events)
+        with collector.paused_for(len(events)):
+            self.state.apply(events)
         self.mark.stamp = codec.stamp(entries[-1])
         self.mark.log_bytes += sum(map(codec.size, entries))
 

@@ -11,6 +11,7 @@ from heedful.facts.drafts import draft, drafts
 from heedful.facts.times import When, optional_micros
 from heedful.facts.values import Remembered
 from heedful.log.events import EdgePayload, Event
+from heedful.shell import collector
 from heedful.shell.handle import Handle
 from heedful.shell.session import request
 from heedful.state import State
@@ -54,7 +55,8 @@ class Writing(Handle):
             request(request_id, "remember_many", facts),
         )
         similar = self._similar
-        return [Remembered(id, similar, degraded) for id in range(first, first + len(facts))]
+        with collector.paused_for(len(facts)):
+            return [Remembered(id, similar, degraded) for id in range(first, first + len(facts))]
 
     def revise(
         self,
