@@ -1,9 +1,9 @@
 import pytest
 
-from heedful_conformance import StoreSuite
+from heedful_conformance import BehaviourSuite, StoreSuite
 
 
-class TestLMDBStore(StoreSuite):
+class OnLMDB:
     @pytest.fixture
     def open_store(self, tmp_path):
         from heedful_lmdb import open_store
@@ -13,3 +13,15 @@ class TestLMDBStore(StoreSuite):
     @pytest.fixture
     def raw_bytes(self, tmp_path):
         return lambda: b"".join(file.read_bytes() for file in tmp_path.iterdir())
+
+
+class TestLMDBStore(OnLMDB, StoreSuite):
+    pass
+
+
+class TestLMDBBehaviour(OnLMDB, BehaviourSuite):
+    histories = 3
+
+    @pytest.fixture
+    def shared_url(self, tmp_path):
+        return f"lmdb://{tmp_path}"
