@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from hashlib import blake2b
 from typing import Any
 from zlib import crc32
 
@@ -41,8 +42,6 @@ def newer_format(what: str, version: int) -> HeedfulError:
 
 
 def digest(*parts: object) -> str:
-    from hashlib import blake2b  # It loads OpenSSL, which a recall never needs.
-
     return blake2b(msgspec.json.encode(parts, order="deterministic"), digest_size=16).hexdigest()
 
 
