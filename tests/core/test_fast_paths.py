@@ -80,8 +80,9 @@ def test_names_are_found_in_ascii_as_in_any_text(text, known):
 
 @quick
 @given(any_texts)
-def test_the_sketch_of_a_texts_chunks_is_that_of_its_words(text):
-    assert Analyzer().read(text, "an entity")[1] == sketch(words(text))
+def test_one_reading_gives_the_document_and_the_sketch(text):
+    analyzer = Analyzer()
+    assert analyzer.read(text, "an entity") == (analyzer.document(text, "an entity"), sketch(words(text)))
 
 
 @pytest.mark.parametrize("length", [1, 3, 12, 60, 400])

@@ -81,14 +81,14 @@ class Analyzer:
 
     def document(self, text: str, entity: str | None = None) -> list[str]:
         """The terms to index for a fact, repeats included."""
-        return self.read(text, entity)[0]
+        terms: list[str] = []
+        for chunk in (f"{entity} {text}" if entity else text).split():
+            terms += self._chunks[chunk][0]
+        return terms
 
     def read(self, text: str, entity: str | None) -> tuple[list[str], int]:
         """A fact's `document`, and the `sketch` of its text's words, in one pass."""
-        known, bits = self._chunks, 0
-        terms: list[str] = []
-        for chunk in entity.split() if entity else ():
-            terms += known[chunk][0]
+        known, terms, bits = self._chunks, self.document("", entity), 0
         for chunk in text.split():
             own_terms, own_bits = known[chunk]
             terms += own_terms

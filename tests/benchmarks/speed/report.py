@@ -72,7 +72,7 @@ def chart(figures, path):
     axes.set_xlabel("heedful's cost over plugmem's (left is better)")
     axes.invert_yaxis()
     axes.grid(axis="y", alpha=0.3)
-    axes.legend(loc="upper left")
+    figure.legend(loc="outside upper right", ncols=4, frameon=False)
     figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
