@@ -6,9 +6,11 @@ import time
 from pathlib import Path
 
 from heedful.notice.classifier import classify
+from heedful.notice.classifier.model import KEYS
+from tests.benchmarks.classifier import phrasebook
 
 ENTITY_SETS = ("ewt", "wnut17", "btc")
-LABELLED = ("remember-seen", "remember-unseen")
+LABELLED = ("remember-dev", "remember-test")
 SHAPES = (
     "a",
     "A",
@@ -17,6 +19,7 @@ SHAPES = (
     "a.\n",
     "I moved to Berlin and ",
     "Met CardioNova. ",
+    "Al.\n",
     "北京",
     " ",
     "a@",
@@ -68,13 +71,17 @@ def is_noticed(finding):
     return bool(finding.signals and (finding.entities or alone.intersection(finding.signals)))
 
 
-def labelled(rows):
+def labelled(lines):
+    signals = {"none": None, "decision": "decision"}
+    rows = [
+        {"text": text, "signal": signals.get(label, "personal_fact"), "label": label} for label, text in lines
+    ]
     quiet = [classify(row["text"]) for row in rows if not row["signal"]]
-    slotted = [row for row in rows if "key" in row]
+    slotted = [row for row in rows if row["label"] in KEYS]
     for name in ("personal_fact", "decision"):
         yield name, signal(rows, name, lambda row, name=name: row["signal"] == name)
-    right = sum(classify(row["text"]).key == row["key"] for row in slotted)
-    yield "keys", {"right": percent(right, len(slotted))}
+    keyed = {(row["text"], key) for row in rows if (key := classify(row["text"]).key)}
+    yield "keys", agreement({(row["text"], row["label"]) for row in slotted}, keyed)
     yield "chatter", {"noticed": percent(sum(map(is_noticed, quiet)), len(quiet))}
 
 
@@ -121,7 +128,7 @@ def main():
     show("mean", {key: sum(each[key] for each in scores.values()) / len(scores) for key in scores["ewt"]})
     show("email_intent", signal(sets["email_intent"], "open_question_or_task", lambda row: row["task"]))
     for part in LABELLED:
-        for name, figures in labelled(read(Path(__file__).with_name(f"{part}.jsonl"))):
+        for name, figures in labelled(phrasebook.read(part)):
             show(f"{part} {name}", figures)
     for name, figures in locomo(args.locomo) if args.locomo else ():
         show(name, figures)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from heedful.notice.classifier import lexicon
-from heedful.notice.classifier.model import softmax, windows
+from heedful.notice.classifier.network import softmax
 
 FREE_TABLES = {2: lexicon.SHAPES, 3: 36, 4: 128, 5: lexicon.SUFFIXES}
 
@@ -63,7 +63,7 @@ class Learner:
         trail = []
         for n in range(self.depth):
             mask = self._mask(state)
-            wide = windows(state * mask)
+            wide = _windows(state * mask)
             change = np.maximum(wide @ self.weights[f"layer{n}"] + self.weights[f"bias{n}"], 0)
             trail.append((mask, wide, change > 0))
             state = state + change if n else change
@@ -88,17 +88,17 @@ class Learner:
 
     def tag_loss(self, state, examples):
         """Cross-entropy of a tag for each word."""
-        error = softmax(state @ self.weights["output"] + self.weights["bias"])
+        error = softmax(state @ self.weights["output"] + self.weights["bias"]).astype(np.float32)
         error[np.arange(len(error)), np.concatenate([tags for _, tags in examples])] -= 1
         return {"output": state.T @ error, "bias": error.sum(axis=0)}, error @ self.weights["output"].T
 
     def sentence_loss(self, state, examples):
-        """Cross-entropy of a yes or no for each example, read from the greatest state over its words."""
+        """Cross-entropy of a label for each example, read from the greatest state over its words."""
         lengths = [len(rows) for rows, _ in examples]
         peaks = np.maximum.reduceat(state, np.cumsum([0, *lengths[:-1]]))
         mask = self._mask(peaks)
-        odds = (peaks * mask) @ self.weights["output"] + self.weights["bias"]
-        error = 1 / (1 + np.exp(-odds)) - np.float32([[label] for _, label in examples])
+        error = softmax((peaks * mask) @ self.weights["output"] + self.weights["bias"]).astype(np.float32)
+        error[np.arange(len(error)), [int(label) for _, label in examples]] -= 1
         back = np.repeat(error @ self.weights["output"].T * mask, lengths, axis=0)
         back *= state == np.repeat(peaks, lengths, axis=0)
         return {"output": (peaks * mask).T @ error, "bias": error.sum(axis=0)}, back
@@ -108,3 +108,8 @@ class Learner:
 
     def _noise(self, rows, columns, scale):
         return self.random.standard_normal((rows, columns), np.float32) * scale
+
+
+def _windows(state):
+    """Each word's state between those of its two neighbours."""
+    return state.take(np.arange(len(state))[:, None] + [-1, 0, 1], 0, mode="clip").reshape(len(state), -1)

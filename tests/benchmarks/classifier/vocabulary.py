@@ -1,4 +1,4 @@
-"""Gathers word knowledge: vectors from BERT and RoBERTa, case from XLM-R, and the SCOWL dictionary."""
+"""Gathers word knowledge: vectors from BERT, MiniLM and RoBERTa, case from XLM-R, and SCOWL's words."""
 
 import json
 from collections import defaultdict
@@ -14,11 +14,12 @@ DIMENSIONS = 160
 
 
 def pieces():
-    """BERT's words and beginnings of words, with their vectors."""
+    """BERT's words and beginnings of words, with its vectors and MiniLM's side by side."""
     model = "google-bert/bert-base-uncased"
     tokens = Path(hf_hub_download(model, "vocab.txt")).read_text(encoding="utf-8").split("\n")
     rows = {t: row for row, t in enumerate(tokens) if t and t.isascii() and not (t[1:] and t[0] in "#[")}
-    return list(rows), _vectors(model, list(rows.values()))
+    models = (model, "sentence-transformers/all-MiniLM-L6-v2")
+    return list(rows), np.hstack([_vectors(each, list(rows.values())) for each in models])
 
 
 def capitals():

@@ -9,7 +9,19 @@ def names(text, *known):
 
 
 @pytest.mark.parametrize(
-    "name", ["CardioNova", "Acme", "Globex", "Quorvex", "Zyntra Health", "Coca-Cola", "Åkesson"]
+    "name",
+    [
+        "CardioNova",
+        "Acme",
+        "Globex",
+        "Quorvex",
+        "Zyntra Health",
+        "Coca-Cola",
+        "Åkesson",
+        "Orbit",
+        "Summit",
+        "Harbor",
+    ],
 )
 @pytest.mark.parametrize(
     "sentence",
@@ -32,6 +44,11 @@ def test_a_business_name_is_found_in_a_business_sentence(sentence, name):
     [
         ("Met Acme, Globex and Initech today", ["Acme", "Globex", "Initech"]),
         ("Talked to Dr. Sarah Chen from Northwind Traders", ["Sarah Chen", "Northwind Traders"]),
+        ("Talked to Zoë Müller and Иван Петров", ["Zoë Müller", "Иван Петров"]),
+        ("Вера Иванова emailed Ludwig van der Berg", ["Вера Иванова", "Ludwig van der Berg"]),
+        ("Ramp, Notion, Square and Block are customers.", ["Ramp", "Notion", "Square", "Block"]),
+        ("Competitors include Acme, Drift and Good Harvest", ["Acme", "Drift", "Good Harvest"]),
+        ("Met with cardio nova about their Series A.", ["cardio nova"]),
         ("Встреча с Яндексом", ["Яндексом"]),
         ("Яндекс растёт. Вчера Иван Петров был в Москве.", ["Яндекс", "Иван Петров", "Москве"]),
         ("Συνάντηση με τον Γιώργο στην Αθήνα", ["Γιώργο", "Αθήνα"]),
@@ -47,6 +64,8 @@ def test_every_name_is_found_in_any_script_with_capitals(text, expected):
     "text",
     [
         "Thanks!",
+        "Marketing launched a campaign",
+        "Meeting with Sales about pricing",
         "Спасибо!",
         "They raised a Series A on Friday.",
         "The CEO says ARR is up.",

@@ -24,12 +24,79 @@ def test_a_meeting_note_scores_high():
         ("Fine. Let me know what they say.", "open_question_or_task", "Let me know what they say."),
         ("What is their runway?", "open_question_or_task", "What is their runway?"),
         ("It is at https://example.com/A?b=1.", "source_url", "https://example.com/A?b=1"),
-        ("I’m allergic to peanuts", "personal_fact", "I’m allergic"),
-        ("We agreed to ship on Friday", "decision", "agreed"),
+        ("I’m allergic to peanuts", "personal_fact", "I’m allergic to peanuts"),
+        ("Hi! We agreed to ship on Friday", "decision", "We agreed to ship on Friday"),
     ],
 )
 def test_a_signal_shows_its_evidence(text, signal, evidence):
     assert {span.signal: span.text for span in classify(text).evidence}[signal] == evidence
+
+
+WORDS = {
+    "finance_signal": "funding rounds, raise, raises, raised, raising, runways, burn, burns, burned, "
+    "burning, ARR, revenues, EBITDA, margins, cash",
+    "person_or_interaction": "meet, met, meetings, speak, speaks, spoke, spoken, calls, called, calling, "
+    "e-mailed, emailing, introduced, introductions, co-founders, officers, CFOs",
+    "research_signal": "products, launches, launching, announced, announcements, customers, piloted, "
+    "hospitals, priced, pricing, competitors, markets, news",
+    "open_question_or_task": "follow up, follow-ups, following up, to be verified, needs confirming, "
+    "need to find, to-dos, requested a demo",
+    "source_url": "http://example.com, www.example.org, example.com/pricing",
+}
+
+
+@pytest.mark.parametrize(
+    ("signal", "word"), [(signal, word) for signal, words in WORDS.items() for word in words.split(", ")]
+)
+def test_a_signal_fires_on_its_words_in_any_inflection(signal, word):
+    text = f"İ see. They {word} soon."
+    (span,) = (span for span in classify(text).evidence if span.signal == signal)
+    assert span.text == text[span.start : span.end]
+    assert span.text in f"They {word}"
+
+
+@pytest.mark.parametrize(
+    "text", ["Nice to meet you", "She was raised in Lagos", "He speaks French", "Write to kim@example.com"]
+)
+def test_the_same_words_in_another_sense_are_no_topic(text):
+    assert not {"finance_signal", "person_or_interaction", "source_url"} & set(classify(text).signals)
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("I live in Moscow", "home"),
+        ("I live in Санкт-Петербург", "home"),
+        ("I moved to Berlin", "home"),
+        ("I work at Acme", "employer"),
+        ("I work for Globex", "employer"),
+        ("I am a nurse", "occupation"),
+        ("My name is Kim", "name"),
+        ("My birthday is on 4 March", "birthday"),
+        ("I am 34 years old", "age"),
+        ("My timezone is CET", "timezone"),
+        ("My pronouns are they/them", "pronouns"),
+        ("My email is kim@example.com", "email"),
+        ("My phone number is 555-0100", "phone"),
+        ("I'm allergic to peanuts", None),
+        ("I like pizza", None),
+        ("I prefer tea", None),
+        ("I was born in Riga", None),
+        ("I work in Berlin", None),
+        ("My sister lives in Rome", None),
+    ],
+)
+def test_a_personal_fact_has_a_key_only_where_the_slot_is_plain(text, key):
+    finding = classify(text)
+    assert ("personal_fact" in finding.signals, finding.key) == (True, key)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I joined the call with Acme", "I need to follow up with Acme", "We have not decided to use Acme"],
+)
+def test_a_passing_remark_is_nothing_to_remember(text):
+    assert not {"personal_fact", "decision"} & set(classify(text).signals)
 
 
 @pytest.mark.parametrize(

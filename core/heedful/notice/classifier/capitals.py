@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from heedful.notice.classifier import topics, words
+from heedful.notice.classifier import words
 from heedful.notice.classifier.lexicon import (
     BASIC,
     ENGLISH,
@@ -18,12 +18,7 @@ COINED = re.compile(r"(?!Ma?c[A-Z])[A-Z][a-z]+(?:[A-Z][a-z]+|[A-Z]{2,3}){1,3}")
 _ROUND = re.compile(r"[Ss]eries [A-H]")
 _ADDRESS = re.compile(r"@|\w/|://|^www\.|\.(?:docx?|pdf|xlsx?|pptx?|txt|csv|py|jpg|png|zip)$")
 _VERB = re.compile(r"is|has|was|will|just|['’]s|[a-z]{2,}(?:s|ed)")
-_NEWS = re.compile(
-    r"\S+(?P<more>(?:(?: -)? [A-Z]\w+){0,2}) (?:(?:is|has|just|recently|now) ){0,2}"
-    r"(?:rais|announc|launch|acquir|unveil|hir|sign|releas|partner|pilot|clos)(?:e?s|ed|ing)\b"
-    r"(?P<money>(?: \w+)? (?:Series|seed|funding|[$€£]))?"
-)
-_INFLECTED = re.compile(r"(?:[^s]s|[^i]ed|ly|ing|^Heard|^Think|^Note)$")
+_SURNAME = re.compile(r"^[А-ЯЁІЄ]\w{2,}(?:[оеё]ва?|ина|ск(?:ий|ая)|енко)$")
 _NEVER = words.JARGON | words.GREETINGS
 _NOT_BY_RULE = _NEVER | words.FUNCTION | words.DOUBTFUL | words.LEGAL_FORMS | words.PEOPLES
 
@@ -37,8 +32,8 @@ class Capitals:
     def plain_names(self, sentence: range, *, topical: bool) -> set[int]:
         """The places of plain names. In a *topical* sentence a capital is enough, unless it is a headline."""
         capitalised = [at for at in sentence if self._words[at][0].isupper()]
-        headline = sum(self._traits(self._words[at]) & ENGLISH == BASIC for at in capitalised) > 4
-        topical = topical and not headline
+        if topical and len(capitalised) > 4:
+            topical = sum(self._is_basic(at) and not self._is_listed(at) for at in capitalised) <= 4
         found: set[int] = set()
         for at in capitalised:
             follows = topical and at - 1 in found and self._may_continue(self._words[at])
@@ -58,6 +53,13 @@ class Capitals:
             or (not before and (word.lower() in words.MEETING or self._traits(word) == WEB_LOWER))
         )
 
+    def could_be_name(self, at: int) -> bool:
+        word = self._words[at]
+        lower = word.lower()
+        if word == lower or not word[0].isalpha() or lower in words.ROLES:
+            return False
+        return (lower not in _NOT_BY_RULE or word in ("Will", "May")) and not self.is_no_name(at)
+
     def opens(self, at: int) -> bool:
         """Whether the word would have a capital anyway."""
         before = self._words[at - 1]
@@ -70,7 +72,8 @@ class Capitals:
         if COINED.fullmatch(word) or after.lower() in words.LEGAL_FORMS:
             return True
         if is_foreign(word):
-            return not ((self.opens(at) or word.isupper()) and self._is_ordinary_abroad(word))
+            ambiguous = (self.opens(at) and not _SURNAME.search(after)) or word.isupper()
+            return not (ambiguous and self._is_ordinary_abroad(word))
         traits = self._traits(word)
         unheard_of = not traits and word.istitle() and len(word) > 3
         if unheard_of and (
@@ -82,24 +85,20 @@ class Capitals:
             return False
         rank = traits & ENGLISH
         if self.opens(at):
-            return self._deals(at) or (word.istitle() and not rank and traits & WEB in (0, WEB_CAPITAL))
+            return word.istitle() and not rank and traits & WEB in (0, WEB_CAPITAL)
         if before.lower() in words.MEETING:
-            return True
+            return word.lower() not in words.ROLES
         return (
             (rank < BASIC or before.lower() in words.LEADING)
             if word.istitle()
             else not traits and len(word) > 2
         )
 
-    def _deals(self, at: int) -> bool:
-        """Whether the words from here on are a company's news, as in "Acme launched" or "Acme revenue"."""
-        word, after = self._words[at : at + 2]
-        rank = self._traits(word) & ENGLISH
-        if word.lower() in words.MEETING or topics.find(word.lower()) or (rank and _INFLECTED.search(word)):
-            return False
-        if news := _NEWS.match(" ".join(self._words[at : at + 8])):
-            return bool(rank < BASIC or news["more"] or news["money"])
-        return rank < BASIC and bool(after in ("'s", "’s", "has") or topics.find(after.lower()))
+    def _is_basic(self, at: int) -> bool:
+        return self._traits(self._words[at]) & ENGLISH == BASIC
+
+    def _is_listed(self, at: int) -> bool:
+        return self._words[at - 1] in words.SEPARATORS
 
     def _may_continue(self, word: str) -> bool:
         return word.lower() in words.TRADES or (word.istitle() and word.lower() not in _NOT_BY_RULE)

@@ -1,10 +1,8 @@
 """Tells what is meant from what is joked or supposed. Patterns read folded text."""
 
 import re
-from collections.abc import Sequence
 
 from heedful.notice.classifier.patterns import either
-from heedful.notice.classifier.prose import Sentence
 
 _OPENING = either(r"""
     what if, imagine, suppose, supposing, pretend, let's (?:say|pretend|imagine|suppose), say (?:i|we),
@@ -15,7 +13,9 @@ _FANCY = either(
     "hypothetically, in an? (?:perfect|ideal) world, walks? into a bar, i dream(?:t|ed) (?:that|i|we)"
 )
 _PLAY = re.compile(rf"^(?:(?:ok|okay|so|but|and|now|just),? )?{_OPENING}\b|\b{_FANCY}\b")
-_KIDDING = re.compile(r"\b(?:(?:just|only|i'm) (?:kidding|joking)|jk|j/k)\b|^(?:kidding|joking)\W*$| /s$")
+_KIDDING = re.compile(
+    r"\b(?:(?:just|only|i'm) (?:kidding|joking)|jk|j/k)\b|(?:^|, )(?:kidding|joking)\W*$| /s$"
+)
 _HEDGE = either("""
     if, unless, whether, maybe, perhaps, wish, hope, hopefully, assuming, until, once, someday, doubt,
     not sure, not true, never said, (?:he|she|they) (?:said|says|thinks?)
@@ -26,15 +26,12 @@ _ASKING = re.compile(
 )
 
 
-def meant(sentences: Sequence[Sentence]) -> list[bool]:
-    """For each sentence, whether it is in earnest. A bare "just kidding" takes back the one before it."""
-    verdicts: list[bool] = []
-    for sentence in sentences:
-        kidding = _KIDDING.search(sentence.folded)
-        if kidding and verdicts and len(sentence.folded) - len(kidding[0]) < 12:
-            verdicts[-1] = False
-        verdicts.append(not kidding and not _PLAY.search(sentence.folded))
-    return verdicts
+def meant(folded: str, following: str) -> bool:
+    """Whether a sentence is in earnest. A bare "just kidding" in the *following* one takes it back."""
+    retraction = _KIDDING.search(following)
+    if retraction and len(following) - len(retraction[0]) < 12:
+        return False
+    return not (_KIDDING.search(folded) or _PLAY.search(folded))
 
 
 def asserted(folded: str, start: int) -> bool:

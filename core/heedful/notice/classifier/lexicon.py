@@ -2,8 +2,10 @@
 
 import re
 import struct
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import count
 from zlib import crc32
 
 import numpy as np
@@ -28,21 +30,27 @@ class Lexicon:
     """Turns a word into row numbers, one for each of a network's tables.
 
     *pieces* and *capitals* are words and beginnings of words that have a vector, the second as names.
+    *words* holds the dictionary as sorted checksums, which load at once, and *traits* a byte for each.
     """
 
-    def __init__(self, pieces: Sequence[str], capitals: Sequence[str], traits: Mapping[str, int]) -> None:
-        self._pieces = {piece: row for row, piece in enumerate(pieces, 1)}
-        self._capitals = {piece: row for row, piece in enumerate(capitals, 1)}
-        self._traits = traits
+    def __init__(
+        self, pieces: Sequence[str], capitals: Sequence[str], words: Sequence[int], traits: bytes
+    ) -> None:
+        self._pieces = dict(zip(pieces, count(1)))
+        self._capitals = dict(zip(capitals, count(1)))
+        self._words, self._traits = words, traits
+        self.traits = lru_cache(maxsize=1 << 12)(self._look_up)
         self._cached_rows = lru_cache(maxsize=1 << 15)(self._rows)
-
-    def traits(self, word: str) -> int:
-        return self._traits.get(word.lower(), 0)
 
     def rows(self, words: Sequence[str]) -> NDArray[np.int32]:
         """A line for each word: its piece, capital, shape, coverage, traits and suffix."""
-        packed = b"".join([self._cached_rows(word[:40]) for word in words])
+        packed = b"".join(map(self._cached_rows, words))
         return np.frombuffer(packed, np.int32).reshape(-1, COLUMNS)
+
+    def _look_up(self, word: str) -> int:
+        wanted = checksum(word.lower())
+        at = bisect_left(self._words, wanted, hi=len(self._words) - 1)
+        return self._traits[at] if self._words[at] == wanted else 0
 
     def _rows(self, word: str) -> bytes:
         if _URL.match(word):
@@ -56,12 +64,16 @@ class Lexicon:
         rows = (
             piece,
             capital,
-            crc32(f"{_shape(word)}{min(len(word), 5)}".encode()) % SHAPES,
+            checksum(f"{_shape(word)}{min(len(word), 5)}") % SHAPES,
             (piece_covers * 3 + capital_covers) * 4 + case,
-            self.traits(lower) * 4 + case,
-            crc32(lower[-3:].encode()) % SUFFIXES,
+            self._look_up(lower) * 4 + case,
+            checksum(lower[-3:]) % SUFFIXES,
         )
         return _ROWS.pack(*rows)
+
+
+def checksum(word: str) -> int:
+    return crc32(word.encode())
 
 
 def _shape(word: str) -> str:

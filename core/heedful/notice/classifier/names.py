@@ -2,44 +2,89 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from operator import add
 
-from heedful.notice.classifier import lexicon, words
+import numpy as np
+
+from heedful.notice.classifier import lexicon, lists, words
 from heedful.notice.classifier.capitals import COINED, Capitals, is_foreign
-from heedful.notice.classifier.model import KINDS, Model, Rows
+from heedful.notice.classifier.model import KINDS, Model
+from heedful.notice.classifier.network import Rows
 from heedful.notice.classifier.prose import Prose, Sentence
 from heedful.notice.finding import Mention
 from heedful.text.names import mention_key
 
-_LIKELY = 0.4
+_LIKELY, _POSSIBLE = 0.4, 0.15
+_NEVER_ALONE = words.LEGAL_FORMS | words.ROLES | {"the"}
 _LONGEST = 100  # In characters.
+# Sums the chances of a word's tags into those that it begins a name, and that it continues one.
+_PARTS = np.array([(0.0, 0.0), *[(1, 0)] * len(KINDS), *[(0, 1)] * len(KINDS)]).T
 
 
 class Names:
     """The names in one text."""
 
-    def __init__(self, model: Model, prose: Prose, rows: Rows) -> None:
+    def __init__(self, model: Model, prose: Prose, rows: Rows, known: Sequence[tuple[str, int, int]]) -> None:
         self._prose, self._words, self._traits = prose, prose.words, model.lexicon.traits
         self._capitals = Capitals(model.lexicon, prose.words)
         self._tags = model.tags(rows)
-        self._begins, self._continues = self._tags.sum(axis=2).T.tolist()
+        self._begins, self._continues = (_PARTS @ self._tags.T).tolist()
+        self._likely = (self._tags[:, 0] <= 1 - _LIKELY).tolist()
+        self._known, self._known_starts = known, [start for _, start, _ in known]
 
-    def find(
-        self, sentence: Sentence, known: Sequence[tuple[str, int, int]], *, topical: bool
-    ) -> list[Mention]:
+    def find(self, sentence: Sentence, *, topical: bool) -> list[Mention]:
         """Those in a sentence, in order."""
         inside = range(sentence.first + 1, sentence.stop - 1)
         plain = self._capitals.plain_names(inside, topical=topical)
+        if topical and self._may_be_subject(inside.start):
+            plain.add(inside.start)
+        promising = plain or True in self._likely[inside.start : inside.stop]
+        found = self._found(inside, plain) if promising else []
+        if not self._known:
+            return found
+        first, stop = (bisect_left(self._known_starts, at) for at in (sentence.start, sentence.end))
+        return self._with_known(found, self._known[first:stop])
+
+    def _may_be_subject(self, at: int) -> bool:
+        """On a topic, the first word needs less of the model's trust, as in "Current is piloting"."""
+        word = self._words[at]
+        if self._begins[at] < _POSSIBLE or not word.istitle() or len(word) < 3:
+            return False
+        plural = word.endswith("s") and self._traits(word[:-1]) & lexicon.ENGLISH
+        return not plural and self._capitals.could_be_name(at)
+
+    def _found(self, inside: range, plain: set[int]) -> list[Mention]:
+        runs = [
+            run
+            for run in map(self._trimmed, self._runs(inside, plain))
+            if run and (not plain.isdisjoint(run) or self._is_credible(run))
+        ]
+        if runs:
+            runs += lists.others(self._words, inside, {at for run in runs for at in run}, self._capitals)
         found = []
-        for run in filter(None, map(self._trimmed, self._runs(inside, plain))):
-            by_rule = not plain.isdisjoint(run)
-            if by_rule or self._is_credible(run):
-                start, end = self._prose.starts[run[0]], self._prose.ends[run[-1]]
-                found.append(_mention(self._prose.text[start:end], self._kind(run, by_rule), start, end))
-        return self._with_known(found, known) if known else found
+        for run in self._joined(sorted(runs, key=min)):
+            start, end = self._prose.starts[run[0]], self._prose.ends[run[-1]]
+            kind = self._kind(run, by_rule=not plain.isdisjoint(run))
+            found.append(_mention(self._prose.text[start:end], kind, start, end))
+        return found
+
+    def _joined(self, runs: Sequence[range]) -> list[range]:
+        """Makes one name of the two in "Ludwig van der Berg"."""
+        joined = list(runs[:1])
+        for run in runs[1:]:
+            last = joined[-1]
+            between = self._words[last.stop : run.start]
+            if 0 < len(between) < 3 and run.stop - last.start < 7 and words.PARTICLES.issuperset(between):
+                joined[-1] = range(last.start, run.stop)
+            else:
+                joined.append(run)
+        return joined
 
     def _runs(self, inside: range, plain: set[int]) -> Iterator[range]:
         run = range(0)
         for at in inside:
+            if not (self._likely[at] or at in plain or run.stop == at):
+                continue
             begins, continues = self._begins[at], self._continues[at]
             touches = run.stop == at and self._prose.ends[at] - self._prose.starts[run.start] <= _LONGEST
             sure = at in plain or (touches and self._completes(at))
@@ -47,9 +92,10 @@ class Names:
             runs_on = (self._words[at] == "and" and at + 1 in plain) or (
                 at - 1 in plain and self._words[at].islower() and not self._words[at + 1].istitle()
             )
-            if not sure and (begins + continues < _LIKELY or runs_on or self._capitals.is_no_name(at)):
+            if not sure and (not self._likely[at] or runs_on or self._capitals.is_no_name(at)):
                 continue
-            if touches and (continues > begins or (sure and not self._words[at - 1].islower())):
+            starts_anew = at in plain and self._words[at - 1].islower()
+            if touches and (continues > begins or (sure and not starts_anew)):
                 run = range(run.start, at + 1)
             else:
                 yield run
@@ -57,8 +103,11 @@ class Names:
         yield run
 
     def _completes(self, at: int) -> bool:
-        """Whether it is a legal form, or the rest of a name such as Coca-Cola."""
-        return self._words[at].lower() in words.LEGAL_FORMS or self._links(at) or self._links(at - 1)
+        """Whether it is a legal form, or the rest of a name such as Coca-Cola or "cardio nova"."""
+        before, word = self._words[at - 1 : at + 1]
+        if word.lower() in words.LEGAL_FORMS or self._links(at) or self._links(at - 1):
+            return True
+        return before.islower() and word.islower() and self._continues[at] > _POSSIBLE
 
     def _links(self, at: int) -> bool:
         start, text = self._prose.starts[at], self._prose.text
@@ -86,7 +135,7 @@ class Names:
             return False
         word = self._words[run[0]]
         lower = word.lower()
-        ordinary = lower in words.LEGAL_FORMS or lower.removesuffix("s") in words.PEOPLES or word == "The"
+        ordinary = lower in _NEVER_ALONE or lower.removesuffix("s") in words.PEOPLES
         return len(run) > 1 or not (ordinary or len(word) == 1 or word.isdigit())
 
     def _kind(self, run: range, by_rule: bool) -> str:
@@ -94,11 +143,16 @@ class Names:
         first, last = self._words[run[0]], self._words[run[-1]].lower()
         if len(run) > 1 and (last in words.LEGAL_FORMS or last in words.TRADES):
             return "organization"
-        chances = self._tags[run[0]].sum(axis=0).tolist()
+        tags = self._tags[run[0]].tolist()
+        chances = map(add, tags[1 : 1 + len(KINDS)], tags[1 + len(KINDS) :])
         chance, kind = max(zip(chances, KINDS, strict=True))
         traits = self._traits(first)
         if is_foreign(first):
+            if len(run) > 1:
+                return "other" if "-" in self._words[run.start : run.stop] else "person"
             return "other" if traits & lexicon.WEB == lexicon.WEB_CAPITAL else "organization"
+        if kind == "person" and not first.isascii():
+            return kind
         if by_rule and not traits & lexicon.PROPER:
             return kind if chance > 0.7 and not COINED.fullmatch(first) else "organization"
         return kind if chance > 0.4 or kind == "person" else "other"

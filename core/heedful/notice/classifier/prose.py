@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from unicodedata import normalize
 
 import msgspec
@@ -15,25 +15,28 @@ URL = r"(?i:https?://|www\.)[^\s<>\"]+"
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, which may touch a name with no space between.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_LETTERS = rf"[^\W{_UNSPACED}]+(?:[\u0300-\u036f]+[^\W{_UNSPACED}]*)*"
 _CLITIC = r"['’](?i:s|m|d|t|ll|re|ve)\b"
+_JOINER = rf"(?!{_CLITIC})['’&]|@|\.(?=[a-z]{{2,3}}\b)"
 _WORD = re.compile(
-    rf"{URL}|@\w+|(?:[A-Z]\.){{2,}}|{_LETTERS}(?:(?:(?!{_CLITIC})['’&]|@|\.(?=[a-z]{{2,3}}\b)){_LETTERS})*"
-    rf"|{_CLITIC}|[{_UNSPACED}]+|(\S)\1*"
+    r"([A-Za-z]++(?![^ ,])"  # Most words, and quickly.
+    rf"|{URL}|@\w+|(?:[A-Z]\.){{2,}}|(?:[^\W{_UNSPACED}]+[\u0300-\u036f]*(?:(?:{_JOINER})(?=\w))?)+"
+    rf"|{_CLITIC}|[{_UNSPACED}]+|(\S)\2*)"
 )
+_LONGEST_WORD = 41  # The rest of a longer one tells nothing more.
+_WORDY = re.compile(r"\w")
 _BREAK = re.compile(
-    r"[.!?…](?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Mt|Jr|vs)\.)"
+    r"[.!?…\n。！？](?:(?<![.!?…])|(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Mt|Jr|vs)\.)"
     r"(?<!\b(?:Mrs|Sen|Gov|Gen|e\.g|i\.e)\.)(?<!\bProf\.)"
     r"(?:(?<!\b(?:Inc|Ltd|etc|[ap]\.m)\.)(?<!\bCorp\.)(?<!\bCo\.)(?<!\.\.)|(?! [a-z]))"
-    r"[\"”’)]?(?=\s)|[\n。！？]"
+    r"[\"”’)]?(?=\s))"
 )
 _PIECE = re.compile(rf"\S(?:.{{0,{LONGEST_SENTENCE - 2}}}\S(?!\S)|\S{{0,{LONGEST_SENTENCE - 1}}})", re.DOTALL)
 _LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL)"
 _PASTED = phrases(
     rf"""
-    ^[ \t]*+```(?s:.*?)(?:```|\Z)
-    | ^Traceback \(most recent.*(?:\n[ \t].*)*
-    | ^[ \t]*+(?:
+    ^(?:[ \t]*+```(?s:.*?)(?:```|\Z)
+    | Traceback \(most recent.*(?:\n[ \t].*)*
+    | [ \t]*+(?:
         \[?(?:\d{{4}}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{{2}} [ \d]?\d )\d\d:\d\d:\d\d
         | [\[\d][-\d:.,/TZ\[\] ]{{6,40}}{_LEVEL}\b
         | \[(?i:{_LEVEL})\] | {_LEVEL}(?::\w| +[\[\d]| +\w+[.:=]\w) | (?:TRACE|DEBUG|WARN|ERROR|FATAL)\b
@@ -43,7 +46,7 @@ _PASTED = phrases(
         | at [\w$<>]+\.[\w.$<>]+ ?\( | File ".{{1,300}}", line \d
         | (?:\d{{1,3}}\.){{3}}\d{{1,3}} -  | (?:GET|POST|PUT|DELETE) /
         | \[?\{{ *" | "\w+": | (?:\$|>>>) [a-z.]
-    ).*
+    ).*)
     """,
     re.MULTILINE,
 )
@@ -72,12 +75,16 @@ class Prose(msgspec.Struct, frozen=True):
 def read(text: str) -> Prose:
     prose = Prose(text, [], [], [], [])
     for start, end in _sentences(_PASTED.sub(lambda pasted: " " * len(pasted[0]), text)):
-        found = list(_WORD.finditer(text, start, end))
-        first = len(prose.words)
-        prose.words.extend((EDGE, *[normalize("NFC", word[0]) for word in found], EDGE))
-        prose.starts.extend((start, *[word.start() for word in found], end))
-        prose.ends.extend((start, *[word.end() for word in found], end))
-        prose.sentences.append(Sentence(start, end, first, len(prose.words), fold(text[start:end])))
+        sentence, first = text[start:end], len(prose.words)
+        parts = _WORD.split(sentence)
+        del parts[2::3]  # The inner group. What is left is a gap, a word, a gap and so on.
+        words, bounds = parts[1::2], list(accumulate(map(len, parts), initial=start))
+        if not sentence.isascii() or max(map(len, words)) > _LONGEST_WORD:
+            words = [normalize("NFC", word[:_LONGEST_WORD]) for word in words]
+        prose.words.extend((EDGE, *words, EDGE))
+        prose.starts.extend((start, *bounds[1::2]))
+        prose.ends.extend((*bounds[::2], end))
+        prose.sentences.append(Sentence(start, end, first, len(prose.words), fold(sentence)))
     return prose
 
 
@@ -87,5 +94,6 @@ def fold(text: str) -> str:
 
 def _sentences(text: str) -> Iterator[tuple[int, int]]:
     for start, end in pairwise((0, *[stop.end() for stop in _BREAK.finditer(text)], len(text))):
-        for piece in _PIECE.finditer(text, start, end):
-            yield piece.span()
+        if _WORDY.search(text, start, end):
+            for piece in _PIECE.finditer(text, start, end):
+                yield piece.span()

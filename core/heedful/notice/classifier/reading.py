@@ -1,16 +1,16 @@
 """Reads a text sentence by sentence, and sums it up as a finding."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
+from operator import itemgetter
 
 import msgspec
 
-from heedful.notice.classifier import earnest, model, personal, prose, tasks, topics, words
+from heedful.notice.classifier import earnest, lasting, model, prose, tasks, topics, words
 from heedful.notice.classifier.names import Names
 from heedful.notice.finding import SIGNALS, Finding, Mention, Span, rate
 
-VERSION = "1"
+VERSION = "2"
 _SHORT_MESSAGE = 400
 _GREETED = re.compile(
     rf"\b(?:{'|'.join(sorted(words.GREETINGS))}|thank you|morning|evening|night)[ ,]{{1,3}}$"
@@ -29,7 +29,7 @@ class _Reading(msgspec.Struct):
 
 
 def examine(text: str, known: Sequence[tuple[str, int, int]]) -> Finding:
-    readings = _read(prose.read(text), sorted(known, key=lambda name: name[1]))
+    readings = _read(prose.read(text), sorted(known, key=itemgetter(1)))
     spans: dict[str, Span] = {}
     for reading in readings:
         for signal in reading.evidence.keys() - spans.keys():
@@ -57,43 +57,49 @@ def examine(text: str, known: Sequence[tuple[str, int, int]]) -> Finding:
 
 
 def _read(text: prose.Prose, known: Sequence[tuple[str, int, int]]) -> list[_Reading]:
-    if not text.sentences:
+    """The sentences that hold a name or a signal."""
+    sentences = text.sentences
+    if not sentences:
         return []
     trained = model.load()
     rows = trained.lexicon.rows(text.words)
-    names = Names(trained, text, rows)
-    starts = [start for _, start, _ in known]
-    chatty = tasks.is_chatty(text.sentences)
+    names = Names(trained, text, rows, known)
+    opinions = trained.opinions(rows, [(sentence.first, sentence.stop) for sentence in sentences])
+    chatty = tasks.is_chatty(text.text)
     readings = []
-    for sentence, meant in zip(text.sentences, earnest.meant(text.sentences), strict=True):
-        evidence, key = _signals(sentence, rows, chatty=chatty) if meant else ({}, None)
-        here = known[bisect_left(starts, sentence.start) : bisect_left(starts, sentence.end)]
-        topical = bool(evidence.keys() - {"source_url"})
-        reading = _Reading(sentence, names.find(sentence, here, topical=topical), evidence, key)
-        for name in reading.names if meant else ():
+    for after, (sentence, opinion) in enumerate(zip(sentences, opinions, strict=True), 1):
+        following = sentences[after].folded if after < len(sentences) else ""
+        evidence, key = _signals(sentence.folded, opinion, chatty=chatty)
+        found = names.find(sentence, topical=_is_topical(evidence))
+        if not (found or evidence):
+            continue
+        reading = _Reading(sentence, found, evidence, key)
+        for name in found:
             if name.kind in ("organization", "product") and not _is_addressed(name, reading):
                 evidence["organization_candidate"] = name.start - sentence.start, name.end - sentence.start
                 break
+        if evidence and not earnest.meant(sentence.folded, following):
+            evidence.clear()
         readings.append(reading)
     return readings
 
 
-def _signals(sentence: prose.Sentence, rows: model.Rows, *, chatty: bool) -> tuple[_Evidence, str | None]:
+def _signals(folded: str, opinion: model.Opinion, *, chatty: bool) -> tuple[_Evidence, str | None]:
     """The evidence for every signal that needs no name, and the slot of a personal fact."""
-    folded, key = sentence.folded, None
-    evidence = topics.find(folded)
-    topical = bool(evidence.keys() - {"source_url"})
-    if fact := personal.fact(folded):
-        evidence["personal_fact"], key = fact
-    if decision := personal.decision(folded):
-        evidence["decision"] = decision
-    task = tasks.plain(folded)
-    # The model takes "we agreed to ship" for a request, so only rules may find one in what is settled.
-    if not task and (folded.endswith("?") or not (fact or decision)):
-        task = tasks.likely(folded, rows[sentence.first : sentence.stop], topical=topical, chatty=chatty)
-    if task:
+    evidence, whole = topics.find(folded), (0, len(folded))
+    topical = _is_topical(evidence)
+    signal, key = lasting.judge(folded, opinion.lasting)
+    if signal:
+        evidence[signal] = whole
+    if task := tasks.plain(folded):
         evidence["open_question_or_task"] = task
+    elif tasks.likely(folded, opinion.request, topical=topical, chatty=chatty, settled=bool(signal)):
+        evidence["open_question_or_task"] = whole
     return evidence, key
+
+
+def _is_topical(evidence: _Evidence) -> bool:
+    return len(evidence) > ("source_url" in evidence)
 
 
 def _is_addressed(name: Mention, reading: _Reading) -> bool:
@@ -109,8 +115,8 @@ def _statement(text: str, readings: Sequence[_Reading]) -> tuple[str, str | None
     """The words worth keeping, and the slot that they fill."""
     facts = [reading for reading in readings if "personal_fact" in reading.evidence]
     decisions = [reading for reading in readings if "decision" in reading.evidence]
-    if lasting := [fact for fact in facts if fact.key] or facts or decisions:
-        return text[lasting[0].sentence.start : lasting[0].sentence.end], lasting[0].key
+    if best := [fact for fact in facts if fact.key] or facts or decisions:
+        return text[best[0].sentence.start : best[0].sentence.end], best[0].key
     if len(text := text.rstrip()) <= _SHORT_MESSAGE:
         return text.lstrip(), None
     # Where not all fit, the sentences with both a name and a signal come first.

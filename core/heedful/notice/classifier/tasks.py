@@ -1,26 +1,23 @@
 """Requests, to-dos and open questions: plain ones by rule, the rest by the model."""
 
 import re
-from collections.abc import Sequence
 
-from heedful.notice.classifier.model import Rows, load
 from heedful.notice.classifier.patterns import either, phrases
-from heedful.notice.classifier.prose import Sentence
 
 _CHORE = either("""
     follow[ -]up, verify, confirm, find, check, double-check, look into, figure out, investigate, research,
     review, send, call, e-?mail, ask, schedule, book, update, fix, prepare, draft, finish, submit, renew, pay,
     order, buy, cancel, sign, ping
 """)
-_INQUIRY = either(
-    "follow[ -]up, verify, confirm, find out, look into, investigate, check (?:if|whether|that)"
-)
+_INQUIRY = either("verify(?:ing)?, confirm(?:ing)?, find, look into, investigate, check (?:if|whether|that)")
 _PLAIN = phrases(
     rf"""\b(?:
-    to-?do(?! list) | action items? | open questions? | (?:next steps?|reminder)(?=:) | remind me (?:to|about)
-    | (?:(?:i|we|someone|still) (?:still |also )?|^)(?:needs? to|ha(?:ve|s) to|must|should) {_CHORE}
-    | (?:don't forget|^remember) to {_CHORE} | ^(?:- )?(?:please )?{_INQUIRY}
-    | (?:(?:want|remember|going) to|will|'ll|let's|please) follow[ -]up
+    to-?dos? | to dos?(?=:) | action items? | open questions? | (?:next steps?|reminder|request)(?=:)
+    | follow(?:s|ed|ing)?[ -]?ups?(?! (?:on |to )?our\b) | request(?:s|ed|ing) (?:an?|the|that)
+    | remind me (?:to|about) | (?:don't forget|^remember) to {_CHORE} | ^(?:- )?(?:please |still )?{_INQUIRY}
+    | (?:(?:i|we|s?he|they|someone|still) (?:still |also )?|^)(?:needs? to|ha(?:ve|s) to|must|should) {_CHORE}
+    | (?:to be|needs?|awaiting|pending|(?:needs?|yet) to) (?:verif|confirm)\w* | to verify
+    | (?:needs?|yet) to (?:be found|find)
     | (?:can|could|would|will) (?:you|someone|somebody|anyone) (?:please )?{_CHORE}
     )\b"""
 )
@@ -41,9 +38,9 @@ _PLEASANTRY = re.compile(rf"\b{_SMALL_TALK}\b|^(?:please |just |and )?{_GOOD_WIS
 _CHATTY = re.compile(
     r"[!\U0001f300-\U0001faff]|\b(?:wow|awesome|amazing|cool|love|glad|fun|haha|lol|omg|yeah|yep|cute)\b"
 )
-_ASKS = re.compile(r"\b(?:please|pl[sz]|(?:can|could|would|will) (?:you|we)|let me know|make sure)\b")
+_ASKS = re.compile(r"\b(?:please|pl[sz]|(?:can|could|would|will) (?:you|we)|let (?:me|us) know|make sure)\b")
 # Log odds. In a chatty message, a question is seldom more than a way to keep talking.
-_LIKELY, _LIKELY_IN_CHAT = 0.15, 3.0
+_LIKELY, _LIKELY_IN_CHAT = 0.0, 3.0
 _REMARK = 55  # Pleasantries have fewer characters.
 
 
@@ -53,16 +50,19 @@ def plain(folded: str) -> tuple[int, int] | None:
     return found.span() if found else None
 
 
-def likely(folded: str, rows: Rows, *, topical: bool, chatty: bool) -> tuple[int, int] | None:
-    """The whole sentence, if it reads as a request. A sober question on a topic always does."""
-    if len(rows) < 5:  # Under three words.
-        return None
+def likely(folded: str, odds: float, *, topical: bool, chatty: bool, settled: bool) -> bool:
+    """Whether a sentence reads as a request, given the model's *odds*. A sober question on a topic does."""
     question = folded.endswith("?")
-    may_be_social = question or len(folded) < _REMARK
-    floor = _LIKELY_IN_CHAT if chatty and may_be_social and not _ASKS.search(folded) else _LIKELY
-    asks = (topical and question and not chatty) or load().request_odds(rows) > floor
-    return (0, len(folded)) if asks and not (may_be_social and _PLEASANTRY.search(folded)) else None
+    if (odds <= _LIKELY and not (topical and question)) or folded.count(" ") + question < 2:
+        return False
+    if settled and not (question or _ASKS.search(folded)):  # "We agreed to ship" asks for nothing.
+        return False
+    if not question and len(folded) >= _REMARK:
+        return True
+    if _PLEASANTRY.search(folded):
+        return False
+    return not chatty or odds > (_LIKELY if _ASKS.search(folded) else _LIKELY_IN_CHAT)
 
 
-def is_chatty(sentences: Sequence[Sentence]) -> bool:
-    return any(_CHATTY.search(sentence.folded) for sentence in sentences)
+def is_chatty(text: str) -> bool:
+    return bool(_CHATTY.search(text.lower()))

@@ -1,45 +1,77 @@
-"""The signals that a word or a phrase is enough for. Patterns read folded text."""
+"""The signals that a word or a phrase is enough for. Everything here reads folded text."""
 
 import re
 
-from heedful.notice.classifier.patterns import phrases
+from heedful.notice.classifier import words
+from heedful.notice.classifier.patterns import either
 from heedful.notice.classifier.prose import URL
 
-_TOPICS = phrases(
-    r"""\b(?=\w)(?:
-      (?P<finance_signal>
-        series [a-h] | (?:pre-?)?seed (?:round|funding|stage) | fund(?:ing|ed|rais(?:e|ing)) | term sheets?
-        | (?<!was )rais(?:e[sd]|ing)(?! (?:awareness|my|his|her|your|me|in|by|kids|children|concerns?
-            |questions?|(?:an?|the) (?:family|question|concern|point|issue|glass|kids|bar|alarm))\b)
-        | raise (?:\$?\d\w*|money|capital|funds|a round) | runway | burn(?! (?:out|down|off|the|my|it)\b)
-        | burn(?:s|ed|ing) (?:through|\$?\d\w*) | [am]rr | revenues? | ebitda | margins? | cash(?:flow)?
-        | valuations? | investors? | ipo | profit(?:s|able|ability)? | earnings
-      ) | (?P<person_or_interaction>
-        (?:met|meets?|meetings?|spoke|spoken|speaking|(?:speaks?|talks?|talking|chat(?:ted|ting)?) (?:to|with)
-            |talked|calls?|calling|(?<!is )(?<!'s )(?<!are )called|phoned|e-?mail(?:s|ed|ing)?)
-            (?! (?:(?:to|with) )?(?:you|it)\b| of\b)
-        | intros? | introduc(?:e[sd]?|ing|tions?) | interview(?:s|ed|ing)?
-        | (?:caught up|lunch|coffee|synced) with
-        | (?:co-?)?founders? | c[eftom]o | vp | officers? | chief executive
-        | встре[чт]\w{1,7} | treffen | réunion | reunión | reunião | riunione | συνάντηση
-      ) | (?P<research_signal>
-        products? | launch(?:e[sd]|ing)? | announc(?:e[sd]?|ing|ements?) | customers?
-        | (?<!is a )pilot(?:s|ed|ing)?
-        | hospitals? | pricing | compet(?:itors?|es with|ing with) | markets? | acqui(?:re[sd]|ring|sitions?)
-        | (?<!good )(?<!great )(?<!big )(?<!bad )(?<!sad )(?<!ful )(?<!ing )(?<!some )news
-        | partner(?:ships?|ed|ing) | unveil(?:s|ed) | clinical trials? | roadmap | start-?ups?
-      )
-    )\b"""
+# "launch/es/ed" stands for launch, launches and launched, and "+" joins the two words of a phrase.
+_LISTS = {
+    "finance_signal": """
+        fund/s/ed/ing fundraise/s/d/r/rs fundraising raise/s/d raising runway/s burn/s/ed/t/ing arr/s mrr
+        revenue/s ebitda/s margin/s cash/ed/es/ing/flow/flows valuation/s investor/s ipo/s earnings
+        profit/s/able/ability term+sheet/s seed+round/s seed+stage bridge+round/s angel+round/s
+        series+a series+b series+c series+d series+e series+f series+g series+h""",
+    "person_or_interaction": """
+        meet/s/ing/ings met speak/s/ing spoke/n call/s/ed/ing phoned email/s/ed/ing e+mail/s/ed/ing intro/s
+        introduce/s/d introducing introduction/s interview/s/ed/ing founder/s cofounder/s officer/s ceo/s
+        cfo/s cto/s coo/s cmo/s vp/s chief+executive/s talked talk+to talks+to talking+to talk+with talks+with
+        talking+with chat+with chatted chatting+with caught+up lunch+with coffee+with synced+with
+        встреча/ми/х/лся/лась/лись встречи встречу встрече встретил/а/и/ся/ась/ись treffen réunion reunión
+        reunião riunione συνάντηση""",
+    "research_signal": """
+        product/s launch/es/ed/ing relaunch/es/ed/ing announce/s/d/ment/ments announcing customer/s
+        pilot/s/ed/ing hospital/s pricing price/s/d competitor/s compete/s/d competing competition
+        market/s/ed news acquire/s/d acquiring acquisition/s partnership/s partnered partnering
+        unveil/s/ed/ing clinical+trial/s roadmap/s startup/s start+ups""",
+}
+# The same words where they mean something else.
+_IDIOMS = f"""
+    (?:was|were|born and) raised(?= (?:in|by|on|as)), burn(?:s|ed|t|ing)? ?(?:out|down|off|my|the toast),
+    rais(?:e[sd]?|ing) (?:awareness|my|his|her|your|me|kids|children|concerns?|questions?),
+    rais(?:e[sd]?|ing) (?:an?|the) (?:family|question|concern|point|issue|ticket|glass|kids|bar|alarm),
+    (?:to meet|meeting|(?:talk|speak|chat)(?:ing)? (?:to|with)) (?:you|ya), speaking of, so to speak,
+    speaks? (?:{"|".join(sorted(words.PEOPLES))}), call(?:s|ed|ing)? it, (?:is|are|was|s|so)[ -]called,
+    (?:good|nice|tough|your|close) call(?=\\W*$), (?:is|m|am) a pilot,
+    (?:good|great|big|bad|sad|wonderful|exciting|amazing|some) news(?! (?:from|on|about))
+"""
+
+
+def _spellings(entry: str) -> list[str]:
+    stem, *endings = entry.replace("+", " ").split("/")
+    return [stem + ending for ending in ("", *endings)]
+
+
+_CUES = {
+    cue: signal for signal, text in _LISTS.items() for entry in text.split() for cue in _spellings(entry)
+}
+_LONGEST_WORDS = frozenset(max(cue.split(), key=len) for cue in _CUES)
+_IDIOM = re.compile(rf"\b{either(_IDIOMS)}\b")
+_WORD = re.compile(r"\w+")
+_URL = re.compile(
+    rf"\b{URL}|(?<![\w@.-])(?:[a-z\d-]{{1,63}}\.){{1,4}}(?:com|org|net|io|ai|dev)\b(?![.@]\w)(?:/\S*)?"
 )
-_URL = re.compile(rf"\b{URL}")
+_DOTTED = re.compile(r"\.\w|://")
 
 
 def find(folded: str) -> dict[str, tuple[int, int]]:
     """The first evidence for each topic in a sentence, and for a web address."""
     found: dict[str, tuple[int, int]] = {}
-    if address := _URL.search(folded):
+    if _DOTTED.search(folded) and (address := _URL.search(folded)):
         found["source_url"] = address.start(), address.start() + len(address[0].rstrip(".,;:!?)]'"))
-        folded = _URL.sub(lambda address: " " * len(address[0]), folded)
-    for cue in _TOPICS.finditer(folded):
-        found.setdefault(str(cue.lastgroup), cue.span())
+        folded = _URL.sub(_blank, folded)
+    if _LONGEST_WORDS.isdisjoint(_WORD.findall(folded)):
+        return found
+    folded = _IDIOM.sub(_blank, folded)
+    spans = [word.span() for word in _WORD.finditer(folded)]
+    for (start, end), (_, further) in zip(spans, [*spans[1:], (0, 0)], strict=False):
+        if signal := _CUES.get(folded[start:further].replace("-", " ")):
+            found.setdefault(signal, (start, further))
+        elif signal := _CUES.get(folded[start:end]):
+            found.setdefault(signal, (start, end))
     return found
+
+
+def _blank(match: re.Match[str]) -> str:
+    return " " * len(match[0])

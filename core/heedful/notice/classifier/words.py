@@ -36,11 +36,18 @@ PEOPLES = _set("""
 """)
 # The last word of many a company's name.
 TRADES = _set("""
-    ai analytics bank bio biotech capital co company consulting corporation dynamics energy foods group
-    health holdings industries labs logistics media medical motors networks partners pharma robotics
-    software solutions studios systems tech technologies therapeutics traders ventures
+    ai analytics bank bio biotech capital co company consulting corporation dynamics energy enterprises
+    foods group health holdings industries labs logistics media medical motors networks partners pharma
+    robotics software solutions studios systems tech technologies therapeutics traders ventures
+""")
+# What a terse note begins with, as in "Team launched a pilot". Alone, each is no name.
+ROLES = _set("""
+    board churn client company design engineering finance government growth leadership legal management
+    marketing operations police product sales staff support team
 """)
 LEGAL_FORMS = _set("inc ltd llc corp gmbh plc")
 # Words that often stand just before a name.
 MEETING = _set("met meet meeting with call called email emailed phoned ping pinged visited joined contacted")
+SEPARATORS = _set(", and or & / vs")
+PARTICLES = _set("van von der den de del della di da dos du la le bin ibn al el ter")
 LEADING = _set("about and at by for from to use using")
