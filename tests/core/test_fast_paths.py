@@ -4,7 +4,7 @@ import gc
 import random
 import re
 from datetime import UTC, datetime, timedelta
-from itertools import count
+from itertools import count, takewhile
 
 import numpy as np
 import pytest
@@ -15,6 +15,7 @@ import heedful
 from heedful.facts import similar
 from heedful.facts.sketches import Sketches
 from heedful.facts.times import EARLIEST, LATEST, to_datetime, to_datetimes, to_micros
+from heedful.recall.block import Block
 from heedful.text import folding, names
 from heedful.text.words import Analyzer, sketch, words
 
@@ -139,6 +140,18 @@ def test_a_tags_mask_follows_writes(history):
         assert np.flatnonzero(facts.tagged(facts.kept.values, [tag])).tolist() == plain
 
 
+def test_edges_fill_the_block_whatever_their_number(mem):
+    for number in range(60):
+        mem.link("hub", "knows", f"e{number}")
+    every = mem.recall(entities=["hub"], token_budget=None)
+    assert len(every.edges) == 60
+    for budget in range(0, 450, 7):
+        some = mem.recall(entities=["hub"], token_budget=budget)
+        plain = mem.recall(entities=["hub"], token_budget=budget, count_tokens=lambda t: len(t.encode()) / 4)
+        assert some == plain
+        assert some.edges == every.edges[: some.rendered.count("\n")]
+
+
 def test_a_sqlite_head_follows_every_connections_writes(tmp_path):
     draw = random.Random(0)
     with heedful.open(tmp_path / "db") as one, heedful.open(tmp_path / "db") as other:
@@ -172,7 +185,15 @@ def test_rows_read_together_are_those_read_alone(history):
                 facts.fact(id, known) for id in ids.tolist()
             ]
             ids = np.flatnonzero(edges.kept.values)[some]
-            assert list(edges.take(ids, known)) == [edges.edge(id, known) for id in ids.tolist()]
+            assert edges.take(ids, known) == [edges.edge(id, known) for id in ids.tolist()]
+
+
+@quick
+@given(st.lists(any_texts, max_size=8), st.integers(0, 40))
+def test_lines_fill_a_block_together_as_alone(lines, budget):
+    together, alone = Block(budget, None), Block(budget, None)
+    assert together.fill(lines) == len(list(takewhile(alone.add, lines)))
+    assert (together.add("more"), together.text()) == (alone.add("more"), alone.text())
 
 
 @quick

@@ -159,6 +159,17 @@ def test_closing_saves_a_snapshot_once_the_log_is_long():
     assert store.entries_read == 1
 
 
+def test_a_text_index_that_had_to_be_rebuilt_is_saved_on_closing(tmp_path):
+    config = {"maintenance": {"checkpoint_every": 10}}
+    with heedful.open(tmp_path / "db", config=config) as memory:
+        memory.remember_many([{"text": "a fact"}] * 20)
+    rebuilt = []
+    for _ in range(2):
+        with heedful.open(tmp_path / "db", config={**config, "index": {"languages": ["de"]}}) as memory:
+            rebuilt.append(memory._session.replica.state.knowledge.reindexed)
+    assert rebuilt == [True, False]
+
+
 def test_a_snapshot_is_saved_unasked_while_writes_go_on(monkeypatch):
     saving, written = threading.Event(), threading.Event()
 

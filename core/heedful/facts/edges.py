@@ -1,6 +1,6 @@
 """The edges of one memory, in columns. Each row is one version of a link."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -69,7 +69,7 @@ class EdgeTable(Timeline):
             *self.clocks(id, known),
         )
 
-    def take(self, ids: Ids, known: int | None) -> Iterator[Edge]:
+    def take(self, ids: Ids, known: int | None) -> list[Edge]:
         """What `edge` gives for each of *ids*, in a fraction of the time."""
         entity, relation = self.entities.names.__getitem__, self.relations.names.__getitem__
         columns: list[Iterable[Any]] = [
@@ -80,7 +80,7 @@ class EdgeTable(Timeline):
             optional(self.provenance.values[ids]),
             *self.clock_columns(ids, known),
         ]
-        return map(Edge, *columns)
+        return list(map(Edge, *columns))
 
     def versions(self, src: str, rel: str, dst: str) -> NDArray[np.int32]:
         """The ids of this link's versions, oldest first."""

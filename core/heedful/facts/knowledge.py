@@ -37,6 +37,7 @@ class Knowledge:
         self.sketches = Sketches()
         self.space: Space | None = None  # The one that recall uses; `space.index` ranks by cosine.
         self.staged: Space | None = None  # One that re-embedding is filling.
+        self.reindexed = False  # Whether the snapshot's text index was of no use.
 
     @property
     def spaces(self) -> list[Space]:
@@ -134,7 +135,7 @@ class Knowledge:
             self.text_index.load(part(arrays, "text"))
             self.sketches.load(part(arrays, "sketches"))
         else:
-            self.text_index = self.build_text_index()
+            self.text_index, self.reindexed = self.build_text_index(), True
             facts = self.facts
             self.sketches.add(
                 [sketch(words(facts.body(id).text)) if id in facts else 0 for id in range(len(facts))]

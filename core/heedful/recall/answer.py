@@ -1,15 +1,18 @@
 """A recall from end to end: gather, fuse, boost, and fill the block."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from functools import partial, reduce
 from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
+from heedful.facts.edges import EdgeTable
 from heedful.facts.knowledge import Knowledge
 from heedful.facts.times import to_datetime
-from heedful.recall.block import Block, edge_line, fact_line
+from heedful.facts.values import Edge
+from heedful.recall.block import Block, edge_lines, fact_line
 from heedful.recall.boosts import boosts
 from heedful.recall.fusion import fuse
 from heedful.recall.question import Question
@@ -17,6 +20,8 @@ from heedful.recall.ranking import Floats, best_first, ranks
 from heedful.recall.sources import Pool, gather
 from heedful.recall.values import Contribution, Explanation, Hit, Recall
 from heedful.settings import RecallSettings
+
+_EDGES_AT_ONCE = 36  # About as many as the default budget has room for.
 
 
 def answer(
@@ -31,18 +36,28 @@ def answer(
     known = question.times.known
     moment = to_datetime(now if known is None else min(known, now))
     block = Block(question.token_budget, question.count_tokens)
-    hits, edges = [], []
+    hits = []
     for hit in _hits(knowledge, question, pool, settings):
         if block.add(fact_line(hit, moment)):
             hits.append(hit)
             if len(hits) == question.k:
                 break
-    for edge in knowledge.edges.take(np.array(pool.edges), known) if pool.edges else ():
-        if not block.add(edge_line(edge, moment)):
-            break
-        edges.append(edge)
+    edges = _edges_that_fit(knowledge.edges, pool.edges, known, block, moment)
     truncated = pool.cut or len(hits) < len(pool.ids) or len(edges) < len(pool.edges)
     return Recall(block.text(), hits, edges, truncated)
+
+
+def _edges_that_fit(
+    table: EdgeTable, ids: list[int], known: int | None, block: Block, moment: datetime
+) -> list[Edge]:
+    fitted: list[Edge] = []
+    for start in range(0, len(ids), _EDGES_AT_ONCE):
+        edges = table.take(np.array(ids[start : start + _EDGES_AT_ONCE]), known)
+        count = block.fill(edge_lines(edges, moment))
+        fitted += edges[:count]
+        if count < len(edges):
+            break
+    return fitted
 
 
 def _hits(knowledge: Knowledge, question: Question, pool: Pool, settings: RecallSettings) -> Iterator[Hit]:

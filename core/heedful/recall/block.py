@@ -1,8 +1,10 @@
 """The block for a prompt: one line a fact or an edge, within a hard budget."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable
 from datetime import datetime
+from itertools import accumulate, takewhile
 from numbers import Real
 
 from heedful.checks import invalid
@@ -20,9 +22,12 @@ def fact_line(fact: Fact, now: datetime) -> str:
     return _inert(f"- [f{fact.id}] {subject}{fact.text} {_interval(fact, now)}{tags}")
 
 
-def edge_line(edge: Edge, now: datetime) -> str:
-    interval = "" if edge.valid_to is None else f" {_interval(edge, now)}"
-    return _inert(f"- links: {edge.src} —{edge.rel}→ {edge.dst}{interval}")
+def edge_lines(edges: list[Edge], now: datetime) -> list[str]:
+    lines = [
+        f"- links: {edge.src} —{edge.rel}→ {edge.dst}{f' {_interval(edge, now)}' if edge.valid_to else ''}"
+        for edge in edges
+    ]
+    return lines if all(map(str.isprintable, lines)) else list(map(_inert, lines))
 
 
 def _interval(row: Fact | Edge, now: datetime) -> str:
@@ -56,6 +61,16 @@ class Block:
         self._lines.append(line)
         self._size = size
         return True
+
+    def fill(self, lines: list[str]) -> int:
+        """`add` *lines* up to the first that does not fit, and say how many did."""
+        if self._budget is None or self._count_tokens is not None:
+            return len(list(takewhile(self.add, lines)))
+        sizes = list(accumulate([1 + len(line.encode()) for line in lines], initial=self._size))
+        count = bisect_right(sizes, self._budget * _BYTES_A_TOKEN, 1) - 1
+        self._lines += lines[:count]
+        self._size = sizes[count]
+        return count
 
     def text(self) -> str:
         return "\n".join(self._lines) if len(self._lines) > 1 else ""

@@ -139,7 +139,8 @@ class Replica:
         if mark.log_id == head.log_id and 0 < position <= head.position:
             last = self.store.read(self.name, position - 1, 1)
             if last and codec.stamp(last[0]) == mark.stamp:
-                self.state, self.mark, self.saved_at = state, mark, position
+                self.state, self.mark = state, mark
+                self.saved_at = 0 if state.knowledge.reindexed else position  # So that it is saved anew.
 
 
 def restore(data: memoryview | None, indexing: Indexing) -> tuple[State, Mark] | None:

@@ -26,7 +26,7 @@ class Database:
         self.lock = FairLock(f"{path}-", path, options.timeout)
         self._options = options
         self._idle: list[sqlite3.Connection] = []
-        self._heads: dict[sqlite3.Connection, tuple[object, dict[str, Head]]] = {}
+        self._heads: dict[sqlite3.Connection, tuple[object, int, dict[str, Head]]] = {}
         self._closed = False
         try:
             if os.path.isdir(path):
@@ -57,16 +57,18 @@ class Database:
 
     def head(self, db: sqlite3.Connection, name: str) -> Head | None:
         """To ask whether anyone has written costs half as much as to read the head again."""
-        version = (
-            db.execute("PRAGMA data_version").fetchone(),
-            db.total_changes,
-        )  # Others' writes, and its own.
-        seen, heads = self._heads.get(db) or (None, {})
-        if version != seen:
-            _, heads = self._heads[db] = version, {}
+        version = db.execute("PRAGMA data_version").fetchone()  # Only other connections move it.
+        seen, changes, heads = self._heads.get(db) or (None, 0, {})
+        if version != seen or changes != db.total_changes:
+            _, _, heads = self._heads[db] = version, db.total_changes, {}
         if name not in heads and (log := layout.find(db, name)):
             heads[name] = log.head
         return heads.get(name)
+
+    def appended(self, db: sqlite3.Connection, log: layout.Log) -> None:
+        """Spare the next `head` reading what *db* has just committed."""
+        if db in self._heads:
+            self._heads[db] = self._heads[db][0], db.total_changes, {log.name: log.head}
 
     def close(self) -> None:
         self._closed = True

@@ -81,6 +81,7 @@ class SQLiteStore:
                 if error.sqlite_errorcode in _NOTHING_LANDED:
                     raise
                 raise failures.outcome_unknown(self.location, error) from error
+            self._database.appended(db, log)
             if self._options.fsync == "each_op":
                 self._database.leave_receipt(log)
             if len(entries) > 1:
