@@ -5,6 +5,8 @@ import re
 import msgspec
 
 _FORMULA = tuple("=+-@＝＋－＠")
+_QUOTED = "'[^']*'|\"[^\"]*\""
+_PYTHON_LIST = re.compile(rf"\[(?:{_QUOTED})(?:, ?(?:{_QUOTED}))*+\]")
 
 
 def guarded(text: str) -> str:
@@ -26,6 +28,8 @@ def tags_of(cell: str) -> list[str]:
     try:
         return msgspec.json.decode(cell, type=list[str])
     except msgspec.DecodeError:
+        if _PYTHON_LIST.fullmatch(cell):  # As pandas and the csv module write a list.
+            return [quoted[1:-1] for quoted in re.findall(_QUOTED, cell)]
         return [tag.strip() for tag in re.split("[,;]", cell) if tag.strip()]
 
 

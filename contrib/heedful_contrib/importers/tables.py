@@ -21,6 +21,9 @@ File = str | os.PathLike[str] | IO[bytes]
 MAX_LINE_BYTES = 4 * 1024 * 1024
 _HEAD = 10  # The lines within which a header must come, below any title.
 _SUFFIXES = {".csv": "csv", ".tsv": "csv", ".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_NOT_UTF8 = "the file is not UTF-8 text; save it as UTF-8, or from a spreadsheet as CSV UTF-8"
+_BOM = "\ufeff"  # Joining files leaves one at the start of a later line.
+_RULE = re.compile(r":?-+:?")
 _OPENS_AS_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
 _DOCUMENT = re.compile(r'\s*(\[|\{\s*$|\{(?!\s*"text")[^{\[]*"results"\s*:\s*\[)')
 
@@ -94,8 +97,13 @@ def rows(
             f"line 1: no header names a text column, and the file begins {head[0].strip()[:60]!r}; "
             f"a CSV file needs a header such as {','.join(islice(columns, 3))}"
         )
-    numbered = enumerate(chain(head, lines), 1)
-    return [Row(f"line {number}", {"text": line.strip()}) for number, line in numbered if line.strip()]
+    return [Row(f"line {number}", {"text": line.strip()}) for number, line in _filled(chain(head, lines))]
+
+
+def _filled(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers."""
+    numbered = enumerate((line.lstrip(_BOM) for line in lines), 1)
+    return ((number, line) for number, line in numbered if line.strip())
 
 
 def _checked(lines: Iterable[str]) -> Iterator[str]:
@@ -103,7 +111,9 @@ def _checked(lines: Iterable[str]) -> Iterator[str]:
         try:
             size = len(line.encode()) - (2 if line.endswith("\r\n") else line.endswith(("\r", "\n")))
         except UnicodeEncodeError:
-            raise invalid(f"line {number}: the file is not UTF-8 text; save it as UTF-8") from None
+            raise invalid(f"line {number}: {_NOT_UTF8}") from None
+        if number == 1 and line[:4].count("\0") > 1:  # UTF-16 with no BOM can pass for UTF-8.
+            raise invalid(f"line 1: {_NOT_UTF8}")
         if size > MAX_LINE_BYTES:
             raise HeedfulError(
                 "limit_exceeded", f"line {number} is over the limit of 4 MiB; put each row on its own line"
@@ -154,7 +164,7 @@ def _csv(lines: Iterable[str], skipped: int, delimiter: str) -> Iterator[Row]:
                     f'put "quotes" around text that holds {delimiter!r}'
                 )
             row = _row(f"line {line}", zip(header, map(unguarded, cells), strict=False))
-            if row.fields and cells not in (header, ["```"]):  # Left by joining files, or by pasting.
+            if row.fields and not _is_layout(cells, header, delimiter):
                 yield row
             line = skipped + reader.line_num + 1
     except csv.Error as error:
@@ -165,9 +175,17 @@ def _csv(lines: Iterable[str], skipped: int, delimiter: str) -> Iterator[Row]:
         raise invalid(f"line {line}: it is not valid CSV ({error}); check its quotes") from None
 
 
+def _is_layout(cells: list[str], header: list[str], delimiter: str) -> bool:
+    """What joining files or pasting leaves: the header again, a code fence, or a Markdown table's rule."""
+    if cells[0].startswith(_BOM):  # It hid any quotes from the reader.
+        cells = [cells[0].lstrip(_BOM).strip('"'), *cells[1:]]
+    is_rule = delimiter == "|" and all(_RULE.fullmatch(cell.strip()) for cell in cells if cell.strip())
+    return is_rule or cells in (header, ["```"])
+
+
 def _json(lines: Iterable[str]) -> Iterator[Row]:
-    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    first, text = next(numbered)
+    numbered = _filled(lines)
+    first, text = next(numbered, (1, "[]"))
     if _DOCUMENT.match(text):
         yield from _document(first, text, numbered)
     else:

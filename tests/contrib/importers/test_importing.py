@@ -290,3 +290,25 @@ def test_any_bytes_are_imported_or_refused_whole(data, format):
             messages = []
         for message in messages:
             memory.observe(**message)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufefftext,tags\na,x;y\n\ufefftext,tags\nb,\n",
+        '\ufeff"text","tags"\na,x;y\n\ufeff"text","tags"\nb,\n',
+        '\ufeff{"text": "a", "tags": ["x", "y"]}\n\ufeff\n\ufeff{"text": "b"}\n',
+        "| text | tags |\n|:-----|-----:|\n| a | x, y |\n| b | |\n",
+        "text,tags\na,\"['x', 'y']\"\nb,[]\n",
+    ],
+    ids=["joined", "joined and quoted", "joined json", "markdown", "pandas"],
+)
+def test_what_other_tools_leave_in_a_file_is_no_fact_and_no_tag(mem, content):
+    imported(mem, content)
+    assert [(fact.text, fact.tags) for fact in mem.facts()] == [("a", ("x", "y")), ("b", ())]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32-le"])
+def test_wide_text_is_not_taken_for_messages(encoding):
+    with refused("invalid_argument", "line 1: .*not UTF-8"):
+        activity.read(io.BytesIO("I live in Lisbon.".encode(encoding)), None, {})
