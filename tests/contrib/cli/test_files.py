@@ -1,6 +1,7 @@
 """The verbs that read and write users' files."""
 
 import csv
+import json
 import os
 import re
 from pathlib import Path
@@ -64,7 +65,7 @@ AWKWARD = [
 ]
 
 
-@pytest.mark.parametrize("file", ["facts.csv", "facts.jsonl"])
+@pytest.mark.parametrize("file", ["facts.csv", "facts.tsv", "facts.jsonl", "facts.json"])
 def test_an_export_imports_back_the_same(cli, file):
     with heedful.open(cli.db) as memory:
         for text in AWKWARD * 2:
@@ -97,6 +98,24 @@ def test_output_never_replaces_the_store(cli, verb):
     cli.refused("invalid_argument", verb, "memory.db")
     cli.refused("not_found", verb, "nowhere/out")
     assert cli.json("stats")["facts"] == 1
+
+
+@pytest.mark.parametrize("url", ["{}/store/memory.db", "sqlite:///{}/store/memory.db", "journal://{}/store"])
+def test_output_replaces_no_file_of_an_open_store(tmp_path, url):
+    cli = Command(url.format(tmp_path))
+    with heedful.open(cli.db) as memory:
+        memory.remember("x")
+        for file in list((tmp_path / "store").iterdir()):
+            cli.refused("invalid_argument", "dump", file)
+    cli("dump", tmp_path / "store" / "backup.jsonl")
+
+
+def test_a_json_file_is_one_json_value(cli):
+    for text in "ab":
+        cli("remember", text)
+    for verb in "export", "export-edges":
+        cli(verb, "out.json")
+        assert json.loads(Path("out.json").read_text()) == cli.json(verb)
 
 
 def test_neither_a_dry_run_nor_a_refused_import_makes_a_store(cli):

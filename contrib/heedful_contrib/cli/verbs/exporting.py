@@ -19,9 +19,12 @@ from heedful_contrib.plain import plain, to_json
 from .. import options, screen, views
 from ..app import App, verb
 
+_JOURNAL_FILES = (".journal", ".snapshot", ".layout", ".lock", ".turn")
 _file = click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, readable=False), default="-")
 _format = click.option(
-    "--format", type=click.Choice(["jsonl", "csv"]), help="By default csv for a .csv file, and else jsonl."
+    "--format",
+    type=click.Choice(["jsonl", "csv"]),
+    help="By default it goes by the file's name, or is jsonl.",
 )
 
 
@@ -81,21 +84,34 @@ def _export(
 ) -> None:
     if app.json and file == "-" and format is None:
         return screen.json(records)
+    suffix = Path(file).suffix.lower()
     with _output(memory, file) as stream:
-        if format == "csv" or (format is None and file.lower().endswith(".csv")):
-            _write_csv(stream, records, columns)
+        if format == "csv" or (format is None and suffix in (".csv", ".tsv")):
+            _write_csv(stream, records, columns, "\t" if suffix == ".tsv" else ",")
+        elif format is None and suffix == ".json":
+            _write_list(stream, records)
         else:
             stream.writelines(map(screen.json_line, records))
     _wrote(app, file)
 
 
-def _write_csv(stream: IO[bytes], records: Iterable[object], columns: tuple[str, ...]) -> None:
+def _write_list(stream: IO[bytes], records: Iterable[object]) -> None:
+    """A record a line, since an import limits the length of a line."""
+    stream.write(b"[")
+    for number, record in enumerate(records):
+        stream.write((b",\n" if number else b"\n") + screen.json_line(record).rstrip())
+    stream.write(b"\n]\n")
+
+
+def _write_csv(
+    stream: IO[bytes], records: Iterable[object], columns: tuple[str, ...], delimiter: str
+) -> None:
     """Every cell is quoted, since a spreadsheet may split at semicolons. Excel knows UTF-8 by its BOM."""
-    stream.write(f"{','.join(columns)}\r\n".encode("utf-8-sig"))
+    stream.write(f"{delimiter.join(columns)}\r\n".encode("utf-8-sig"))
     for record in map(plain, records):
         row = io.StringIO()
         cells = [guarded(_cell(record[column])) for column in columns]
-        writer = csv.writer(row, quoting=csv.QUOTE_ALL)
+        writer = csv.writer(row, delimiter=delimiter, quoting=csv.QUOTE_ALL)
         writer.writerow(map(screen.safe, cells) if stream.isatty() else cells)
         stream.write(row.getvalue().encode())
 
@@ -120,8 +136,8 @@ def _output(memory: heedful.Memory, file: str) -> Iterator[IO[bytes]]:
             yield stream
         return
     path = Path(file).resolve()
-    if path == Path(memory.path().removeprefix("sqlite:///")).resolve():
-        raise heedful.HeedfulError("invalid_argument", f"{file} is the store itself; name another file")
+    if _belongs_to(Path(memory.path()).resolve(), path):
+        raise heedful.HeedfulError("invalid_argument", f"{file} belongs to the store; name another file")
     if not path.parent.is_dir():
         raise heedful.HeedfulError("not_found", f"there is no folder {path.parent}; make it first")
     descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.")
@@ -133,6 +149,12 @@ def _output(memory: heedful.Memory, file: str) -> Iterator[IO[bytes]]:
         os.replace(temporary, path)
     finally:
         Path(temporary).unlink(missing_ok=True)
+
+
+def _belongs_to(store: Path, path: Path) -> bool:
+    """Whether it is the SQLite file or one of its companions, or a file of a journal's folder."""
+    beside = (f"{store}{ending}" for ending in ("", "-wal", "-shm", "-journal", "-lock", "-turn"))
+    return str(path) in beside or (path.parent == store and path.suffix in _JOURNAL_FILES)
 
 
 def _wrote(app: App, file: str) -> None:
