@@ -1,5 +1,6 @@
 """What every verb gets: the memory that the command line names, and a way to show a result."""
 
+import shlex
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -72,6 +73,18 @@ class App:
 
     def _memory(self, **how: Any) -> heedful.Memory:
         return self.held or click.get_current_context().with_resource(self.open(**how))
+
+
+def aimed(advice: str) -> str:
+    """*advice*, with its commands naming this memory. Pasted bare, they would act on the default one."""
+    app = click.get_current_context().ensure_object(App)
+    if app.held is not None:
+        return advice.replace("`heedful ", "`")
+    is_remote = "://" in (app.db or "") and not (app.db or "").startswith(("sqlite:", "journal:"))
+    # A server's URL may hold a password.
+    given = {"--db": "URL" if is_remote else app.db, "--name": app.name, "--config": app.config}
+    words = (word for pair in given.items() if pair[1] is not None for word in map(str, pair))
+    return advice.replace("`heedful ", f"`{shlex.join(['heedful', *words])} ")
 
 
 def _want_json(context: click.Context, _: click.Parameter, given: bool) -> None:

@@ -50,6 +50,15 @@ _VERBS = {
 _MODULES = {
     verb: module for group in _VERBS.values() for module, verbs in group.items() for verb in verbs.split()
 }
+# What people try first. By spelling alone, search would be taken for research.
+_GUESSES = {
+    "add": "remember",
+    "delete": "forget",
+    "find": "recall",
+    "list": "facts",
+    "search": "recall",
+    "version": "--version",
+}
 
 
 class _Verbs(click.Group):
@@ -68,7 +77,8 @@ class _Verbs(click.Group):
         if args[0] not in _MODULES and not ctx.resilient_parsing:
             from difflib import get_close_matches
 
-            nearest = "".join(f" Did you mean {verb}?" for verb in get_close_matches(args[0], _MODULES, 1))
+            meant = [_GUESSES[args[0]]] if args[0] in _GUESSES else get_close_matches(args[0], _MODULES, 1)
+            nearest = "".join(f" Did you mean {verb}?" for verb in meant)
             ctx.fail(f"There is no such verb.{nearest}")  # Not quoted: it may be a URL with a password.
         return super().resolve_command(ctx, args)
 
@@ -82,7 +92,12 @@ class _Verbs(click.Group):
 
 
 @click.group("heedful", cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("--db", metavar="URL", help="A SQLite path or a store's URL. By default $HEEDFUL_DB.")
+@click.option(
+    "--db",
+    metavar="URL",
+    shell_complete=click.Path().shell_complete,
+    help="A SQLite path or a store's URL. By default $HEEDFUL_DB.",
+)
 @click.option("--name", metavar="NAME", help="The memory within the store.  [default: default]")
 @click.option(
     "--config", type=click.Path(), metavar="FILE", help="TOML settings. By default $HEEDFUL_CONFIG."
@@ -100,6 +115,8 @@ def command(app: App, db: str | None, name: str | None, config: str | None) -> N
 
 def run(args: Sequence[str], app: App | None = None) -> int:
     app = app or App()
+    if args and args[0] == "help":
+        args = [*args[1:], "--help"]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings():
@@ -130,4 +147,6 @@ def _usage(error: click.UsageError) -> str:
         return f"{error.option_name} goes before the verb, as in: heedful {error.option_name} ... VERB"
     message = " ".join(error.format_message().split())
     stop = "" if message.endswith((".", "?", "?)")) else "."
+    if message.startswith("Got unexpected extra argument"):
+        stop = '; text of several words needs "quotes".'
     return f"{message}{stop} See `{error.ctx.command_path if error.ctx else 'heedful'} --help`."

@@ -90,16 +90,22 @@ def _aligned(columns: Mapping[str, list[str]]) -> None:
 
 def _wrapped(columns: Mapping[str, list[str]]) -> None:
     from rich import box
+    from rich.cells import cell_len
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
+    console = Console()
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name in columns:
-        grid.add_column(name, overflow="fold")
+    # Rich narrows the widest column first, which is the text. The others give way, down to a word a line.
+    widths = {name: max(map(len, [name, *column])) + 2 for name, column in columns.items()}
+    cramped = "text" in widths and sum((widths | {"text": min(widths["text"], 50)}).values()) > console.width
+    for name, column in columns.items():
+        word = max(map(cell_len, " ".join([name, *column]).split()))
+        grid.add_column(name, overflow="fold", max_width=word if cramped and name != "text" else None)
     for row in zip(*columns.values(), strict=True):
         grid.add_row(*map(Text, row))  # As Text, a cell is never read as markup.
-    Console().print(grid)
+    console.print(grid)
 
 
 @contextmanager

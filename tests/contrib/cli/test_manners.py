@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -9,7 +11,7 @@ import sys
 import pytest
 
 import heedful
-from tests.support.command import HEEDFUL, PATIENCE, on_terminal, started
+from tests.support.command import HEEDFUL, PATIENCE, Command, on_terminal, started
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs signals")
 HOSTILE = "[red]x[/red] [/oops] \x1b]0;title\x07 \x9b2J \u202eback\nforged"
@@ -31,6 +33,9 @@ def test_a_mistyped_path_makes_no_store(cli, tmp_path, verb):
     ("args", "code", "cure"),
     [
         (["recal"], "invalid_argument", "Did you mean recall?"),
+        (["search", "tea"], "invalid_argument", "Did you mean recall?"),
+        (["recall", "who", "is", "kim"], "invalid_argument", '"quotes"'),
+        (["notice", "chat.json"], "not_found", "no file"),
         (["stats", "--db", "x"], "invalid_argument", "before the verb"),
         (["get", "one"], "invalid_argument", "f3"),
         (["remember"], "invalid_argument", "heedful remember --help"),
@@ -90,6 +95,43 @@ def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(cli):
 
 def test_help_fits_every_verb_in(cli):
     assert all(f"  {verb} " in cli("--help") for verb in ("remember", "import", "workspace", "completion"))
+
+
+def test_help_is_also_a_word(cli):
+    with started("help", "recall") as process:
+        assert "--valid-at" in process.communicate()[0]
+    assert "--valid-at" in cli("repl", input="help recall\n")
+
+
+def test_advice_can_be_pasted_and_acts_on_the_same_memory(cli):
+    cli = Command("my notes.db")
+    cli("--name", "home", "remember", "lives in Moscow", "--entity", "kim", "--key", "home")
+    for asked in ["notice", "I moved to Berlin.", "--actor", "kim"], ["forget", "0"]:
+        [advice] = re.findall("`heedful (.*?)`", cli("--name", "home", *asked))
+        assert shlex.split(advice)[:4] == ["--db", "my notes.db", "--name", "home"]
+        cli(*shlex.split(advice))
+    assert [fact["text"] for fact in cli.json("--name", "home", "facts")] == ["I moved to Berlin."]
+
+
+def test_advice_repeats_no_url_and_fits_the_repl(cli):
+    lead = "Met with CardioNova about their Series A."
+    assert "`heedful --db URL review`" in Command("memory://")("notice", input=lead)
+    assert "`maintain` erases" in cli("repl", input="heedful remember x\nforget 0\n")
+
+
+def test_on_a_narrow_terminal_the_other_columns_give_way_to_the_text(cli):
+    text = "lives in a flat by the river in Moscow, with two cats and a very old dog"
+    about = ["--entity", "Kimberly Jones", "--tag", "home", "--tag", "personal"]
+    cli("remember", text, *about, "--valid-to", "2990-01-01T10:00:00Z")
+    with on_terminal("--db", cli.db, "facts") as terminal:
+        assert "lives in a flat by the river in Moscow" in terminal.until("dog")
+
+
+@pytest.mark.parametrize("before", ["--db", "notice"])
+def test_file_names_are_completed(before):
+    words = {"_HEEDFUL_COMPLETE": "bash_complete", "COMP_WORDS": f"heedful {before} ag", "COMP_CWORD": "2"}
+    with started(env=os.environ | words) as process:
+        assert process.communicate()[0] == "file,ag\n"
 
 
 def test_completion(cli):

@@ -58,6 +58,25 @@ def test_it_asks_which_of_several_facts_is_revised(cli, memory):
     assert memory.get(2).revises == second.id
 
 
+def test_the_suggested_text_is_edited_with_the_arrow_keys(cli, memory):
+    pytest.importorskip("readline")
+    memory.notice(LEAD)
+    with on_terminal("--db", cli.db, "review") as terminal:
+        terminal.press("e")
+        terminal.until("go back: ")
+        terminal.type("\x1b[A\x1b[D today\n")
+        terminal.until("1 approved")
+    assert memory.get(0).text == "Met with CardioNova about their Series A today."
+
+
+@pytest.mark.parametrize(("key", "revises"), [("1", 0), ("n", None)])
+def test_an_edited_text_can_revise_a_fact(cli, memory, key, revises):
+    memory.remember("lives in Moscow", entity="kim", key="home", valid_from="2020-01-01")
+    memory.notice("I moved to Berlin.", actor="kim")
+    cli("review", input=f"ethought better of it\nqelives in Berlin\n{key}")
+    assert (memory.get(1).text, memory.get(1).revises) == ("lives in Berlin", revises)
+
+
 def test_a_refused_decision_leaves_the_suggestion_open(cli, memory):
     memory.notice(LEAD)
     shown = cli("review", input="e" + "x" * 40_000 + "\nq")

@@ -12,7 +12,7 @@ import msgspec
 import heedful
 
 from .. import screen
-from ..app import App, verb
+from ..app import App, aimed, verb
 
 Status = Literal["ok", "warning", "failed", "skipped"]
 _Findings = Iterator[tuple[Status, str]]
@@ -112,9 +112,12 @@ def _store(app: App) -> _Findings:
     if os.path.exists(path) and not os.access(path, os.W_OK):
         yield "warning", "you may read it but not write to it; check its owner and permissions"
     if 0 < stats.vectors < stats.facts:
-        yield "warning", f"{stats.facts - stats.vectors:,} facts have no vector; run `heedful maintain`"
+        yield (
+            "warning",
+            aimed(f"{stats.facts - stats.vectors:,} facts have no vector; run `heedful maintain`"),
+        )
     if stats.pending:
-        yield "warning", f"{stats.pending:,} activities are queued; `heedful worker` or `scan` settles them"
+        yield "warning", aimed(f"queued activity: {stats.pending:,}; `heedful worker` settles it")
 
 
 def _scratch(app: App) -> heedful.Memory:

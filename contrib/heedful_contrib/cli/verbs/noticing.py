@@ -12,10 +12,11 @@ from heedful.settings import Mode
 from heedful_contrib.importers import activity
 
 from .. import options, screen, views
-from ..app import App, verb
+from ..app import App, aimed, verb
 from ..screen import counted
 
 _LISTED = 20
+_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".txt", ".md", ".log")
 _WHY = {
     None: "nothing worth keeping was found",
     "already_delivered": "delivered before, unchanged, under the same source id",
@@ -30,7 +31,7 @@ _WHY = {
 
 
 @verb
-@click.argument("text", required=False, metavar="[TEXT|FILE|-]")
+@click.argument("text", required=False, metavar="[TEXT|FILE|-]", shell_complete=click.Path().shell_complete)
 @click.option("--file", type=click.Path(allow_dash=True), help="Read this file, or - for standard input.")
 @click.option("--format", type=click.Choice(activity.FORMATS), help="The file's. By default it is detected.")
 @options.activity
@@ -67,7 +68,7 @@ def propose(app: App, **given: Any) -> None:
 def observe(app: App, **given: Any) -> None:
     """Queue activity for scan, or a worker, to settle."""
     id = app.writer(create=True).observe(**given)
-    app.show(id, f"Not queued: {_WHY['policy_off']}." if id is None else f"Queued activity {id}.")
+    app.show(id, f"Not queued: {_why('policy_off')}." if id is None else f"Queued activity {id}.")
 
 
 @verb
@@ -141,7 +142,7 @@ def _names_a_file(text: str) -> bool:
     if os.path.exists(text):
         return not os.path.isdir(text)
     # A mistyped file name should be an error, and not a message that was ignored.
-    return text.lower().endswith((".csv", ".tsv", ".jsonl", ".txt")) and " " not in text and "://" not in text
+    return text.lower().endswith(_SUFFIXES) and " " not in text and "://" not in text
 
 
 def _notice_file(app: App, file: str, format: str | None, given: dict[str, Any]) -> None:
@@ -157,10 +158,8 @@ def _notice_file(app: App, file: str, format: str | None, given: dict[str, Any])
     if not app.json and any(each.reason == "room_quota_exceeded" for each in settled):
         quota = memory.policy().max_suggestions_per_hour
         wanted = quota + sum(each.reason == "room_quota_exceeded" for each in settled)
-        screen.say(
-            f"The quota is {quota} an hour. For the rest, run "
-            f"`heedful set-policy --max-suggestions-per-hour {wanted}`, and notice the file again."
-        )
+        raising = aimed(f"`heedful set-policy --max-suggestions-per-hour {wanted}`")
+        screen.say(f"The quota is {quota} an hour. For the rest, run {raising}, and notice the file again.")
 
 
 def _outcome(outcome: heedful.Outcome) -> None:
@@ -168,12 +167,15 @@ def _outcome(outcome: heedful.Outcome) -> None:
         about = f", about {suggestion.entity}" if suggestion.entity else ""
         screen.say(f"Suggestion {suggestion.id}{about}: {suggestion.text}")
         screen.lines(f"  It {views.likeness(each)}: {each.text}" for each in suggestion.similar)
+        if rival := next((each for each in suggestion.similar if each.reason == "same_key"), None):
+            revising = f"`heedful approve {suggestion.id} --revises {rival.id}`"
+            screen.say(aimed(f"  {revising} replaces that fact; without --revises, both stand."))
     elif outcome.status == "noteworthy":
         screen.say("It made a suggestion, which has been settled since.")
     else:
         screen.say(f"{_verdict(outcome.status, outcome.reason).capitalize()}: {_why(outcome.reason)}.")
         if outcome.reason == "room_quota_exceeded":
-            screen.say("`heedful set-policy --max-suggestions-per-hour N` raises it.")
+            screen.say(aimed("`heedful set-policy --max-suggestions-per-hour N` raises it."))
 
 
 def _summary(settled: list[heedful.Outcome]) -> None:
@@ -181,14 +183,14 @@ def _summary(settled: list[heedful.Outcome]) -> None:
     if made:
         views.inbox(made[:_LISTED])
         if len(made) > _LISTED:
-            screen.say(f"... and {len(made) - _LISTED:,} more, in `heedful inbox`.")
+            screen.say(aimed(f"... and {len(made) - _LISTED:,} more, in `heedful inbox`."))
         screen.say()
     screen.say(f"{counted(len(settled), 'message')}, {counted(len(made), 'new suggestion')}.")
     others = Counter((each.status, each.reason) for each in settled if each.status != "noteworthy")
     for (status, reason), count in others.most_common():
         screen.say(f"{count:>6,} {_verdict(status, reason)}: {_why(reason)}")
     if made:
-        screen.say("Decide on them with `heedful review`, or `heedful approve ID` and `heedful dismiss ID`.")
+        screen.say(aimed("Decide with `heedful review`, or with the verbs approve and dismiss."))
 
 
 def _verdict(status: str, reason: str | None) -> str:
@@ -196,4 +198,4 @@ def _verdict(status: str, reason: str | None) -> str:
 
 
 def _why(reason: str | None) -> str:
-    return _WHY.get(reason, "see `heedful outcomes`")
+    return aimed(_WHY.get(reason, "see `heedful outcomes`"))

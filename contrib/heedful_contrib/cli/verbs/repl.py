@@ -56,4 +56,4 @@ def _run_line(line: str, app: App) -> int:
         return app.fail(
             "invalid_argument", f'{error}; put "double quotes" around text that has an apostrophe'
         )
-    return run([*words[1:], "--help"] if words[0] == "help" else words, app)
+    return run(words[1:] if words[0] == "heedful" else words, app)  # As pasted from the manual.

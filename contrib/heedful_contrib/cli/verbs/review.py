@@ -9,7 +9,7 @@ import click
 import heedful
 
 from .. import options, screen, views
-from ..app import App, verb
+from ..app import App, aimed, verb
 
 _EVIDENCE_SHOWN = 3
 
@@ -21,7 +21,7 @@ def review(app: App, by: str | None) -> None:
 
     \b
     a  approve it as it is
-    e  edit its text, and approve that
+    e  edit its text, and approve that, as a revision if you choose
     r  approve it as a revision of a fact that it contradicts
     d  dismiss it, and its subject from now on
     u  undo the last dismissal or skip
@@ -73,10 +73,14 @@ class _Sitting:
         id = self._back_to = suggestion.id
         if key == "a":
             self._approve(id)
-        elif key == "e" and (text := self._line("New text, or nothing to go back: ")):
-            self._approve(id, text=text)
-        elif key == "r" and (revised := self._revised(suggestion.similar)):
-            self._approve(id, revises=revised.id)
+        elif key == "e" and (text := self._edited(suggestion.text)):
+            answers = self._numbered(suggestion.similar) | {"n": None}
+            prompt = "Which does it revise?  [n]one  [q] go back"
+            key = self._key(prompt, "".join(answers) + "q") if suggestion.similar else "n"
+            if key in answers:
+                self._approve(id, text=text, revises=answers[key])
+        elif key == "r" and (revised := self._revised(suggestion.similar)) is not None:
+            self._approve(id, revises=revised)
         elif key == "d":
             self._memory.dismiss(id, by=self._by)
             self._passed.append(("dismissed", id))
@@ -89,19 +93,23 @@ class _Sitting:
         self._passed.append(("approved", id))
         self._say(f"Stored fact {fact}" + ("." if revises is None else f", which revises fact {revises}."))
 
-    def _revised(self, similar: list[heedful.Similar]) -> heedful.Similar | None:
+    def _revised(self, similar: list[heedful.Similar]) -> int | None:
         if not similar:
             self._say("No stored fact is like it, so there is nothing to revise.")
         if len(similar) < 2:
-            return next(iter(similar), None)
-        choices = {str(number): each for number, each in enumerate(similar, 1)}
-        for number, each in choices.items():
+            return similar[0].id if similar else None
+        answers = self._numbered(similar)
+        return answers.get(self._key("Which does it revise?  [q] go back", "".join(answers) + "q"))
+
+    def _numbered(self, similar: list[heedful.Similar]) -> dict[str, int]:
+        """List the facts, and give each one's id by the key that picks it."""
+        for number, each in enumerate(similar, 1):
             self._say(f"  [{number}] {each.text}")
-        return choices.get(self._key("Which does it revise?  [q] none", "".join(choices) + "q"))
+        return {str(number): each.id for number, each in enumerate(similar, 1)}
 
     def _undo(self) -> None:
         if not self._passed or self._passed[-1][0] == "approved":
-            approved = "An approval is not undone here: `heedful forget ID` removes its fact."
+            approved = aimed("An approval is not undone here: `heedful forget ID` removes its fact.")
             return self._say(approved if self._passed else "There is nothing to undo.")
         done, id = self._passed[-1]
         if done == "dismissed":
@@ -134,6 +142,14 @@ class _Sitting:
                 self._say(key)
                 return key
 
-    def _line(self, prompt: str) -> str:
+    def _edited(self, text: str) -> str:
+        prompt = "New text, or nothing to go back: "
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            with suppress(ImportError):
+                import readline  # Without it, an arrow key would leave its escape code in the fact.
+
+                readline.add_history(screen.safe(text))
+                self._say("The up arrow brings the suggested text.")
+                return input(prompt).strip()
         self._say(prompt, nl=False)
         return input().strip()

@@ -7,7 +7,7 @@ import click
 import heedful
 
 from .. import options, screen, views
-from ..app import App, verb
+from ..app import App, aimed, verb
 
 
 @verb
@@ -43,7 +43,7 @@ def approve(app: App, **given: Any) -> None:
 def dismiss(app: App, id: int, **given: Any) -> None:
     """Close a suggestion, and suppress its subject from now on."""
     app.writer().dismiss(id, **given)
-    app.show(None, f"Dismissed suggestion {id}. `heedful reopen {id}` takes that back.")
+    app.show(None, aimed(f"Dismissed suggestion {id}. `heedful reopen {id}` takes that back."))
 
 
 @verb

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 import heedful
 
 from .. import options, screen, views
-from ..app import App, json_option, verb
+from ..app import App, aimed, json_option, verb
 from ..screen import counted
 
 
@@ -114,4 +114,4 @@ def verify(app: App) -> None:
 
 def _descriptions(found: Iterable[heedful.Description]) -> None:
     rows = (asdict(each) | {"archived": each.archived or None} for each in found)
-    screen.table(rows, "No memory is described so; `heedful workspace list` names them all.")
+    screen.table(rows, aimed("No memory is described so; `heedful workspace list` names them all."))

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from .. import options, views
-from ..app import App, verb
+from ..app import App, aimed, verb
 from ..screen import counted
 
 _ERASE = "`heedful maintain` erases what is forgotten."
@@ -58,7 +58,8 @@ def end(app: App, **given: Any) -> None:
 def forget(app: App, id: int, **given: Any) -> None:
     """Hide a fact from every query, past ones too."""
     was_there = app.writer().forget(id, **given)
-    app.show(was_there, f"Forgot fact {id}. {_ERASE}" if was_there else f"There is no fact {id} to forget.")
+    said = f"Forgot fact {id}. {_ERASE}" if was_there else f"There is no fact {id} to forget."
+    app.show(was_there, aimed(said))
 
 
 @verb
@@ -105,4 +106,5 @@ def unlink(app: App, **given: Any) -> None:
 
 
 def _forgot(app: App, facts: int) -> None:
-    app.show(facts, f"Forgot {counted(facts, 'fact')}, and any edges and activity that matched. {_ERASE}")
+    said = f"Forgot {counted(facts, 'fact')}, and any edges and activity that matched. {_ERASE}"
+    app.show(facts, aimed(said))
