@@ -230,3 +230,11 @@ def test_no_view_overflows_a_phone_and_the_inbox_is_paged(browser):
         expect(cards(page)).to_have_count(20)
         page.keyboard.press("]")
         expect(page.locator(".pager")).to_contain_text(f"Page 2 of {-(-len(memory.inbox()) // 20)}")
+
+
+@pytest.mark.parametrize("width", [375, 1200])
+def test_the_two_sliders_are_level(page, mem, width):
+    mem.remember("lives in Moscow", entity="kim", valid_from="2020-01-01")
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto("entity?name=kim")
+    assert len({slider.bounding_box()["y"] for slider in page.get_by_role("slider").all()}) == 1
