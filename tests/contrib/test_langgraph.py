@@ -211,3 +211,10 @@ def test_racing_puts_leave_one_value_and_lose_no_version(tmp_path):
         versions = [item.value for item in stores[0].history(KIM, "k")]
         assert [item.value for item in stores[1].search(KIM)] == versions[-1:]
         assert sorted(value["n"] for value in versions) == list(range(24))
+
+
+def test_a_message_of_any_length_is_a_query(mem):
+    store = HeedfulStore(mem)
+    for key in "tea", "pizza":
+        store.put(("kim",), key, {"likes": key})
+    assert store.search(("kim",), query="pizza " + "é " * 40_000)[0].key == "pizza"

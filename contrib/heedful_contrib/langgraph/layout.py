@@ -51,11 +51,16 @@ def fields(put: PutOp) -> dict[str, Any]:
             "limit_exceeded", f"{where} takes {size:,} bytes, over the limit of {_MOST_BYTES:,}; split it"
         )
     return {
-        "text": _searchable(value, put).encode()[:_MOST_BYTES].decode(errors="ignore").strip() or UNINDEXED,
+        "text": clipped(_searchable(value, put)) or UNINDEXED,
         "key": slot(put.namespace, put.key),
         "tags": tags(put.namespace),
         "metadata": {ITEM: item},
     }
+
+
+def clipped(text: str) -> str:
+    """As much of *text* as a fact or a query may hold."""
+    return text.encode(errors="replace")[:_MOST_BYTES].decode(errors="ignore").strip()
 
 
 def item(fact: heedful.Fact) -> SearchItem:

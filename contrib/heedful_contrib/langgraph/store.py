@@ -81,18 +81,19 @@ class HeedfulStore(BaseStore):
     def _search(self, op: SearchOp) -> list[SearchItem]:
         """What the query finds comes first, and then the other items, oldest first."""
         stop = op.offset + op.limit
-        found = self._ranked(op, stop) if op.query and op.query.strip() else []
+        query = layout.clipped(op.query or "")  # A graph often searches by a whole message, however long.
+        found = self._ranked(query, op, stop) if query else []
         if len(found) < stop:
             ranked = {(item.namespace, item.key) for item in found}
             facts = sorted(self._memory.facts(tags=layout.tags(op.namespace_prefix)), key=layout.created)
             found += [item for item in _passing(facts, op) if (item.namespace, item.key) not in ranked]
         return found[op.offset : stop]
 
-    def _ranked(self, op: SearchOp, wanted: int) -> list[SearchItem]:
+    def _ranked(self, query: str, op: SearchOp, wanted: int) -> list[SearchItem]:
         """Recall cannot apply the filter, so ask it for more until enough pass."""
         tags, k = layout.tags(op.namespace_prefix), max(wanted, 64)
         while True:
-            hits = self._memory.recall(op.query, tags=tags, k=k, token_budget=None).facts
+            hits = self._memory.recall(query, tags=tags, k=k, token_budget=None).facts
             found = _passing((hit for hit in hits if hit.text != layout.UNINDEXED), op)
             if len(found) >= wanted or len(hits) < k:
                 return found
