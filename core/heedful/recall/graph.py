@@ -12,13 +12,14 @@ from heedful.ports import Ids, Mask
 from heedful.recall.question import Question
 from heedful.recall.ranking import NOTHING, Floats
 from heedful.settings import RecallSettings
+from heedful.text.ordinary import names_in
 
 
 def explore(knowledge: Knowledge, question: Question, settings: RecallSettings, now: int) -> "Reach | None":
     """Walk out from the entities that were passed or that the query names, if any is known."""
     entities, named = knowledge.entities, []
     if question.query and entities.numbers:
-        named = [name for name, _, _ in entities.gazetteer.find(question.query)]
+        named = names_in(question.query, entities.gazetteer)
     numbers = dict.fromkeys(map(entities.find, (*question.entities, *named)))
     anchors = [number for number in numbers if number is not None]
     if not anchors:

@@ -10,6 +10,7 @@ from heedful.log.records import Activity, JobRecord
 from heedful.notice.intake import owner_digest
 from heedful.state import State
 from heedful.text.names import Gazetteer, mention_key, name_key
+from heedful.text.ordinary import names_in
 
 _IDS_PER_EVENT = 10_000
 _Decision = tuple[list[Event], int]  # With the number of facts forgotten.
@@ -24,7 +25,7 @@ def entity(state: State, name: str, now: int) -> _Decision:
     knowledge, room, key = state.knowledge, state.room, mention_key(name)
     number = knowledge.entities.find(name)
     named = Gazetteer([name])
-    activities = _activities(state, lambda said: _is(said.actor, name) or bool(named.find(said.text)))
+    activities = _activities(state, lambda said: _is(said.actor, name) or bool(names_in(said.text, named)))
     activities.update(
         id for id, heard in room.heard.rows.items() if key in (m.key for m in heard.finding.entities)
     )
@@ -36,7 +37,7 @@ def entity(state: State, name: str, now: int) -> _Decision:
     records = _jobs(
         state,
         lambda job: (
-            _is(job.actor, name) or key in map(mention_key, job.entities) or bool(named.find(job.text))
+            _is(job.actor, name) or key in map(mention_key, job.entities) or bool(names_in(job.text, named))
         ),
     )
     records.update(("dismissal", id) for id in room.dismissals.find(key))

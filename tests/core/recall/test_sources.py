@@ -208,3 +208,21 @@ class TestThreads:
         assert ids(memory.recall("dog", tags=["?"])) == [3]
         memory.forget(4)
         assert set(ids(memory.recall("dog"))) == {1, 2, 3, 5, 6}
+
+
+@pytest.mark.parametrize(
+    ("name", "query", "anchors"),
+    [
+        ("Will", "when will the invoice be paid?", False),
+        ("Will", "Will the invoice be paid?", False),
+        ("IT", "It was paid, was it not?", False),
+        ("A", "A paid invoice", False),
+        ("Will", "has Will paid?", True),
+        ("Will", "Will's invoice", True),
+        ("Will", "will", True),
+        ("IT", "IT invoice", True),
+    ],
+)
+def test_a_word_of_grammar_is_no_anchor(memory, name, query, anchors):
+    memory.link(name, "owes", "Ann")
+    assert bool(memory.recall(query).edges) == anchors
