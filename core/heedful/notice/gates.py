@@ -113,7 +113,10 @@ def _judge(
         return _Verdict("suppressed", "already_known", joins)
 
     entities = tuple(mentions.values() if pitch.by_statement else (mentions[topic] for topic in topics))
-    subject = (pitch.subject or pitch.speaker) if pitch.by_statement else entities[0].name
+    if pitch.by_statement:
+        subject = pitch.subject or pitch.speaker
+    else:
+        subject = min(entities, key=lambda each: each.kind == "place").name  # A place is only the setting.
     proposal = ProposalRecord(pitch.text, subject, pitch.key, entities, tuple(topics), pitch.tags)
     return _Verdict("noteworthy", None, joins, proposal)
 

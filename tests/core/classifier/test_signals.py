@@ -132,11 +132,9 @@ def test_words_around_a_pasted_log_are_read():
     [
         ("Hey! Sorry for the silence. I moved to Berlin. How are you?", "I moved to Berlin.", "home"),
         ("I love jazz. I work at Globex.", "I work at Globex.", "employer"),
-        (
-            "I'm allergic to peanuts, can you book a table?",
-            "I'm allergic to peanuts, can you book a table?",
-            None,
-        ),
+        ("I'm allergic to peanuts, can you book a table?", "I'm allergic to peanuts", None),
+        ("I live in Berlin so what's the best airport?", "I live in Berlin", "home"),
+        ("I'm vegan, any ideas for dinner?", "I'm vegan", None),
         ("Long day. We decided to use Postgres. Bye!", "We decided to use Postgres.", None),
         ("  Met Acme. It went well.\n", "Met Acme. It went well.", None),
         ("It rained. " * 50 + "Met Acme. It rained. Revenue is up.", "Met Acme. Revenue is up.", None),
@@ -145,3 +143,16 @@ def test_words_around_a_pasted_log_are_read():
 def test_the_statement_is_what_matters(text, statement, key):
     finding = classify(text)
     assert (finding.statement, finding.key) == (statement, key)
+
+
+@pytest.mark.parametrize("verb", ["decided", "agreed", "decided not"])
+@pytest.mark.parametrize("what", ["invest in CardioNova", "work with Globex", "stay in London", "use SQLite"])
+def test_a_plain_decision_is_one_whatever_it_is_about(verb, what):
+    assert "decision" in classify(f"We {verb} to {what}.").signals
+    for unsettled in "We never {} to {}.", "Have we {} to {}?", "If we {} to {}, tell me.":
+        assert "decision" not in classify(unsettled.format(verb, what)).signals
+
+
+@pytest.mark.parametrize("text", ["im allergic to nuts", "I prefer the aisle seat."])
+def test_a_plain_allergy_or_preference_is_a_personal_fact(text):
+    assert "personal_fact" in classify(text).signals

@@ -10,6 +10,11 @@ _LIKELY = 0.5
 _LIKELY_UNOWNED = 0.9  # For a personal fact in which the speaker does not appear: "Big fan of jazz".
 _SUBJECT = re.compile(r"\b(?:i|im|my|me|we|our|decided|agreed)\b")
 
+# The plainest wordings do not wait for the model, which unfamiliar words around them can sway.
+_DECIDED = re.compile(r"\b(?:decided|agreed)(?: not)? (?:to|on|upon|that|against) \S")
+_DENIED = re.compile(r"(?:n't|\b(?:not|never|no|nobody|none|neither|be))\b[^,;:]*$")
+_TOLD = re.compile(r"\bi(?:'?m| am) (?:\w+ )?allergic to \w|\bi prefer (?!(?:not|it|this|that|yours?)\b)\w")
+
 # A wrong key would offer to revise a fact that still holds, so the words must bear the model out.
 _SURE_OF_KEY = 0.6
 _KEY_WORDS = {
@@ -26,6 +31,22 @@ _KEY_WORDS = {
 
 def judge(folded: str, chances: Sequence[float]) -> tuple[str | None, str | None]:
     """The signal of a sentence and the slot that it fills, given the model's *chances*."""
+    signal, key = _by_model(folded, chances)
+    if not key and _is_decided(folded):
+        return "decision", None
+    if not signal and (told := _TOLD.search(folded)) and asserted(folded, told.start()):
+        return "personal_fact", None
+    return signal, key
+
+
+def _is_decided(folded: str) -> bool:
+    found = "ed " in folded and _DECIDED.search(folded)
+    if not found:
+        return False
+    return not _DENIED.search(folded[: found.start()][-60:]) and asserted(folded, found.start())
+
+
+def _by_model(folded: str, chances: Sequence[float]) -> tuple[str | None, str | None]:
     if not chances or chances[0] > 1 - _LIKELY or " " not in folded:
         return None, None
     none, decision, _, *keyed = chances

@@ -174,7 +174,7 @@ class Names:
 
     def _is_grammar(self, at: int, written: str) -> bool:
         """As "will" and "It" are, though the memory knows a Will and an IT."""
-        plainly = written.islower() or written == "I" or (written.istitle() and self._capitals.opens(at))
+        plainly = written.islower() or len(written) == 1 or (written.istitle() and self._capitals.opens(at))
         return plainly and written.lower() in words.FUNCTION
 
 

@@ -31,6 +31,11 @@ _BREAK = re.compile(
     r"[\"”’)]?(?=\s))"
 )
 _PIECE = re.compile(rf"\S(?:.{{0,{LONGEST_SENTENCE - 2}}}\S(?!\S)|\S{{0,{LONGEST_SENTENCE - 1}}})", re.DOTALL)
+# "I'm vegan, any ideas for dinner?" tells and then asks, and is read as two sentences.
+_TELLS_THEN_ASKS = re.compile(
+    r"(?i)((?:i|i['’]?m|my|we|our)\b[^?]{4,200}?)(?:, (?:so |and |but )?| so | [-–—] )"
+    r"(?=(?:can|could|would|will|should|do|does|any|what|which|where|how)\b.* .*\?$)"
+)
 _LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL)"
 _PASTED = phrases(
     rf"""
@@ -96,4 +101,8 @@ def _sentences(text: str) -> Iterator[tuple[int, int]]:
     for start, end in pairwise((0, *[stop.end() for stop in _BREAK.finditer(text)], len(text))):
         if _WORDY.search(text, start, end):
             for piece in _PIECE.finditer(text, start, end):
-                yield piece.span()
+                first, stop = piece.span()
+                if text[stop - 1] == "?" and (told := _TELLS_THEN_ASKS.match(text, first, stop)):
+                    yield told.span(1)
+                    first = told.end()
+                yield first, stop

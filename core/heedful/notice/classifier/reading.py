@@ -10,7 +10,7 @@ from heedful.notice.classifier import earnest, lasting, model, prose, tasks, top
 from heedful.notice.classifier.names import Names
 from heedful.notice.finding import SIGNALS, Finding, Mention, Span, rate
 
-VERSION = "2"
+VERSION = "3"
 _SHORT_MESSAGE = 400
 _GREETED = re.compile(
     rf"\b(?:{'|'.join(sorted(words.GREETINGS))}|thank you|morning|evening|night)[ ,]{{1,3}}$"
