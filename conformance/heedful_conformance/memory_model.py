@@ -100,12 +100,13 @@ class Model:
         return row.id
 
     def take_slot(self, text: str, slot: tuple[str | None, ...], start: datetime | None) -> int:
-        holders = [row.id for row in self.facts.open(slot, self.now) if not self._superseded(row.id)]
-        if not holders:
-            return self.remember(text, slot, start, None)
-        for id in holders[:-1]:
+        holders = [row.id for row in self.facts.open(slot, self.now) if not self._replaced(row.id)]
+        revised = holders.pop() if holders and not self._superseded(holders[-1]) else None
+        for id in holders:
             self.end(id, start)
-        return self.revise(holders[-1], text, start)
+        return (
+            self.remember(text, slot, start, None) if revised is None else self.revise(revised, text, start)
+        )
 
     def revise(self, id: int, text: str, start: datetime | None) -> int:
         old = self._latest(id)
@@ -119,7 +120,8 @@ class Model:
         return self.remember(text, old.subject, old.valid_from, old.valid_to, id)
 
     def end(self, id: int, at: datetime | None) -> None:
-        if (at or self.now) < self._latest(id).valid_from:
+        row = self._latest(id) if self._replaced(id) else self._known(id)
+        if (at or self.now) < row.valid_from:
             raise Refused("invalid_argument")
         self.facts.shorten(id, at or self.now)
 
@@ -180,6 +182,9 @@ class Model:
 
     def _superseded(self, id: int) -> bool:
         return any(row.rests_on == id for row in self.facts.rows)
+
+    def _replaced(self, id: int) -> bool:
+        return any(row.rests_on == id for row in self.facts.kept())
 
     @staticmethod
     def _committed(table: Table) -> list[Row]:

@@ -29,17 +29,17 @@ def take_slot(knowledge: Knowledge, draft: Draft, now: int) -> list[Event]:
     """Revise the newest holder of the draft's key, and end any other."""
     if draft.key is None:
         raise invalid("replace=True needs a key, which names the slot to replace")
-    ids = holders(knowledge, draft.entity, draft.key, now)
-    if not ids:
-        return remember(knowledge, [draft], now)
+    ids = _holders(knowledge, draft.entity, draft.key, now)
+    if ids and knowledge.facts.successor.values[ids[-1]] == NONE:
+        stated = revise(knowledge, ids.pop(), draft, now)
+    else:
+        stated = remember(knowledge, [draft], now)
     start = now if draft.valid_from is None else draft.valid_from
-    return [event for id in ids[:-1] for event in end(knowledge, id, start, now)] + revise(
-        knowledge, ids[-1], draft, now
-    )
+    return [event for id in ids for event in end(knowledge, id, start, now)] + stated
 
 
-def holders(knowledge: Knowledge, entity: str | None, key: str, now: int) -> list[int]:
-    """The facts in an entity's slot that are neither superseded nor closed, oldest first."""
+def _holders(knowledge: Knowledge, entity: str | None, key: str, now: int) -> list[int]:
+    """The facts in an entity's slot that are not closed, and have no successor in their place."""
     facts = knowledge.facts
     slot = facts.keys.numbers.get(key)
     owner = NONE if entity is None else knowledge.entities.find(entity)
@@ -49,13 +49,15 @@ def holders(knowledge: Knowledge, entity: str | None, key: str, now: int) -> lis
         np.flatnonzero(facts.key.values == slot).astype(np.int32) if owner == NONE else facts.by_entity[owner]
     )
     ids = ids[(facts.key.values[ids] == slot) & (facts.entity.values[ids] == owner)]
-    held: list[int] = ids[facts.open(now, ids) & (facts.successor.values[ids] == NONE)].tolist()
-    return held
+    return [id for id in ids[facts.open(now, ids)].tolist() if facts.successor.values.item(id) not in facts]
 
 
 def revise(knowledge: Knowledge, id: int, draft: Draft, now: int) -> list[Event]:
+    _require_latest(knowledge, id)
     start = now if draft.valid_from is None else draft.valid_from
-    closing = end(knowledge, id, start, now)
+    closing, old = end(knowledge, id, start, now), knowledge.facts.body(id)
+    if draft.source is None and draft.text == old.text:  # The words are still the source's.
+        draft = replace(draft, source=old.source)
     planned_end = knowledge.facts.valid_to.values.item(id)
     if draft.valid_to is None and start < planned_end < FOREVER and planned_end > now:
         draft = replace(draft, valid_to=planned_end)
@@ -71,12 +73,29 @@ def correct(knowledge: Knowledge, id: int, draft: Draft, now: int) -> list[Event
         valid_to=stop if draft.valid_to is None and stop != FOREVER else draft.valid_to,
         source=knowledge.facts.body(id).source,  # So that forgetting the source reaches the correction.
     )
-    return [_successor(knowledge, id, draft, now, corrects=True)]
+    assert draft.valid_from is not None
+    moved = _meeting(knowledge, id, draft.valid_from, now) if draft.valid_from != start else []
+    return [*moved, _successor(knowledge, id, draft, now, corrects=True)]
+
+
+def _meeting(knowledge: Knowledge, id: int, start: int, now: int) -> list[Event]:
+    """The change came at *start*, not when *id* began: the earlier versions end there instead."""
+    facts, events = knowledge.facts, []
+    earlier = [version for version in facts.chain(id)[:-1] if facts.believed.values[version]]
+    for version in filter(facts.__contains__, earlier):
+        stop = facts.valid_to.values.item(version)
+        met = version == earlier[-1] and stop == facts.valid_from.values[id]
+        new_stop = max(start, facts.valid_from.values.item(version))
+        if new_stop < stop or (met and new_stop > stop):
+            events.append(Event(Ended(now, version, new_stop)))
+    return events
 
 
 def end(knowledge: Knowledge, id: int, at: int, now: int) -> list[Event]:
     """An interval only ever shrinks: to lengthen one is a correction."""
-    _require_latest(knowledge, id)
+    _require_known(knowledge, id)
+    if knowledge.facts.successor.values.item(id) in knowledge.facts:
+        _require_latest(knowledge, id)
     start = knowledge.facts.valid_from.values.item(id)
     if at < start:
         raise invalid(
@@ -163,9 +182,10 @@ def _require_known(knowledge: Knowledge, id: int) -> None:
 
 def _require_latest(knowledge: Knowledge, id: int) -> None:
     _require_known(knowledge, id)
-    successor = knowledge.facts.successor.values[id]
+    successor = knowledge.facts.successor.values.item(id)
     if successor != NONE:
-        raise HeedfulError("conflict", f"fact {id} was superseded by fact {successor}; change that one")
+        cure = "change that one" if successor in knowledge.facts else "that is forgotten, so remember anew"
+        raise HeedfulError("conflict", f"fact {id} was superseded by fact {successor}; {cure}")
 
 
 def _shown(micros: int) -> str:
