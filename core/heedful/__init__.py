@@ -12,7 +12,7 @@ from heedful.notice.finding import SIGNALS, Classifier, Finding, Mention, Span
 from heedful.notice.reading import classify
 from heedful.notice.values import Dismissal, Evidence, Job, Outcome, Policy, Suggestion
 from heedful.ports import Embedder, Index, MemoryStore
-from heedful.recall.values import Explanation, Hit, Recall
+from heedful.recall.values import Contribution, Explanation, Hit, Recall
 from heedful.shell.asynchronous import AsyncMemory, AsyncWorkspace, open_async, open_workspace_async
 from heedful.shell.catalog import Description
 from heedful.shell.checking import Scrubbed
@@ -25,12 +25,14 @@ from heedful.skill import skill, skill_version
 from heedful.stats import Stats
 from heedful.upkeep.salvage import Salvaged
 
+__version__ = "0.1.0"
 __all__ = [
     "SIGNALS",
     "AsyncMemory",
     "AsyncWorkspace",
     "Change",
     "Classifier",
+    "Contribution",
     "Description",
     "Dismissal",
     "Edge",

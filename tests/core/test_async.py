@@ -71,3 +71,13 @@ def test_a_slow_write_holds_up_no_recall_and_is_whole_if_cancelled(slow):
     store = Store()
     asyncio.run(main(store))
     assert heedful.open(store).stats().facts in (1, 3)
+
+
+def test_a_batchs_hints_are_found_off_the_loop():
+    async def main():
+        async with await heedful.open_async("memory://") as memory:
+            batch = await memory.remember_many([{"text": "likes green tea"}] * 2)
+            await memory.forget(0)  # Hints that were left until now would no longer have it.
+            return [hint.id for hint in batch[1].similar]
+
+    assert asyncio.run(main()) == [0]

@@ -286,3 +286,64 @@ def test_changes_follow_on_from_a_generation(mem, clock):
 def test_an_acronym_that_opens_a_query_is_no_stop_word(mem):
     id = mem.remember("works in IT").id
     assert [hit.id for hit in mem.recall("IT department").facts] == [id]
+
+
+def homes(mem, **times):
+    return texts(mem.facts(entity="kim", **times))
+
+
+@pytest.mark.parametrize(
+    ("moved", "home_by_year"),
+    [
+        ("2012-01-01", {2006: "Riga", 2011: "Moscow", 2013: "Berlin", 2016: "Berlin"}),
+        ("2018-01-01", {2006: "Riga", 2016: "Moscow", 2019: "Berlin"}),
+        ("2008-01-01", {2006: "Riga", 2009: "Berlin", 2011: "Berlin"}),
+    ],
+)
+def test_correcting_when_a_change_came_moves_the_end_of_what_it_replaced(mem, clock, moved, home_by_year):
+    mem.remember("Riga", entity="kim", valid_from="2005-01-01")
+    mem.revise(0, "Moscow", valid_from="2010-01-01")
+    mem.revise(1, "Bonn", valid_from="2015-01-01")
+    mem.correct(2, "Berlin")
+    before, believed = clock(), mem.facts(closed=True)
+    clock.advance(seconds=1)
+    mem.correct(3, "Berlin", valid_from=moved)
+    for year, home in home_by_year.items():
+        assert homes(mem, valid_at=date(year, 1, 1)) == [home]
+    assert mem.facts(closed=True, known_at=before) == believed
+    mem.verify()
+
+
+def test_correcting_a_start_leaves_an_earlier_end_alone(mem):
+    mem.remember("Moscow", entity="kim", valid_from="2010-01-01", valid_to="2012-01-01")
+    mem.revise(0, "Berlin", valid_from="2015-01-01")
+    mem.correct(1, "Berlin", valid_from="2016-01-01")
+    assert homes(mem, valid_at="2013-01-01") == []
+
+
+def test_a_fact_whose_successor_is_forgotten_can_be_ended_and_replaced(mem):
+    for way in (
+        (lambda id: mem.end(id)),
+        (lambda _: mem.remember("Oslo", entity="kim", key="k", replace=True)),
+    ):
+        old = mem.remember("Moscow", entity="kim", key="k", valid_from="2010-01-01").id
+        mem.forget(mem.revise(old, "Berlin", valid_from="2999-01-01").id)
+        with refused("conflict", "forgotten"):
+            mem.revise(old, "Paris")
+        way(old)
+        assert "Moscow" not in homes(mem)
+    assert homes(mem) == ["Oslo"]
+
+
+def test_a_window_may_be_open_at_either_end(mem, clock):
+    mem.remember("first")
+    clock.advance(seconds=1)
+    mem.remember("second")
+    assert texts(mem.facts(recorded_between=(None, clock()))) == ["first"]
+    assert texts(mem.facts(recorded_between=(clock(), None))) == ["second"]
+
+
+def test_changes_refuses_a_generation_that_was_never_reached(mem):
+    assert list(mem.changes(mem.generation())) == []
+    with refused("invalid_argument", "migrated"):
+        mem.changes(mem.generation() + 1)

@@ -413,3 +413,29 @@ def test_forgetting_an_entity_reaches_what_was_approved_under_its_legal_name(mem
     other = mem.remember("is another firm", entity="Acme Ltd").id
     assert mem.forget_entity("acme") == 1
     assert [fact.id for fact in mem.facts()] == [other]
+
+
+def test_forgetting_an_entity_spares_its_name_as_a_word_of_grammar(mem):
+    spared = [mem.observe(text) for text in ("Globex will announce a pilot.", "Will you call Acme?")]
+    for text in "I met Will today.", "Will is in debt.":
+        mem.observe(text)
+    mem.forget_entity("Will")
+    assert mem.stats().pending == len(spared)
+
+
+def test_a_revision_in_the_same_words_is_forgotten_with_their_source(mem):
+    fact = mem.approve(mem.notice("I live in Riga.", actor="kim", source_id="m1").suggestion.id).id
+    mem.revise(mem.revise(fact, "I live in Riga.", tags=["home"]).id, "lives in Oslo")
+    assert mem.forget_source("m1") == 2
+    assert [(fact.text, fact.source) for fact in mem.facts(closed=True)] == [("lives in Oslo", None)]
+
+
+def test_a_place_is_the_subject_only_when_nothing_else_is_named(mem):
+    suggestion = mem.notice("In Boston, Initech raised a Series B.").suggestion
+    assert (suggestion.entity, names(suggestion)) == ("Initech", ["Boston", "Initech"])
+    assert mem.notice("We are launching a pilot in Berlin.").suggestion.entity == "Berlin"
+
+
+def test_an_entity_called_a_is_not_found_in_a_funding_round(mem):
+    mem.link("a", "knows", "b")
+    assert names(mem.notice(ACME).suggestion) == ["Acme"]

@@ -251,3 +251,23 @@ def test_what_is_closed_cannot_be_entered(opener):
 def test_a_mistyped_setting_is_looked_for_in_its_own_section_first(section, key, nearest):
     with pytest.warns(heedful.HeedfulWarning), heedful.open("memory://", config={section: {key: "x"}}) as mem:
         assert mem.config_warnings()[0].endswith(nearest)
+
+
+def test_settings_take_a_path_object(tmp_path):
+    with heedful.open(config={"database": {"path": tmp_path / "a.db"}}) as memory:
+        assert memory.path() == str(tmp_path / "a.db")
+
+
+@pytest.mark.parametrize(
+    ("section", "key", "choice"), [("recall", "fusion", "rrf"), ("policy", "mode", "off")]
+)
+def test_a_wrong_choice_in_the_settings_lists_the_right_ones(section, key, choice):
+    with refused("config", f"use one of .*{choice}"):
+        heedful.open("memory://", config={section: {key: "x"}})
+
+
+def test_a_sqlite_url_with_no_folder_is_in_the_working_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for url in "sqlite:///a.db", f"sqlite://{tmp_path}/a.db", f"sqlite:///{tmp_path}/a.db":
+        with heedful.open(url) as memory:
+            assert memory.path() == str(tmp_path / "a.db")

@@ -162,3 +162,11 @@ def test_recover_believes_a_snapshot_only_about_the_facts_that_it_knew(tmp_path,
     heedful.recover(place.url, target := InMemoryStore())
     texts = [fact.text for fact in heedful.open(target, clock=clock).export()]
     assert texts == ["came after the backup was put back"]
+
+
+def test_recover_finds_nothing_amiss_where_a_vector_was_erased():
+    with heedful.open(source := InMemoryStore()) as memory:
+        memory.forget(memory.remember("a fact", vector=[1, 2]).id)
+        memory.maintain()
+    report = heedful.recover(source, InMemoryStore()).memories["default"]
+    assert (report.dropped_facts, report.unexplained) == ([], 0)

@@ -97,7 +97,8 @@ def asked(
 def _window(pair: object) -> tuple[int, int]:
     if not isinstance(pair, tuple | list) or len(pair) != 2:
         raise invalid("recorded_between must be a pair of times, (start, end)")
-    start, end = (to_micros(edge, "recorded_between") for edge in pair)
+    start = EARLIEST if pair[0] is None else to_micros(pair[0], "recorded_between")
+    end = LATEST if pair[1] is None else to_micros(pair[1], "recorded_between")
     if end < start:
         raise invalid("recorded_between ends before it begins; swap its times")
     return start, end

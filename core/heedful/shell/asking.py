@@ -179,6 +179,11 @@ class Asking(Handle):
         """What has happened since the generation *after*, oldest first."""
         after = checks.whole(after, "after", 0)
         through = self._session.read(lambda state, _: state.ledger.position)
+        if after > through and after > self._session.replica.current_head().position:
+            raise checks.invalid(
+                f"this memory has not reached generation {after}; if it was loaded or migrated, "
+                "its generations began anew, so read it again from 0"
+            )
 
         def of(page: Iterable[Entry]) -> list[Change]:
             events = [codec.unseal(entry) for entry in page]

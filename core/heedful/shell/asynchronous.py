@@ -5,6 +5,7 @@ from functools import cache, partial, update_wrapper, wraps
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, ParamSpec, Self, TypeVar
 
+from heedful.facts.values import Remembered
 from heedful.shell import memory
 from heedful.shell.memory import Memory
 from heedful.shell.workspace import Workspace
@@ -17,6 +18,7 @@ T = TypeVar("T")
 Blocking_co = TypeVar("Blocking_co", bound=Memory | Workspace, covariant=True)
 Blocking = TypeVar("Blocking")
 _Lane = Literal["read", "write"]
+_MOST_HINTED = 1000
 
 
 @cache
@@ -58,6 +60,21 @@ def _twin(
     return call
 
 
+def _with_hints(
+    verb: Callable[Concatenate[Memory, P], list[Remembered]],
+) -> Callable[Concatenate[Memory, P], list[Remembered]]:
+    """A batch finds its hints when they are first read, which would be on the event loop."""
+
+    @wraps(verb)
+    def call(self: Memory, /, *args: P.args, **kwargs: P.kwargs) -> list[Remembered]:
+        batch = verb(self, *args, **kwargs)
+        if len(batch) > _MOST_HINTED:
+            return batch
+        return [Remembered(each.id, each.similar, each.degraded) for each in batch]
+
+    return call
+
+
 def _stream(
     verb: Callable[Concatenate[Memory, P], Iterator[T]], step: int = 512
 ) -> Callable[Concatenate[_Twin[Memory], P], AsyncIterator[T]]:
@@ -79,7 +96,7 @@ class AsyncMemory(_Twin[Memory]):
         return self._blocking.name
 
     remember = _twin("write", Memory.remember)
-    remember_many = _twin("write", Memory.remember_many)
+    remember_many = _twin("write", _with_hints(Memory.remember_many))
     revise = _twin("write", Memory.revise)
     correct = _twin("write", Memory.correct)
     end = _twin("write", Memory.end)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 import platformdirs
@@ -25,12 +25,17 @@ def load(config: Config | None) -> tuple[Settings, list[str]]:
         raise HeedfulError(
             "config", f"config must be a TOML file's path or a mapping, not {type(config).__name__}"
         )
-    sections = config if isinstance(config, Mapping) else _read(Path(config).expanduser())
+    sections = (
+        _with_paths_as_text(config) if isinstance(config, Mapping) else _read(Path(config).expanduser())
+    )
     try:
         settings = msgspec.convert(sections, Settings)
     except msgspec.ValidationError as error:
         problem, _, where = str(error).partition(" - at ")
-        raise HeedfulError("config", f"the setting {where.strip('`$.')} is wrong: {problem}") from None
+        setting = where.strip("`$.")
+        raise HeedfulError(
+            "config", f"the setting {setting} is wrong: {problem}{_choices(setting)}"
+        ) from None
     return _with_embedder_switch(settings), list(_unknown_keys(sections))
 
 
@@ -48,6 +53,20 @@ def _read(path: Path) -> Mapping[str, Any]:
         raise HeedfulError("config", f"the settings in {path} are not UTF-8; save them as UTF-8") from None
     except (OSError, ValueError, RecursionError) as error:
         raise HeedfulError("config", f"the settings in {path} cannot be read: {error}") from None
+
+
+def _with_paths_as_text(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _with_paths_as_text(each) for key, each in value.items()}
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _choices(setting: str) -> str:
+    kind: Any = Settings
+    for name in setting.split("."):
+        kind = getattr(kind, "__annotations__", {}).get(name)
+    literals = [each for each in (kind, *get_args(kind)) if get_origin(each) is Literal]
+    return f"; use one of {', '.join(get_args(literals[0]))}" if literals else ""
 
 
 def _with_embedder_switch(settings: Settings) -> Settings:

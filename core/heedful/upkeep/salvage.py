@@ -114,6 +114,7 @@ class _Mender:
             case log.Embedded():
                 self._ensure(log.Stated, skeleton.fact + 1)
                 if event.payload is None:
+                    self._lasting += 1
                     return
                 self._ensure_space(skeleton.space, len(event.vector))
             case log.Put():

@@ -17,6 +17,8 @@ def path_of(url: str, scheme: str) -> str:
     if url.lower().startswith(f"{scheme}://"):
         # After the third slash, `~`, `./`, `../` and a drive letter start a path of their own.
         path = re.sub(r"^/(?=~|\.\.?/|[A-Za-z]:[/\\])", "", url[len(scheme) + 3 :])
+        if scheme == "sqlite" and path.count("/") == 1:
+            path = path.removeprefix("/")  # As SQLAlchemy reads sqlite:///agent.db; nobody means the root.
     if path.strip("/") in ("", ":memory:") or "\0" in path:
         raise HeedfulError(
             "invalid_argument",
