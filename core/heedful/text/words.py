@@ -88,7 +88,7 @@ class Analyzer:
 
     def read(self, text: str, entity: str | None) -> tuple[list[str], int]:
         """A fact's `document`, and the `sketch` of its text's words, in one pass."""
-        known, terms, bits = self._chunks, self.document(entity or ""), 0
+        known, terms, bits = self._chunks, self.document("", entity), 0
         for chunk in text.split():
             own_terms, own_bits = known[chunk]
             terms += own_terms
