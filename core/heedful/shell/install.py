@@ -36,7 +36,7 @@ def install(session: Session, source: State) -> bool:
         return False
     head: Head | None = Head(before.log_id, before.position + 1)
     try:
-        for chunk in _chunks(dump.events(source), min(_MOST_ENTRIES, session.store.max_batch)):
+        for chunk in _chunks(dump.encoded(source), min(_MOST_ENTRIES, session.store.max_batch)):
             head = commit.append(session.store, session.name, head, commit.seal(session.store, head, chunk))
             if head is None:
                 break
@@ -62,7 +62,7 @@ def discard_unfinished(session: Session, own_log_id: str | None = None) -> None:
             break
     before = Replica(store, name, replica.indexing, from_snapshot=False)
     before.catch_up(Head(head.log_id, began - 1))
-    records = [event for event in dump.events(before.state) if isinstance(event.skeleton, Put)]
+    records = [event for event, _ in dump.encoded(before.state) if isinstance(event.skeleton, Put)]
     store.drop(name)
     commit.append(store, name, None, commit.seal(store, None, [Event(Created()), *records]))
 
@@ -80,12 +80,12 @@ def _needed(state: State, name: str, digest: str) -> bool:
     return True
 
 
-def _chunks(events: Iterable[Event], most: int) -> Iterator[list[Event]]:
+def _chunks(encoded: Iterable[tuple[Event, bytes]], most: int) -> Iterator[list[Event]]:
     chunk: list[Event] = []
     size = 0
-    for event in events:
+    for event, line in encoded:
         chunk.append(event)
-        size += len(dump.encode(event))
+        size += len(line)
         if len(chunk) == most or size > _MOST_BYTES:
             yield chunk
             chunk, size = [], 0

@@ -48,26 +48,27 @@ class _Line(msgspec.Struct, omit_defaults=True, gc=False):
     vector: bytes = b""
 
 
-def events(state: State) -> Iterator[Event]:
-    """Equal states give equal events. The last is `Loaded`, with a digest of them all."""
+def encoded(state: State) -> Iterator[tuple[Event, bytes]]:
+    """Each event with its line, alike for equal states. The last is `Loaded`, with a digest of them all."""
     checksum = sha256()
     for event in _content(state):
-        checksum.update(encode(event))
-        yield event
-    yield Event(_closing(checksum.hexdigest(), state.ledger.clock, state.room.next_ids))
+        checksum.update(line := _encode(event))
+        yield event, line
+    closing = Event(_closing(checksum.hexdigest(), state.ledger.clock, state.room.next_ids))
+    yield closing, _encode(closing)
 
 
 def digest(state: State) -> str:
-    (closing,) = deque(events(state), maxlen=1)
+    [(closing, _)] = deque(encoded(state), maxlen=1)
     return str(closing.skeleton.digest)
 
 
 def lines(state: State) -> Iterator[bytes]:
     yield msgspec.json.encode(_Header("dump", codec.FORMAT)) + b"\n"
-    yield from map(encode, events(state))
+    yield from (line for _, line in encoded(state))
 
 
-def encode(event: Event) -> bytes:
+def _encode(event: Event) -> bytes:
     payload = b"" if event.payload is None else msgspec.json.encode(event.payload)
     line = _Line(event.skeleton, msgspec.Raw(payload), event.vector) if payload else _Line(event.skeleton)
     return msgspec.json.encode(line) + b"\n"
@@ -80,7 +81,7 @@ def read(numbered: Iterable[tuple[int, str]], indexing: Indexing) -> State:
     for position, event in enumerate(_decoded(iter(numbered)), 1):
         event.position, last = position, event.skeleton
         if not isinstance(last, log.Loaded):
-            checksum.update(encode(event))
+            checksum.update(_encode(event))
         batch.append(event)
         if len(batch) == _BATCH:
             state.apply(batch)
