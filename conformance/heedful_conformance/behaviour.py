@@ -14,13 +14,14 @@ import heedful
 from heedful_conformance import races
 from heedful_conformance.memories import Memories
 from heedful_conformance.memory_machine import MemoryMachine
+from heedful_conformance.on_a_store import OnAStore
 from heedful_conformance.racer import news_of
 from heedful_conformance.store_scope import OpenStore, RawBytes, Scope, race
 
 _PHASES = (Phase.generate, Phase.shrink)
 
 
-class BehaviourSuite:
+class BehaviourSuite(OnAStore):
     """Subclass it as you would `StoreSuite`, with the same fixtures and one more, `shared_url`.
 
     It uses only memories with a random prefix, and drops them, so it may run on a live backend.
@@ -28,16 +29,6 @@ class BehaviourSuite:
 
     histories = 10
     """How many random histories the state machine tries."""
-
-    @pytest.fixture
-    def open_store(self) -> OpenStore:
-        """A function of `StoreOptions` that returns a new handle on the same store at each call."""
-        raise NotImplementedError("override the fixture `open_store`")
-
-    @pytest.fixture
-    def raw_bytes(self) -> RawBytes | None:
-        """Optionally, a function that returns all that the backend holds, to search for erased bytes."""
-        return None
 
     @pytest.fixture
     def shared_url(self) -> str | None:

@@ -14,6 +14,7 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from heedful import HeedfulError
 from heedful.ports import Entry, Head, LockingStore, MemoryStore, SalvagingStore
+from heedful_conformance.on_a_store import OnAStore
 from heedful_conformance.store_model import StoreMachine
 from heedful_conformance.store_scope import (
     OpenStore,
@@ -28,7 +29,7 @@ from heedful_conformance.store_scope import (
 )
 
 
-class StoreSuite:
+class StoreSuite(OnAStore):
     """Subclass it under a name that starts with `Test`, and override the fixture `open_store`.
 
     It writes only to logs with a random prefix, and drops them, so it may run on a live backend.
@@ -36,16 +37,6 @@ class StoreSuite:
 
     histories = 15
     """How many random histories the state machine tries."""
-
-    @pytest.fixture
-    def open_store(self) -> OpenStore:
-        """A function of `StoreOptions` that returns a new handle on the same store at each call."""
-        raise NotImplementedError("override the fixture `open_store`")
-
-    @pytest.fixture
-    def raw_bytes(self) -> RawBytes | None:
-        """Optionally, a function that returns all that the backend holds, to search for erased bytes."""
-        return None
 
     @pytest.fixture
     def scope(self, open_store: OpenStore, raw_bytes: RawBytes | None) -> Iterator[Scope]:

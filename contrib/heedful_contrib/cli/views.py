@@ -16,6 +16,10 @@ def record(value: msgspec.Struct) -> None:
     screen.fields(msgspec.structs.asdict(value))
 
 
+def picked(records: Iterable[object], columns: Iterable[str]) -> list[dict[str, object]]:
+    return [{column: getattr(record, column) for column in columns} for record in records]
+
+
 def likeness(similar: heedful.Similar) -> str:
     return f"may {_LIKENESS[similar.reason]} fact {similar.id}"
 

@@ -1,6 +1,5 @@
 """Offers the tools over the protocol."""
 
-from importlib.metadata import version
 from inspect import cleandoc
 from typing import Any
 
@@ -47,7 +46,7 @@ def create_server(
 
     return Server(
         "heedful",
-        version=version("heedful"),
+        version=heedful.__version__,
         instructions=heedful.skill().split("---\n", 2)[-1].strip(),
         on_list_tools=list_tools,
         on_call_tool=call_tool,

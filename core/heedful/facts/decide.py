@@ -67,14 +67,14 @@ def revise(knowledge: Knowledge, id: int, draft: Draft, now: int) -> list[Event]
 def correct(knowledge: Knowledge, id: int, draft: Draft, now: int) -> list[Event]:
     _require_latest(knowledge, id)
     start, stop = knowledge.facts.valid_from.values.item(id), knowledge.facts.valid_to.values.item(id)
+    new_start = start if draft.valid_from is None else draft.valid_from
     draft = replace(
         draft,
-        valid_from=start if draft.valid_from is None else draft.valid_from,
+        valid_from=new_start,
         valid_to=stop if draft.valid_to is None and stop != FOREVER else draft.valid_to,
         source=knowledge.facts.body(id).source,  # So that forgetting the source reaches the correction.
     )
-    assert draft.valid_from is not None
-    moved = _meeting(knowledge, id, draft.valid_from, now) if draft.valid_from != start else []
+    moved = _meeting(knowledge, id, new_start, now) if new_start != start else []
     return [*moved, _successor(knowledge, id, draft, now, corrects=True)]
 
 

@@ -134,10 +134,13 @@ class FactTable(Timeline):
 
     def about(self, mask: Mask, names: Iterable[str]) -> Mask:
         """*mask*, less the facts that are of none of these entities."""
+        return self.of(mask, [entity for entity in map(self.entities.find, names) if entity is not None])
+
+    def of(self, mask: Mask, entities: Sequence[int]) -> Mask:
+        """The same, with the entities given by number."""
         members = np.zeros(len(mask), np.bool_)
-        for entity in map(self.entities.find, names):
-            if entity is not None:
-                members[self.by_entity[entity].astype(np.intp)] = True
+        if entities:
+            members[np.concatenate([self.by_entity[entity] for entity in entities], dtype=np.intp)] = True
         members &= mask
         return members
 

@@ -85,11 +85,7 @@ class Reach:
 
     def among(self, rings: Sequence[list[int]], mask: Mask) -> Mask:
         """*mask*, less the facts of the entities that are in none of *rings*."""
-        members = np.zeros(len(mask), np.bool_)
-        postings = [self._facts.by_entity[entity] for ring in rings for entity in ring]
-        members[np.concatenate(postings, dtype=np.intp)] = True
-        members &= mask
-        return members
+        return self._facts.of(mask, [entity for ring in rings for entity in ring])
 
     def closeness(self, ids: Ids) -> Floats:
         """1 for an anchor's fact, less for each hop, and 0 out of reach."""

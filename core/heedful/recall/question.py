@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import msgspec
 
 from heedful import checks
-from heedful.facts.times import PRESENT, Times
+from heedful.facts.times import Times
 
 _MOST_NAMES = 1024
 
@@ -26,17 +26,17 @@ class Question(msgspec.Struct, frozen=True):
 
 
 def ask(
-    query: str | None = None,
+    query: str | None,
     *,
-    entities: Iterable[str] | None = None,
-    about: Iterable[str] | None = None,
-    tags: Iterable[str] | None = None,
-    k: int = 8,
-    token_budget: int | None = 512,
-    count_tokens: Callable[[str], int] | None = None,
-    graph_depth: int | None = None,
-    explain: bool = False,
-    times: Times = PRESENT,
+    entities: Iterable[str] | None,
+    about: Iterable[str] | None,
+    tags: Iterable[str] | None,
+    k: int,
+    token_budget: int | None,
+    count_tokens: Callable[[str], int] | None,
+    graph_depth: int | None,
+    explain: bool,
+    times: Times,
 ) -> Question:
     """A *graph_depth* of None takes the setting's."""
     if count_tokens is not None and not callable(count_tokens):

@@ -11,9 +11,9 @@ _SUFFIX = re.compile(
     r"(?<=\S)(?:'s|(?<=s)'|,? (?:inc|incorporated|ltd|limited|llc|corp|corporation|gmbh|plc)\.?)$"
 )
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: a name may begin or end at any character.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_TOKEN = rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]|[{_MARKS}])+[+#]*"  # Slow to compile, so left until needed.
+_TOKEN = rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[{_MARKS}])+[+#]*"  # Slow to compile, so left until needed.
 _ASCII_TOKEN = re.compile(r"\w+[+#]*")
 _LONGEST_NAME = 16  # In tokens. It keeps the search linear in the text.
 

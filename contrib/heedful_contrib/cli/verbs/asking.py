@@ -1,6 +1,5 @@
 """The verbs that read facts and edges."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import click
@@ -53,7 +52,7 @@ def history(app: App, id: int) -> None:
     columns = ("id", "valid_from", "valid_to", "recorded_at", "text")
     app.show(
         app.reader().history(id),
-        lambda chain: screen.table(_picked(chain, columns), f"There is no fact {id}."),
+        lambda chain: screen.table(views.picked(chain, columns), f"There is no fact {id}."),
     )
 
 
@@ -82,7 +81,8 @@ def edges(app: App, **given: Any) -> None:
     """List the links between entities."""
     columns = ("id", "src", "rel", "dst", "provenance", "valid_from", "valid_to")
     app.show(
-        app.reader_or_empty().edges(**given), lambda found: screen.table(_picked(found, columns), "No edges.")
+        app.reader_or_empty().edges(**given),
+        lambda found: screen.table(views.picked(found, columns), "No edges."),
     )
 
 
@@ -139,10 +139,6 @@ def _fact(memory: heedful.Memory, id: int) -> heedful.Fact:
     if fact is None:
         raise heedful.HeedfulError("not_found", f"there is no fact {id}; it never existed, or was forgotten")
     return fact
-
-
-def _picked(records: Iterable[object], columns: Iterable[str]) -> list[dict[str, object]]:
-    return [{column: getattr(record, column) for column in columns} for record in records]
 
 
 def _explained(hit: heedful.Hit) -> dict[str, object]:

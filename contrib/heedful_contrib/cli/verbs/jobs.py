@@ -23,8 +23,7 @@ def jobs(app: App) -> None:
     """List the jobs, oldest first."""
     found = app.reader_or_empty().jobs()
     columns = ("id", "status", "suggestion", "by", "worker", "result", "text")
-    rows = ({column: getattr(job, column) for column in columns} for job in found)
-    app.show(found, lambda _: screen.table(rows, "No jobs."))
+    app.show(found, lambda _: screen.table(views.picked(found, columns), "No jobs."))
 
 
 @verb

@@ -8,19 +8,18 @@ from unicodedata import normalize
 import msgspec
 
 from heedful.notice.classifier.patterns import phrases
+from heedful.text.names import UNSPACED
 
 LONGEST_SENTENCE = 2000
 EDGE = ""  # The word that stands before and after each sentence.
 URL = r"(?i:https?://|www\.)[^\s<>\"]+"
 
-# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, which may touch a name with no space between.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _CLITIC = r"['’](?i:s|m|d|t|ll|re|ve)\b"
 _JOINER = rf"(?!{_CLITIC})['’&]|@|\.(?=[a-z]{{2,3}}\b)"
 _WORD = re.compile(
     r"([A-Za-z]++(?![^ ,])"  # Most words, and quickly.
-    rf"|{URL}|@\w+|(?:[A-Z]\.){{2,}}|(?:[^\W{_UNSPACED}]+[\u0300-\u036f]*(?:(?:{_JOINER})(?=\w))?)+"
-    rf"|{_CLITIC}|[{_UNSPACED}]+|(\S)\2*)"
+    rf"|{URL}|@\w+|(?:[A-Z]\.){{2,}}|(?:[^\W{UNSPACED}]+[\u0300-\u036f]*(?:(?:{_JOINER})(?=\w))?)+"
+    rf"|{_CLITIC}|[{UNSPACED}]+|(\S)\2*)"
 )
 _LONGEST_WORD = 41  # The rest of a longer one tells nothing more.
 _WORDY = re.compile(r"\w")
