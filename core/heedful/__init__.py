@@ -8,18 +8,18 @@ from heedful.errors import HeedfulError, HeedfulWarning, missing_extra
 from heedful.facts.values import Edge, Fact, Page, Remembered, Similar
 from heedful.hooks import hookimpl
 from heedful.log.events import Source
+from heedful.notice.classify import classify
 from heedful.notice.finding import SIGNALS, Classifier, Finding, Mention, Span
-from heedful.notice.reading import classify
 from heedful.notice.values import Dismissal, Evidence, Job, Outcome, Policy, Suggestion
 from heedful.ports import Embedder, Index, MemoryStore
 from heedful.recall.values import Contribution, Explanation, Hit, Recall
 from heedful.shell.asynchronous import AsyncMemory, AsyncWorkspace, open_async, open_workspace_async
 from heedful.shell.catalog import Description
-from heedful.shell.checking import Scrubbed
-from heedful.shell.maintenance import Maintained
 from heedful.shell.memory import Memory, open
-from heedful.shell.registry import Plugin, plugins
-from heedful.shell.transfer import Recovery, migrate, recover
+from heedful.shell.setup.registry import Plugin, plugins
+from heedful.shell.upkeep.maintain import Maintained
+from heedful.shell.upkeep.transfer import Recovery, migrate, recover
+from heedful.shell.upkeep.verify import Scrubbed
 from heedful.shell.workspace import Problem, Workspace
 from heedful.skill import skill, skill_version
 from heedful.stats import Stats

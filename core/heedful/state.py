@@ -12,7 +12,7 @@ from heedful.log import events as log
 from heedful.log.codec import corrupt
 from heedful.log.events import Event
 from heedful.log.snapshot import nest, pack, part, unpack
-from heedful.notice.room import Room
+from heedful.notice.tables import Tables
 from heedful.ports import Arrays
 
 _FACTS_AT_ONCE = 2**17  # It bounds the memory that indexing a large batch borrows.
@@ -30,7 +30,7 @@ class Ledger(msgspec.Struct):
 
     position: int = 0
     clock: int = EARLIEST  # The latest time recorded.
-    lasting: int = 0
+    permanent: int = 0
     due: Erasure = msgspec.field(default_factory=Erasure)  # For the next sweep to order.
     ordered: dict[int, Erasure] = {}  # By the position of the sweep, until it is known to be done.
     markers: list[int] = []  # The last sweep's own entries, which explain the gaps before them.
@@ -43,18 +43,18 @@ class State:
     def __init__(self, indexing: Indexing) -> None:
         self.indexing = indexing
         self.knowledge = Knowledge(indexing)
-        self.room = Room()
+        self.tables = Tables()
         self.ledger = Ledger()
         # What is absent, until a later event shows that it was erased and not lost.
         self._missing: str | None = None
-        self._hollow: set[int] = set()
+        self._without_payload: set[int] = set()
         self._forgotten_early: set[int] = set()  # Positions of records that `honour_forgetting` removed.
 
     @property
     def fault(self) -> str | None:
         """What is lost, if the log ends here."""
-        if self._hollow and not self.ledger.loading:  # A dump says last what was forgotten.
-            return f"log entry {min(self._hollow)} has lost its payload"
+        if self._without_payload and not self.ledger.loading:  # A dump says last what was forgotten.
+            return f"log entry {min(self._without_payload)} has lost its payload"
         return self._missing
 
     def apply(self, events: Iterable[Event]) -> None:
@@ -82,14 +82,16 @@ class State:
                 [id for id in forgot.facts if id in facts], [id for id in forgot.edges if id in edges]
             )
             for table, id in forgot.records:
-                self._forgotten_early.update(self.room.remove(table, id))
+                self._forgotten_early.update(self.tables.remove(table, id))
 
     def save(self) -> Arrays:
-        return nest(log={"ledger": pack(self.ledger)}, knowledge=self.knowledge.save(), room=self.room.save())
+        return nest(
+            log={"ledger": pack(self.ledger)}, knowledge=self.knowledge.save(), tables=self.tables.save()
+        )
 
     def load(self, arrays: Arrays) -> bool:
         self.ledger = unpack(arrays["log.ledger"], Ledger)
-        self.room.load(part(arrays, "room"))
+        self.tables.load(part(arrays, "tables"))
         return self.knowledge.load(part(arrays, "knowledge"))
 
     def _advance(self, kind: type, run: Sequence[Event]) -> None:
@@ -102,11 +104,11 @@ class State:
             ledger.position = event.position
         if issubclass(kind, log.Timed):
             ledger.clock = max(ledger.clock, run[-1].skeleton.at)
-        if kind not in log.PASSING:
-            ledger.lasting += len(run)
+        if kind not in log.REMOVABLE:
+            ledger.permanent += len(run)
 
     def _add(self, kind: type, run: Sequence[Event]) -> None:
-        self._hollow.update(event.position for event in run if event.payload is None)
+        self._without_payload.update(event.position for event in run if event.payload is None)
         if kind is log.Stated:
             for start in range(0, len(run), _FACTS_AT_ONCE):
                 self.knowledge.add_facts(run[start : start + _FACTS_AT_ONCE])
@@ -121,10 +123,10 @@ class State:
             case log.Put(table=table, id=id):
                 if event.payload is None:
                     raise ValueError("it has lost its payload")
-                ledger.due.entries += self.room.remove(table, id)
-                self.room.tables[table].put(id, event.payload, event.position)
+                ledger.due.entries += self.tables.remove(table, id)
+                self.tables.by_name[table].put(id, event.payload, event.position)
             case log.Dropped(table=table, id=id):
-                ledger.due.entries += [*self.room.remove(table, id), event.position]
+                ledger.due.entries += [*self.tables.remove(table, id), event.position]
             case log.Ended():
                 self.knowledge.facts.close(skeleton)
             case log.Unlinked():
@@ -132,11 +134,11 @@ class State:
             case log.Requested():
                 ledger.receipts[skeleton.request] = skeleton.arguments, skeleton.result
             case log.Forgot():
-                self._owe(self.knowledge.forget(skeleton.facts, skeleton.edges))
+                self._schedule_erasure(self.knowledge.forget(skeleton.facts, skeleton.edges))
                 for table, id in skeleton.records:
-                    ledger.due.entries += self.room.remove(table, id)
+                    ledger.due.entries += self.tables.remove(table, id)
             case log.Modelled():
-                self._owe(self.knowledge.model(skeleton))
+                self._schedule_erasure(self.knowledge.model(skeleton))
             case log.Swept():
                 self._sweep(skeleton, event.position)
             case log.Erased():
@@ -146,17 +148,17 @@ class State:
                 ledger.loading, self.knowledge = ledger.loading or event.position, Knowledge(self.indexing)
             case log.Loaded():
                 ledger.loading, ledger.loaded = 0, skeleton.digest
-                self.room.reserve(skeleton.next_ids)
+                self.tables.reserve(skeleton.next_ids)
 
-    def _owe(self, positions: list[int]) -> None:
-        self._hollow.difference_update(positions)
+    def _schedule_erasure(self, positions: list[int]) -> None:
+        self._without_payload.difference_update(positions)
         self.ledger.due.payloads += positions
 
     def _sweep(self, swept: log.Swept, position: int) -> None:
         ledger = self.ledger
-        ledger.due.entries += self.room.retain(set(swept.keep)) + ledger.markers
+        ledger.due.entries += self.tables.retain(set(swept.keep)) + ledger.markers
         ledger.ordered[position], ledger.due, ledger.markers = ledger.due, Erasure(), [position]
-        self.room.reserve(swept.next_ids)
+        self.tables.reserve(swept.next_ids)
         kept = set(swept.keep) - self._forgotten_early
-        whole = swept.lasting == ledger.lasting and len(kept) == len(self.room.positions())
+        whole = swept.permanent == ledger.permanent and len(kept) == len(self.tables.positions())
         self._missing = None if whole else f"an entry before log entry {position} is missing"

@@ -32,8 +32,8 @@ class Stats(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def count(state: State, now: int) -> Stats:
-    knowledge, room = state.knowledge, state.room
-    facts, space, due = knowledge.facts, knowledge.space, next_due(room)
+    knowledge, tables = state.knowledge, state.tables
+    facts, space, due = knowledge.facts, knowledge.space, next_due(tables)
     kept = int(facts.kept.values.sum())
     return Stats(
         facts=kept,
@@ -45,11 +45,11 @@ def count(state: State, now: int) -> Stats:
         vectors=0 if space is None else int(space.held.values.sum()),
         model=None if space is None else space.model,
         dim=None if space is None else space.dim,
-        pending=len(room.pending.rows),
+        pending=len(tables.pending.rows),
         next_due=None if due is None else to_datetime(due),
         suggestions=sum(
-            each.standing == "open" and not each.owner for each in room.suggestions.rows.values()
+            each.standing == "open" and not each.owner for each in tables.suggestions.rows.values()
         ),
-        jobs=len(room.jobs.rows),
+        jobs=len(tables.jobs.rows),
         generation=state.ledger.position,
     )

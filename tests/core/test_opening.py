@@ -7,7 +7,7 @@ import threading
 import pytest
 
 import heedful
-from heedful.shell import keeper
+from heedful.shell.sync import shared
 from heedful_adapters.stores.memory import InMemoryStore
 from tests.support.errors import refused
 
@@ -179,7 +179,7 @@ def test_a_snapshot_is_saved_unasked_while_writes_go_on(monkeypatch):
             assert written.wait(30)
             return super().save_snapshot(*arguments)
 
-    monkeypatch.setattr(keeper, "_DELAY", 0)
+    monkeypatch.setattr(shared, "_DELAY", 0)
     store = SlowToSave()
     with heedful.open(store) as mem:
         mem.remember_many({"text": f"fact {n}"} for n in range(1500))

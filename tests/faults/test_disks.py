@@ -16,7 +16,7 @@ import heedful
 from heedful.log import codec
 from heedful.log.events import Created, Event
 from heedful.ports import StoreOptions
-from heedful.shell import commit
+from heedful.shell.sync import commit
 from heedful_conformance.runner import opener
 from tests.faults.harness import Child, Place, dump_of, posix_only
 from tests.support.files import bytes_under, contents
@@ -147,7 +147,7 @@ def test_a_memory_that_a_newer_heedful_wrote_to_is_left_untouched(place, monkeyp
         with closing(opener(place.url)(StoreOptions())) as store, monkeypatch.context() as patch:
             patch.setattr(codec, "FORMAT", codec.FORMAT + 1)
             head = store.head("default")
-            store.append("default", head, codec.seal([Event(Created())], head.position))
+            store.append("default", head, codec.encode_entries([Event(Created())], head.position))
         assert code_of(memory.maintain) == code_of(memory.remember, "more") == "newer_format"
     before = log_and_snapshot(place)
     assert code_of(place.open) == code_of(heedful.recover, place.url, "memory://") == "newer_format"

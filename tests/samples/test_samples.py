@@ -9,7 +9,7 @@ import pytest
 
 import heedful
 from heedful.log import codec, events
-from heedful.shell.environment import Environment
+from heedful.shell.setup.environment import Environment
 from tests.samples.make import content
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
@@ -60,7 +60,7 @@ def test_its_catalog_opens(sample, kind):
 def test_the_newest_sample_has_every_kind_of_event(tmp_path, kind):
     sample = shutil.copytree(Path(__file__).with_name(f"format-{codec.FORMAT}"), tmp_path / "sample")
     store, _ = Environment().store(url(sample, kind), create=False, read_only=True)
-    skeletons = [codec.unseal_skeleton(entry) for entry in store.read("default", 0, 1000)]
+    skeletons = [codec.decode_skeleton(entry) for entry in store.read("default", 0, 1000)]
     store.close()
     assert set(map(type, skeletons)) == set(get_args(events.AnySkeleton))
     assert {each.table for each in skeletons if isinstance(each, events.Put)} == set(get_args(events.Table))

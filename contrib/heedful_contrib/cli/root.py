@@ -15,20 +15,19 @@ from .app import App, json_option
 # By heading and module. A module is imported only when one of its verbs is wanted.
 _VERBS = {
     "Write facts": {
-        "writing": "remember revise correct end forget forget-entity forget-actor forget-source link unlink",
+        "write": "remember revise correct end forget forget-entity forget-actor forget-source link unlink",
         "importing": "remember-many",
     },
     "Read facts": {
-        "asking": "recall get history tags-of facts edges entities tags stats "
-        "generation was-done changes path"
+        "read": "recall get history tags-of facts edges entities tags stats generation was-done changes path"
     },
     "Notice": {
-        "noticing": "notice propose observe scan outcomes classify policy set-policy",
+        "notice": "notice propose observe scan outcomes classify policy set-policy",
         "worker": "worker",
     },
     "Decide": {
         "review": "review",
-        "reviewing": "inbox approve dismiss reopen dismiss-entity undismiss dismissals",
+        "inbox": "inbox approve dismiss reopen dismiss-entity undismiss dismissals",
         "jobs": "research jobs claim-job finish-job",
     },
     "Move data": {

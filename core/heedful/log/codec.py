@@ -45,7 +45,7 @@ def digest(*parts: object) -> str:
     return blake2b(msgspec.json.encode(parts, order="deterministic"), digest_size=16).hexdigest()
 
 
-def seal(events: Iterable[Event], after: int) -> list[Entry]:
+def encode_entries(events: Iterable[Event], after: int) -> list[Entry]:
     """Number *events* on from the position *after*, and encode them."""
     entries = []
     for position, event in enumerate(events, after + 1):
@@ -60,8 +60,8 @@ def seal(events: Iterable[Event], after: int) -> list[Entry]:
     return entries
 
 
-def unseal(entry: Entry) -> Event:
-    skeleton = unseal_skeleton(entry)
+def decode_entry(entry: Entry) -> Event:
+    skeleton = decode_skeleton(entry)
     if not (entry.payload or entry.vector):
         return Event(skeleton, None, b"", entry.position)
     body = entry.payload[12:-1]
@@ -73,7 +73,7 @@ def unseal(entry: Entry) -> Event:
         raise corrupt(f"the payload of log entry {entry.position} cannot be read: {error}") from None
 
 
-def unseal_skeleton(entry: Entry) -> Any:
+def decode_skeleton(entry: Entry) -> Any:
     digits, _, rest = entry.skeleton[1:].partition(b",")
     version = int(digits) if digits.isdigit() and len(digits) < 6 else 0
     body = rest[11:-1]

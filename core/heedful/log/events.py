@@ -145,12 +145,12 @@ class Dropped(Timed):
 class Swept(Timed):
     """Keeps the room's records at the positions *keep*, and orders all other passing entries removed.
 
-    *lasting* counts the entries so far that are never removed, so that a reader can tell a
+    *permanent* counts the entries so far that are never removed, so that a reader can tell a
     removal from a loss. *next_ids* and *at* keep ids and time from running back when they go.
     """
 
     keep: tuple[int, ...]
-    lasting: int
+    permanent: int = msgspec.field(name="lasting")
     next_ids: dict[Table, Id]
 
 
@@ -186,7 +186,7 @@ AnySkeleton = (
     | Loading
     | Loaded
 )
-PASSING = (Put, Dropped, Swept, Erased)
+REMOVABLE = (Put, Dropped, Swept, Erased)
 
 
 class Event(msgspec.Struct, gc=False):

@@ -1,4 +1,4 @@
-"""The records of a room, one class a table. These classes are the stored format too.
+"""The records, one class a table. These classes are the stored format too.
 
 A record that holds users' text is kept apart from one that must outlast that text.
 """

@@ -16,10 +16,10 @@ from heedful.log.records import (
     Status,
     SuggestionRecord,
 )
+from heedful.notice.candidate import Candidate
 from heedful.notice.finding import Finding, Mention
 from heedful.notice.intake import delivery_digest, origin_of, owner_digest, settled_as
-from heedful.notice.pitch import Pitch
-from heedful.notice.room import Room
+from heedful.notice.tables import Tables
 from heedful.notice.values import Policy
 from heedful.text.names import mention_key, phrase_keys
 
@@ -35,107 +35,107 @@ class _Verdict(msgspec.Struct):
 
 
 def settle(
-    room: Room,
+    tables: Tables,
     knowledge: Knowledge,
     policy: Policy,
     id: int,
     activity: Activity,
     finding: Finding,
-    pitch: Pitch,
+    candidate: Candidate,
     now: int,
 ) -> tuple[list[Event], tuple[int, OutcomeRecord]]:
     owner = owner_digest(activity.owner)
-    earlier = settled_as(room, activity)
+    earlier = settled_as(tables, activity)
     if earlier is not None:
         return [], (earlier, OutcomeRecord(now, "ignored", "already_delivered", None, None, None, owner))
-    events = [room.pending.drop_event(id, now)] if id in room.pending.rows else []
+    events = [tables.pending.drop_event(id, now)] if id in tables.pending.rows else []
     if policy.mode == "off":
         outcome = OutcomeRecord(now, "suppressed", "policy_off", None, None, None, owner)
-        return [*events, room.outcomes.put_event(id, outcome, now)], (id, outcome)
-    verdict = _judge(room, knowledge, policy, activity, finding, pitch, now)
+        return [*events, tables.outcomes.put_event(id, outcome, now)], (id, outcome)
+    verdict = _judge(tables, knowledge, policy, activity, finding, candidate, now)
     suggestion, backs = None, verdict.joins
     if verdict.proposal is not None:
-        suggestion = room.suggestions.next_id
+        suggestion = tables.suggestions.next_id
         backs += (suggestion,)
-        events.append(room.suggestions.put_event(suggestion, SuggestionRecord(id, now, owner), now))
-        events.append(room.proposals.put_event(suggestion, verdict.proposal, now))
+        events.append(tables.suggestions.put_event(suggestion, SuggestionRecord(id, now, owner), now))
+        events.append(tables.proposals.put_event(suggestion, verdict.proposal, now))
     # What only the quota stopped may be delivered again, when there is room.
     delivery = None if verdict.reason == "room_quota_exceeded" else delivery_digest(activity)
     outcome = OutcomeRecord(
         now, verdict.status, verdict.reason, suggestion, origin_of(activity), delivery, owner
     )
     kept = replace(finding, entities=finding.entities[:_MOST_SPANS], evidence=finding.evidence[:_MOST_SPANS])
-    events.append(room.heard.put_event(id, HeardRecord(activity, kept, backs), now))
-    return [*events, room.outcomes.put_event(id, outcome, now)], (id, outcome)
+    events.append(tables.heard.put_event(id, HeardRecord(activity, kept, backs), now))
+    return [*events, tables.outcomes.put_event(id, outcome, now)], (id, outcome)
 
 
 def _judge(
-    room: Room,
+    tables: Tables,
     knowledge: Knowledge,
     policy: Policy,
     activity: Activity,
     finding: Finding,
-    pitch: Pitch,
+    candidate: Candidate,
     now: int,
 ) -> _Verdict:
     owner = owner_digest(activity.owner)
     mentions = _distinct(finding.entities)
-    named = [*mentions, mention_key(pitch.subject)] if pitch.subject else list(mentions)
+    named = [*mentions, mention_key(candidate.subject)] if candidate.subject else list(mentions)
     watchlist = set(map(mention_key, policy.watchlist))
     watched = [key for key in named if key in watchlist]
-    topics = [pitch.topic] if pitch.by_statement else list(mentions)
+    topics = [candidate.topic] if candidate.by_statement else list(mentions)
     if not topics and finding.signals:
-        topics = _familiar(room, activity.text, owner)
+        topics = _familiar(tables, activity.text, owner)
 
-    if not topics or not (pitch.by_statement or finding.signals or watched):
+    if not topics or not (candidate.by_statement or finding.signals or watched):
         return _Verdict("ignored")
     if not set(policy.disabled_signals).isdisjoint(finding.signals):
         return _Verdict("suppressed", "signal_disabled")
     if policy.mode == "approved_watchlist_only":
         if not watched:
             return _Verdict("suppressed", "not_on_watchlist")
-        topics = topics if pitch.by_statement else watched
+        topics = topics if candidate.by_statement else watched
 
-    rivals = {topic: open_on(room, topic, owner) for topic in topics}
+    rivals = {topic: open_on(tables, topic, owner) for topic in topics}
     joins = tuple(sorted({id for ids in rivals.values() for id in ids}))
     topics = [topic for topic in topics if not rivals[topic]]
     if not topics:
         return _Verdict("suppressed", "duplicate_entity", joins)
-    if _quota_reached(room, policy, owner, now):
+    if _quota_reached(tables, policy, owner, now):
         return _Verdict("suppressed", "room_quota_exceeded", joins)
-    topics = [topic for topic in topics if not is_dismissed(room, topic, owner)]
+    topics = [topic for topic in topics if not is_dismissed(tables, topic, owner)]
     if not topics:
         return _Verdict("suppressed", "previously_dismissed", joins)
     live = knowledge.facts.mask(PRESENT, now)
-    if pitch.subject is not None:
-        live = knowledge.facts.about(live, [pitch.subject])
-    if any(similar.holds(knowledge, said, live) for said in {pitch.text, activity.text[:MAX_TEXT_BYTES]}):
+    if candidate.subject is not None:
+        live = knowledge.facts.about(live, [candidate.subject])
+    if any(similar.holds(knowledge, said, live) for said in {candidate.text, activity.text[:MAX_TEXT_BYTES]}):
         return _Verdict("suppressed", "already_known", joins)
 
-    entities = tuple(mentions.values() if pitch.by_statement else (mentions[topic] for topic in topics))
-    if pitch.by_statement:
-        subject = pitch.subject or pitch.speaker
+    entities = tuple(mentions.values() if candidate.by_statement else (mentions[topic] for topic in topics))
+    if candidate.by_statement:
+        subject = candidate.subject or candidate.speaker
     else:
         subject = min(entities, key=lambda each: each.kind == "place").name  # A place is only the setting.
-    proposal = ProposalRecord(pitch.text, subject, pitch.key, entities, tuple(topics), pitch.tags)
+    proposal = ProposalRecord(candidate.text, subject, candidate.key, entities, tuple(topics), candidate.tags)
     return _Verdict("noteworthy", None, joins, proposal)
 
 
-def open_on(room: Room, topic: str, owner: str | None) -> list[int]:
+def open_on(tables: Tables, topic: str, owner: str | None) -> list[int]:
     """The open suggestions on a topic: the shared ones, or one owner's private ones."""
-    suggestions = room.suggestions.rows
+    suggestions = tables.suggestions.rows
     return [
         id
-        for id in room.proposals.find(topic)
+        for id in tables.proposals.find(topic)
         if suggestions[id].standing == "open" and suggestions[id].owner == owner
     ]
 
 
-def is_dismissed(room: Room, topic: str, owner: str | None) -> bool:
-    return any(room.dismissals.rows[id].owner in (None, owner) for id in room.dismissals.find(topic))
+def is_dismissed(tables: Tables, topic: str, owner: str | None) -> bool:
+    return any(tables.dismissals.rows[id].owner in (None, owner) for id in tables.dismissals.find(topic))
 
 
-def _familiar(room: Room, text: str, owner: str | None) -> list[str]:
+def _familiar(tables: Tables, text: str, owner: str | None) -> list[str]:
     """The open or dismissed entities in a text where the classifier saw no name, as in lower case.
 
     The gates stop every one of these, so a common word that is also a name makes no suggestion.
@@ -143,13 +143,13 @@ def _familiar(room: Room, text: str, owner: str | None) -> list[str]:
     topics = {
         topic
         for topic in phrase_keys(text)
-        if open_on(room, topic, owner) or is_dismissed(room, topic, owner)
+        if open_on(tables, topic, owner) or is_dismissed(tables, topic, owner)
     }
     return sorted(topics)
 
 
-def _quota_reached(room: Room, policy: Policy, owner: str | None, now: int) -> bool:
-    made = room.suggestions.rows.values()
+def _quota_reached(tables: Tables, policy: Policy, owner: str | None, now: int) -> bool:
+    made = tables.suggestions.rows.values()
     cap = policy.max_suggestions_per_hour
     return (
         len(made) >= cap and sum(s.created_at > now - HOUR and s.owner in (None, owner) for s in made) >= cap

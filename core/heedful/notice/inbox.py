@@ -12,13 +12,13 @@ from heedful.log.events import Event, Source
 from heedful.log.records import DismissalRecord, Standing, SuggestionRecord
 from heedful.notice.gates import is_dismissed, open_on
 from heedful.notice.intake import owner_digest
-from heedful.notice.room import Room
+from heedful.notice.tables import Tables
 from heedful.text.names import mention_key
 
 
-def require(room: Room, id: int, by: str | None, *standings: Standing) -> SuggestionRecord:
+def require(tables: Tables, id: int, by: str | None, *standings: Standing) -> SuggestionRecord:
     """To anyone else, a private suggestion is not there."""
-    record = room.suggestions.rows.get(id)
+    record = tables.suggestions.rows.get(id)
     if record is None or record.owner not in (None, owner_digest(by)):
         raise HeedfulError("not_found", f"there is no suggestion {id}; the inbox lists the open ones")
     if record.standing not in standings:
@@ -26,19 +26,19 @@ def require(room: Room, id: int, by: str | None, *standings: Standing) -> Sugges
     return record
 
 
-def proposed_text(room: Room, id: int, by: str | None) -> str | None:
+def proposed_text(tables: Tables, id: int, by: str | None) -> str | None:
     """None unless the suggestion is open, and *by* may see it."""
-    record = room.suggestions.rows.get(id)
+    record = tables.suggestions.rows.get(id)
     is_open = record is not None and record.standing == "open" and record.owner in (None, owner_digest(by))
-    return room.proposals.rows[id].text if is_open else None
+    return tables.proposals.rows[id].text if is_open else None
 
 
 def approve(
-    room: Room, knowledge: Knowledge, id: int, by: str | None, edit: Draft, revises: int | None, now: int
+    tables: Tables, knowledge: Knowledge, id: int, by: str | None, edit: Draft, revises: int | None, now: int
 ) -> list[Event]:
     """What *edit* leaves out comes from the fact that is revised, and then from the suggestion."""
-    record = require(room, id, by, "open")
-    proposal, activity = room.proposals.rows[id], room.heard.rows[record.activity].activity
+    record = require(tables, id, by, "open")
+    proposal, activity = tables.proposals.rows[id], tables.heard.rows[record.activity].activity
     old = knowledge.facts.fact(revises) if revises is not None and revises in knowledge.facts else None
     # What it revises may have been stored while it waited in the inbox, and cannot end before it begins.
     start = activity.at if old is None else max(activity.at, knowledge.facts.valid_from.values.item(old.id))
@@ -57,69 +57,75 @@ def approve(
         else decide.revise(knowledge, revises, draft, now)
     )
     approved = replace(record, standing="approved", settled_at=now, fact=len(knowledge.facts))
-    return [*events, room.suggestions.put_event(id, approved, now)]
+    return [*events, tables.suggestions.put_event(id, approved, now)]
 
 
-def dismiss(room: Room, id: int, by: str | None, now: int) -> list[Event]:
-    record = require(room, id, by, "open", "dismissed")
+def dismiss(tables: Tables, id: int, by: str | None, now: int) -> list[Event]:
+    record = require(tables, id, by, "open", "dismissed")
     if record.standing == "dismissed":
         return []
-    proposal = room.proposals.rows[id]
+    proposal = tables.proposals.rows[id]
     names = {mention.key: mention.name for mention in proposal.entities}
     topics = {topic: names.get(topic, topic) for topic in proposal.topics}
-    return [_closed(room, id, now), *_silenced(room, topics, by, record.owner, id, now)]
+    return [_closed(tables, id, now), *_silenced(tables, topics, by, record.owner, id, now)]
 
 
-def dismiss_entity(room: Room, name: str, by: str | None, now: int) -> list[Event]:
+def dismiss_entity(tables: Tables, name: str, by: str | None, now: int) -> list[Event]:
     """A suggestion that is about something else too stays open."""
     topic = mention_key(name)
-    events = _silenced(room, {topic: name}, by, None, None, now)
+    events = _silenced(tables, {topic: name}, by, None, None, now)
     for owner in dict.fromkeys((None, owner_digest(by))):
-        for id in open_on(room, topic, owner):
+        for id in open_on(tables, topic, owner):
             if all(
-                other == topic or is_dismissed(room, other, owner) for other in room.proposals.rows[id].topics
+                other == topic or is_dismissed(tables, other, owner)
+                for other in tables.proposals.rows[id].topics
             ):
-                events.append(_closed(room, id, now))
+                events.append(_closed(tables, id, now))
     return events
 
 
-def undismiss(room: Room, name: str, by: str | None, now: int) -> list[Event]:
+def undismiss(tables: Tables, name: str, by: str | None, now: int) -> list[Event]:
     return [
-        room.dismissals.drop_event(id, now)
-        for id in room.dismissals.find(mention_key(name))
-        if room.dismissals.rows[id].owner in (None, owner_digest(by))
+        tables.dismissals.drop_event(id, now)
+        for id in tables.dismissals.find(mention_key(name))
+        if tables.dismissals.rows[id].owner in (None, owner_digest(by))
     ]
 
 
-def reopen(room: Room, id: int, by: str | None, now: int) -> list[Event]:
-    record = require(room, id, by, "open", "dismissed")
+def reopen(tables: Tables, id: int, by: str | None, now: int) -> list[Event]:
+    record = require(tables, id, by, "open", "dismissed")
     if record.standing == "open":
         return []
-    proposal = room.proposals.rows.get(id)
+    proposal = tables.proposals.rows.get(id)
     if proposal is None:
         raise HeedfulError(
             "not_found", f"the text of suggestion {id} is erased; undismiss its entities instead"
         )
-    rivals = [rival for topic in proposal.topics for rival in open_on(room, topic, record.owner)]
+    rivals = [rival for topic in proposal.topics for rival in open_on(tables, topic, record.owner)]
     if rivals:
         raise HeedfulError("conflict", f"suggestion {rivals[0]} is open on the same subject; settle that one")
-    lifted = [each for each, dismissal in room.dismissals.in_order() if dismissal.suggestion == id]
+    lifted = [each for each, dismissal in tables.dismissals.in_order() if dismissal.suggestion == id]
     return [
-        room.suggestions.put_event(id, replace(record, standing="open", settled_at=None), now),
-        *(room.dismissals.drop_event(each, now) for each in lifted),
+        tables.suggestions.put_event(id, replace(record, standing="open", settled_at=None), now),
+        *(tables.dismissals.drop_event(each, now) for each in lifted),
     ]
 
 
-def _closed(room: Room, id: int, now: int) -> Event:
-    dismissed = replace(room.suggestions.rows[id], standing="dismissed", settled_at=now)
-    return room.suggestions.put_event(id, dismissed, now)
+def _closed(tables: Tables, id: int, now: int) -> Event:
+    dismissed = replace(tables.suggestions.rows[id], standing="dismissed", settled_at=now)
+    return tables.suggestions.put_event(id, dismissed, now)
 
 
 def _silenced(
-    room: Room, names: Mapping[str, str], by: str | None, owner: str | None, suggestion: int | None, now: int
+    tables: Tables,
+    names: Mapping[str, str],
+    by: str | None,
+    owner: str | None,
+    suggestion: int | None,
+    now: int,
 ) -> list[Event]:
-    fresh = [topic for topic in names if not is_dismissed(room, topic, owner)]
+    fresh = [topic for topic in names if not is_dismissed(tables, topic, owner)]
     return [
-        room.dismissals.put_event(id, DismissalRecord(topic, names[topic], by, now, owner, suggestion), now)
-        for id, topic in enumerate(fresh, room.dismissals.next_id)
+        tables.dismissals.put_event(id, DismissalRecord(topic, names[topic], by, now, owner, suggestion), now)
+        for id, topic in enumerate(fresh, tables.dismissals.next_id)
     ]

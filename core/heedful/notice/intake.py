@@ -9,7 +9,7 @@ from heedful.facts.times import SECOND, optional_micros
 from heedful.log.codec import digest
 from heedful.log.events import Event
 from heedful.log.records import Activity, PendingRecord, Visibility
-from heedful.notice.room import Room
+from heedful.notice.tables import Tables
 
 _LONGEST_WAIT = 60 * SECOND
 
@@ -64,40 +64,40 @@ def owner_digest(owner: str | None) -> str | None:
     return owner and digest("owner", owner)
 
 
-def waiting_like(room: Room, activity: Activity) -> int | None:
+def waiting_like(tables: Tables, activity: Activity) -> int | None:
     """The pending activity that this one coalesces with."""
-    return next(iter(room.pending.find(origin_of(activity))), None)
+    return next(iter(tables.pending.find(origin_of(activity))), None)
 
 
-def settled_as(room: Room, activity: Activity) -> int | None:
+def settled_as(tables: Tables, activity: Activity) -> int | None:
     """The id under which this very delivery was settled, if its source has said nothing since."""
-    outcomes = room.outcomes.find(origin_of(activity))
-    if not outcomes or waiting_like(room, activity) is not None:
+    outcomes = tables.outcomes.find(origin_of(activity))
+    if not outcomes or waiting_like(tables, activity) is not None:
         return None
-    return outcomes[-1] if room.outcomes.rows[outcomes[-1]].delivery == delivery_digest(activity) else None
+    return outcomes[-1] if tables.outcomes.rows[outcomes[-1]].delivery == delivery_digest(activity) else None
 
 
-def observe(room: Room, activity: Activity, quiet_seconds: float, now: int) -> tuple[list[Event], int]:
-    settled = settled_as(room, activity)
+def observe(tables: Tables, activity: Activity, quiet_seconds: float, now: int) -> tuple[list[Event], int]:
+    settled = settled_as(tables, activity)
     if settled is not None:
         return [], settled
-    id, first_seen = waiting_like(room, activity), now
+    id, first_seen = waiting_like(tables, activity), now
     if id is None:
-        id = room.next_activity
+        id = tables.next_activity
     else:
-        waiting = room.pending.rows[id]
+        waiting = tables.pending.rows[id]
         if delivery_digest(waiting.activity) == delivery_digest(activity):
             return [], id
         first_seen = waiting.first_seen
     due = min(now + round(quiet_seconds * SECOND), first_seen + _LONGEST_WAIT)
     return [
-        room.pending.put_event(id, PendingRecord(activity, origin_of(activity), first_seen, due), now)
+        tables.pending.put_event(id, PendingRecord(activity, origin_of(activity), first_seen, due), now)
     ], id
 
 
-def due(room: Room, now: int) -> list[int]:
-    return [id for id, waiting in room.pending.in_order() if waiting.due <= now]
+def due(tables: Tables, now: int) -> list[int]:
+    return [id for id, waiting in tables.pending.in_order() if waiting.due <= now]
 
 
-def next_due(room: Room) -> int | None:
-    return min((waiting.due for waiting in room.pending.rows.values()), default=None)
+def next_due(tables: Tables) -> int | None:
+    return min((waiting.due for waiting in tables.pending.rows.values()), default=None)

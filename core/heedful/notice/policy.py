@@ -8,7 +8,7 @@ import msgspec
 from heedful import checks
 from heedful.log.events import Event
 from heedful.log.records import PolicyRecord
-from heedful.notice.room import Room
+from heedful.notice.tables import Tables
 from heedful.notice.values import Policy
 from heedful.settings import Mode, PolicySettings
 from heedful.text.names import mention_key
@@ -32,8 +32,8 @@ _STRICTER: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def in_force(room: Room, system: PolicySettings) -> Policy:
-    own, fields = _own(room), {}
+def in_force(tables: Tables, system: PolicySettings) -> Policy:
+    own, fields = _own(tables), {}
     for field, stricter in _STRICTER.items():
         values = [value for value in (getattr(own, field), getattr(system, field)) if value is not None]
         if values:
@@ -60,11 +60,11 @@ def checked(fields: Mapping[str, object], signals: Collection[str]) -> dict[str,
     return changes
 
 
-def change(room: Room, changes: Mapping[str, Any], now: int) -> list[Event]:
-    changed = msgspec.structs.replace(_own(room), **changes)
-    return [] if changed == _own(room) else [room.policy.put_event(0, PolicyRecord(changed), now)]
+def change(tables: Tables, changes: Mapping[str, Any], now: int) -> list[Event]:
+    changed = msgspec.structs.replace(_own(tables), **changes)
+    return [] if changed == _own(tables) else [tables.policy.put_event(0, PolicyRecord(changed), now)]
 
 
-def _own(room: Room) -> PolicySettings:
-    record = room.policy.rows.get(0)
+def _own(tables: Tables) -> PolicySettings:
+    record = tables.policy.rows.get(0)
     return PolicySettings() if record is None else record.fields

@@ -6,24 +6,24 @@ from heedful.log.records import HeardRecord, OutcomeRecord
 from heedful.notice.conflicts import conflicts
 from heedful.notice.intake import owner_digest
 from heedful.notice.jobs import require_job
-from heedful.notice.room import Room
+from heedful.notice.tables import Tables
 from heedful.notice.values import Dismissal, Evidence, Job, Outcome, Suggestion
 
 
-def inbox(room: Room, knowledge: Knowledge, viewer: str | None, now: int) -> list[Suggestion]:
+def inbox(tables: Tables, knowledge: Knowledge, viewer: str | None, now: int) -> list[Suggestion]:
     owners = (None, owner_digest(viewer))
     shown = [
-        suggestion(room, knowledge, id, now)
-        for id, record in room.suggestions.rows.items()
+        suggestion(tables, knowledge, id, now)
+        for id, record in tables.suggestions.rows.items()
         if record.standing == "open" and record.owner in owners
     ]
     return sorted(shown, key=lambda each: (-each.finding.score, each.id))
 
 
-def suggestion(room: Room, knowledge: Knowledge, id: int, now: int) -> Suggestion:
-    record, proposal = room.suggestions.rows[id], room.proposals.rows[id]
-    origin = room.heard.rows[record.activity]
-    backing = sorted(room.heard.find(id), key=lambda activity: activity != record.activity)
+def suggestion(tables: Tables, knowledge: Knowledge, id: int, now: int) -> Suggestion:
+    record, proposal = tables.suggestions.rows[id], tables.proposals.rows[id]
+    origin = tables.heard.rows[record.activity]
+    backing = sorted(tables.heard.find(id), key=lambda activity: activity != record.activity)
     return Suggestion(
         id=id,
         text=proposal.text,
@@ -32,7 +32,7 @@ def suggestion(room: Room, knowledge: Knowledge, id: int, now: int) -> Suggestio
         tags=proposal.tags,
         entities=list(proposal.entities),
         finding=origin.finding,
-        evidence=[_evidence(activity, room.heard.rows[activity]) for activity in backing],
+        evidence=[_evidence(activity, tables.heard.rows[activity]) for activity in backing],
         similar=conflicts(knowledge, proposal, now),
         actor=origin.activity.actor,
         visibility=origin.activity.visibility,
@@ -40,26 +40,32 @@ def suggestion(room: Room, knowledge: Knowledge, id: int, now: int) -> Suggestio
     )
 
 
-def outcomes(room: Room, knowledge: Knowledge, viewer: str | None, limit: int, now: int) -> list[Outcome]:
+def outcomes(tables: Tables, knowledge: Knowledge, viewer: str | None, limit: int, now: int) -> list[Outcome]:
     owners = (None, owner_digest(viewer))
-    seen = [(record.at, id) for id, record in room.outcomes.rows.items() if record.owner in owners]
-    return outcomes_of(room, knowledge, [id for _, id in sorted(seen, reverse=True)[:limit]], now)
+    seen = [(record.at, id) for id, record in tables.outcomes.rows.items() if record.owner in owners]
+    return outcomes_of(tables, knowledge, [id for _, id in sorted(seen, reverse=True)[:limit]], now)
 
 
-def outcomes_of(room: Room, knowledge: Knowledge, ids: list[int], now: int) -> list[Outcome]:
-    records = room.outcomes.rows
-    return [outcome(room, knowledge, id, records[id], now) for id in ids if id in records]
+def outcomes_of(tables: Tables, knowledge: Knowledge, ids: list[int], now: int) -> list[Outcome]:
+    records = tables.outcomes.rows
+    return [outcome(tables, knowledge, id, records[id], now) for id in ids if id in records]
 
 
 def outcome(
-    room: Room, knowledge: Knowledge, id: int, record: OutcomeRecord, now: int, *, settled_too: bool = False
+    tables: Tables,
+    knowledge: Knowledge,
+    id: int,
+    record: OutcomeRecord,
+    now: int,
+    *,
+    settled_too: bool = False,
 ) -> Outcome:
     """It has its suggestion while that is open or, with *settled_too*, until the text is erased."""
-    heard, made = room.heard.rows.get(id), None
-    if record.suggestion is not None and record.suggestion in room.suggestions.rows:
-        is_open = room.suggestions.rows[record.suggestion].standing == "open"
-        if is_open or (settled_too and heard is not None and record.suggestion in room.proposals.rows):
-            made = suggestion(room, knowledge, record.suggestion, now)
+    heard, made = tables.heard.rows.get(id), None
+    if record.suggestion is not None and record.suggestion in tables.suggestions.rows:
+        is_open = tables.suggestions.rows[record.suggestion].standing == "open"
+        if is_open or (settled_too and heard is not None and record.suggestion in tables.proposals.rows):
+            made = suggestion(tables, knowledge, record.suggestion, now)
     return Outcome(
         id=id,
         status=record.status,
@@ -72,8 +78,8 @@ def outcome(
     )
 
 
-def dismissals(room: Room, viewer: str | None) -> list[Dismissal]:
-    texts: dict[int | None, str] = {id: proposal.text for id, proposal in room.proposals.rows.items()}
+def dismissals(tables: Tables, viewer: str | None) -> list[Dismissal]:
+    texts: dict[int | None, str] = {id: proposal.text for id, proposal in tables.proposals.rows.items()}
     return [
         Dismissal(
             name=record.name,
@@ -83,13 +89,13 @@ def dismissals(room: Room, viewer: str | None) -> list[Dismissal]:
             at=to_datetime(record.at),
             private=record.owner is not None,
         )
-        for _, record in room.dismissals.in_order()
+        for _, record in tables.dismissals.in_order()
         if record.owner in (None, owner_digest(viewer))
     ]
 
 
-def job(room: Room, id: int) -> Job:
-    record = require_job(room, id)
+def job(tables: Tables, id: int) -> Job:
+    record = require_job(tables, id)
     return Job(
         id=id,
         suggestion=record.suggestion,

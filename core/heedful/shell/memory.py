@@ -7,14 +7,15 @@ from typing import Self, get_args
 from heedful import checks
 from heedful.facts import embedding
 from heedful.ports import Embedder, MemoryStore
-from heedful.shell import checking, files, install, maintenance
-from heedful.shell.asking import Asking
-from heedful.shell.config import Config
-from heedful.shell.environment import Clock, Environment
-from heedful.shell.keeper import Keeper
-from heedful.shell.reviewing import Reviewing
-from heedful.shell.session import Session, request
-from heedful.shell.writing import Writing
+from heedful.shell.setup.config import Config
+from heedful.shell.setup.environment import Clock, Environment
+from heedful.shell.sync.session import Session, request
+from heedful.shell.sync.shared import SharedReplica
+from heedful.shell.upkeep import dump_files, load, maintain, verify
+from heedful.shell.upkeep.verify import Scrubbed
+from heedful.shell.verbs.inbox import Reviewing
+from heedful.shell.verbs.read import Asking
+from heedful.shell.verbs.write import Writing
 from heedful.upkeep import dump
 
 # The last is any object that a plugin knows, such as a SQLAlchemy Engine.
@@ -53,38 +54,38 @@ class Memory(Writing, Asking, Reviewing):
     def checkpoint(self) -> None:
         """Save a snapshot, so that the next open replays nothing."""
         self._session.require_writable()
-        self._session.keeper.checkpoint()
+        self._session.shared.checkpoint()
 
     def maintain(
-        self, mode: maintenance.Mode = "auto", *, progress: maintenance.Progress | None = None
-    ) -> maintenance.Maintained:
+        self, mode: maintain.Mode = "auto", *, progress: maintain.Progress | None = None
+    ) -> maintain.Maintained:
         """Erase what was forgotten or is spent, do what *mode* adds, and checkpoint.
 
         While facts are being embedded, *progress* gets how many are done, and of how many.
         """
-        mode = checks.one_of(mode, "mode", get_args(maintenance.Mode))
+        mode = checks.one_of(mode, "mode", get_args(maintain.Mode))
         self._session.require_writable()
-        install.discard_unfinished(self._session)
-        return maintenance.run(self._session, mode, progress or (lambda *_: None))
+        load.discard_unfinished(self._session)
+        return maintain.run(self._session, mode, progress or (lambda *_: None))
 
     def verify(self) -> None:
         """Check that the log, the snapshot and the indexes agree. Raise `corrupt` for the first fault."""
         self._session.require_open()
-        checking.verify(self._session)
+        verify.verify(self._session)
 
-    def scrub(self, budget: int = 1024 * 1024) -> Iterator[checking.Scrubbed]:
+    def scrub(self, budget: int = 1024 * 1024) -> Iterator[Scrubbed]:
         """Check the stored bytes against their checksums, *budget* bytes a step."""
-        return checking.scrub(self._session, checks.whole(budget, "budget", 1))
+        return verify.scrub(self._session, checks.whole(budget, "budget", 1))
 
-    def dump(self, file: files.File) -> None:
+    def dump(self, file: dump_files.File) -> None:
         """Write all that is not forgotten as JSON Lines, to a path or an open file."""
-        files.require_outside(file, self.path())
-        self._session.read(lambda state, _: files.write_lines(file, dump.lines(state)))
+        dump_files.require_outside(file, self.path())
+        self._session.read(lambda state, _: dump_files.write_lines(file, dump.lines(state)))
 
-    def load(self, file: files.File) -> bool:
+    def load(self, file: dump_files.File) -> bool:
         """Fill this empty memory from a dump, whole or not at all. Return False if it was done before."""
         self._session.require_writable()
-        return install.install(self._session, dump.read(files.read_lines(file), self._environment.indexing))
+        return load.install(self._session, dump.read(dump_files.read_lines(file), self._environment.indexing))
 
     def close(self) -> None:
         """Closing twice is fine."""
@@ -125,17 +126,17 @@ def open(
     def release() -> None:
         try:
             if not read_only:
-                keeper.rest()
+                shared.rest()
         finally:
             if ours:
                 store.close()
 
     try:
-        keeper = Keeper(store, name, environment)
-        session = Session(keeper, environment, release, read_only=read_only)
+        shared = SharedReplica(store, name, environment)
+        session = Session(shared, environment, release, read_only=read_only)
         session.start(create=create, pinned=pinned)
         if not environment.embedding.enabled:  # With an embedder, it may be opened to be re-embedded.
-            embedding.require_model(keeper.replica.state.knowledge, environment.embedding.model)
+            embedding.require_model(shared.replica.state.knowledge, environment.embedding.model)
     except BaseException:
         if ours:
             store.close()

@@ -20,11 +20,11 @@ from heedful.notice.values import Outcome
 from heedful.ports import Embedder, Head
 from heedful.shell import catalog
 from heedful.shell.catalog import Description
-from heedful.shell.config import Config
-from heedful.shell.environment import Clock, Environment
-from heedful.shell.keeper import Keeper
 from heedful.shell.memory import Memory, Target
-from heedful.shell.session import Session
+from heedful.shell.setup.config import Config
+from heedful.shell.setup.environment import Clock, Environment
+from heedful.shell.sync.session import Session
+from heedful.shell.sync.shared import SharedReplica
 from heedful.state import State
 
 _LONGEST_DESCRIPTION = 2048
@@ -58,23 +58,23 @@ class Workspace:
         self._store, self._ours = self._environment.store(url, create=create, read_only=False)
         self._lock = threading.Lock()
         self._closed = False
-        self._loaded: OrderedDict[str, tuple[Keeper, float]] = (
+        self._loaded: OrderedDict[str, tuple[SharedReplica, float]] = (
             OrderedDict()
         )  # With when each was last opened.
         self._sessions: WeakSet[Session] = WeakSet()
         self._quiet: dict[str, tuple[Head, int | None]] = {}  # Nothing is due at this head until this time.
         self._plain = Environment({}, None, clock)
-        self._catalog_keeper = Keeper(self._store, catalog.NAME, self._plain)
+        self._catalog_shared = SharedReplica(self._store, catalog.NAME, self._plain)
 
     def open(self, name: str, create: bool = True) -> Memory:
         """A handle of your own. It works until you or the workspace close it, evicted or not."""
         name = checks.memory_name(name)
         with self._lock:
             loaded = self._loaded.get(name)
-        keeper = loaded[0] if loaded else Keeper(self._store, name, self._environment)
-        session = self._start(keeper, self._environment, create)
+        shared = loaded[0] if loaded else SharedReplica(self._store, name, self._environment)
+        session = self._start(shared, self._environment, create)
         with self._lock:
-            self._loaded[name] = keeper, time.monotonic()
+            self._loaded[name] = shared, time.monotonic()
             self._loaded.move_to_end(name)
             surplus = builtins.list(self._loaded)[: -self._max_open]
         self._evict(surplus)
@@ -185,7 +185,7 @@ class Workspace:
         for session in sessions:
             session.close()
         self._evict(builtins.list(self._loaded))
-        self._catalog_keeper.rest()
+        self._catalog_shared.rest()
         if self._ours:
             self._store.close()
 
@@ -204,9 +204,9 @@ class Workspace:
         self._require_open()
         return {name: head for name, head in self._store.heads().items() if name != catalog.NAME}
 
-    def _start(self, keeper: Keeper, environment: Environment, create: bool) -> Session:
+    def _start(self, shared: SharedReplica, environment: Environment, create: bool) -> Session:
         self._require_open()
-        session = Session(keeper, environment, lambda: None)
+        session = Session(shared, environment, lambda: None)
         session.start(create=create)
         with self._lock:
             self._sessions.add(session)
@@ -215,27 +215,27 @@ class Workspace:
     def _evict(self, names: Iterable[str]) -> None:
         with self._lock:
             evicted = [self._loaded.pop(name)[0] for name in names if name in self._loaded]
-        for keeper in evicted:
-            keeper.rest()
+        for shared in evicted:
+            shared.rest()
 
     def _has_catalog(self) -> bool:
         self._require_open()
         return self._store.head(catalog.NAME) is not None
 
     def _catalog(self) -> Memory:
-        return Memory(self._start(self._catalog_keeper, self._plain, create=True))
+        return Memory(self._start(self._catalog_shared, self._plain, create=True))
 
     def _entries(self) -> dict[str, Description]:
         return catalog.entries(self._catalog()) if self._has_catalog() else {}
 
     def _own_entry(self, name: str) -> Description | None:
-        about = self.open(name, create=False)._session.read(lambda state, _: state.room.about.rows.get(0))
+        about = self.open(name, create=False)._session.read(lambda state, _: state.tables.about.rows.get(0))
         return None if about is None else catalog.described(name, about)
 
     def _amend(self, name: str, create: bool, fields: dict[str, Any]) -> Description:
         def amend(state: State, now: int) -> tuple[builtins.list[Event], AboutRecord]:
-            about = msgspec.structs.replace(state.room.about.rows.get(0, AboutRecord()), **fields)
-            return [state.room.about.put_event(0, about, now)], about
+            about = msgspec.structs.replace(state.tables.about.rows.get(0, AboutRecord()), **fields)
+            return [state.tables.about.put_event(0, about, now)], about
 
         entry = catalog.described(name, self.open(name, create)._session.write(amend))
         catalog.put(self._catalog(), entry)
@@ -246,7 +246,7 @@ class Workspace:
         try:
             memory = self.open(name, create=False)
             outcomes, session = memory.scan(), memory._session
-            seen, due = session.read(lambda state, _: (session.replica.head, intake.next_due(state.room)))
+            seen, due = session.read(lambda state, _: (session.replica.head, intake.next_due(state.tables)))
             self._quiet[name] = seen or head, due
         except HeedfulError as error:
             if error.code not in ("corrupt", "newer_format", "not_found"):

@@ -54,7 +54,7 @@ def encoded(state: State) -> Iterator[tuple[Event, bytes]]:
     for event in _content(state):
         checksum.update(line := _encode(event))
         yield event, line
-    closing = Event(_closing(checksum.hexdigest(), state.ledger.clock, state.room.next_ids))
+    closing = Event(_closing(checksum.hexdigest(), state.ledger.clock, state.tables.next_ids))
     yield closing, _encode(closing)
 
 
@@ -89,7 +89,7 @@ def read(numbered: Iterable[tuple[int, str]], indexing: Indexing) -> State:
     state.apply(batch)
     if not isinstance(last, log.Loaded):
         raise HeedfulError("corrupt", "the dump is cut short: its closing line is missing; copy it again")
-    sound = last == _closing(checksum.hexdigest(), state.ledger.clock, state.room.next_ids)
+    sound = last == _closing(checksum.hexdigest(), state.ledger.clock, state.tables.next_ids)
     fault = first_fault(state) if sound else "its checksum differs"
     if fault:
         raise HeedfulError("corrupt", f"the dump was changed or damaged: {fault}; copy it again")
@@ -139,7 +139,7 @@ def _content(state: State) -> Iterator[Event]:
         for start in range(0, len(held), _BATCH):
             ids = held[start : start + _BATCH].tolist()
             yield from vector_events(space.number, zip(ids, space.index.get(ids), strict=True))
-    for rows in state.room.tables.values():
+    for rows in state.tables.by_name.values():
         yield from (rows.put_event(id, row, clock) for id, row in rows.in_order())
     for request, (arguments, result) in sorted(state.ledger.receipts.items()):
         yield Event(log.Requested(request, arguments, result))

@@ -22,16 +22,16 @@ def fact(state: State, id: int, history: bool, now: int) -> _Decision:
 
 
 def entity(state: State, name: str, now: int) -> _Decision:
-    knowledge, room, key = state.knowledge, state.room, mention_key(name)
+    knowledge, tables, key = state.knowledge, state.tables, mention_key(name)
     number = knowledge.entities.find(name)
     named = Gazetteer([name])
     activities = _activities(state, lambda said: _is(said.actor, name) or bool(names_in(said.text, named)))
     activities.update(
-        id for id, heard in room.heard.rows.items() if key in (m.key for m in heard.finding.entities)
+        id for id, heard in tables.heard.rows.items() if key in (m.key for m in heard.finding.entities)
     )
     activities.update(
-        room.suggestions.rows[id].activity
-        for id, proposal in room.proposals.rows.items()
+        tables.suggestions.rows[id].activity
+        for id, proposal in tables.proposals.rows.items()
         if _is(proposal.entity, name)
     )
     records = _jobs(
@@ -40,7 +40,7 @@ def entity(state: State, name: str, now: int) -> _Decision:
             _is(job.actor, name) or key in map(mention_key, job.entities) or bool(names_in(job.text, named))
         ),
     )
-    records.update(("dismissal", id) for id in room.dismissals.find(key))
+    records.update(("dismissal", id) for id in tables.dismissals.find(key))
     facts = _noticed_as(state, key)
     if number is None:
         return _forget(state, now, sorted(facts), (), activities, records)
@@ -52,7 +52,7 @@ def actor(state: State, name: str, now: int) -> _Decision:
     records = _jobs(state, lambda job: _is(job.actor, name) or _is(job.by, name))
     owner = owner_digest(name)
     records.update(
-        ("dismissal", id) for id, each in state.room.dismissals.rows.items() if each.owner == owner
+        ("dismissal", id) for id, each in state.tables.dismissals.rows.items() if each.owner == owner
     )
     facts = _sourced(state, lambda source: _is(source.actor, name))
     return _forget(state, now, facts, (), _activities(state, lambda said: _is(said.actor, name)), records)
@@ -82,7 +82,7 @@ def _forget(
     records: Iterable[tuple[Table, int]] = (),
 ) -> _Decision:
     """Add what follows from these: edges that the facts vouch for, and what was made of the activities."""
-    knowledge, room = state.knowledge, state.room
+    knowledge, tables = state.knowledge, state.tables
     facts = [id for id in facts if id in knowledge.facts]
     vouched = np.flatnonzero(np.isin(knowledge.edges.provenance.values, facts)).tolist()
     edges = sorted({id for id in (*edges, *vouched) if id in knowledge.edges})
@@ -90,17 +90,17 @@ def _forget(
     activities = {*activities, *(source.activity for source in sources)}
     suggestions = {source.suggestion for source in sources}
     if activities:
-        suggestions.update(id for id, each in room.suggestions.rows.items() if each.activity in activities)
+        suggestions.update(id for id, each in tables.suggestions.rows.items() if each.activity in activities)
     gone: _Records = set(records)
     for id in activities:
         gone.update((("pending", id), ("heard", id)))
     for id in suggestions:
         gone.update((("suggestion", id), ("proposal", id)))
-        gone.update(("job", job) for job in room.jobs.find(id))
+        gone.update(("job", job) for job in tables.jobs.find(id))
         gone.update(  # What joined its evidence may say the same thing, and is now evidence for nothing.
             ("heard", each)
-            for each in room.heard.find(id)
-            if suggestions.issuperset(room.heard.rows[each].suggestions)
+            for each in tables.heard.find(id)
+            if suggestions.issuperset(tables.heard.rows[each].suggestions)
         )
     # Records that are spent by now are named too: a pinned handle, or a damaged log, may still have them.
     return list(forgot_events(facts, edges, sorted(gone), now)), len(facts)
@@ -128,9 +128,9 @@ def _noticed_as(state: State, key: str) -> set[int]:
 
 
 def _activities(state: State, matches: Callable[[Activity], bool]) -> set[int]:
-    waiting = {id for id, record in state.room.pending.rows.items() if matches(record.activity)}
-    return waiting | {id for id, record in state.room.heard.rows.items() if matches(record.activity)}
+    waiting = {id for id, record in state.tables.pending.rows.items() if matches(record.activity)}
+    return waiting | {id for id, record in state.tables.heard.rows.items() if matches(record.activity)}
 
 
 def _jobs(state: State, matches: Callable[[JobRecord], bool]) -> _Records:
-    return {("job", id) for id, job in state.room.jobs.rows.items() if matches(job)}
+    return {("job", id) for id, job in state.tables.jobs.rows.items() if matches(job)}

@@ -69,7 +69,7 @@ def _readable(entries: Iterable[Entry]) -> Iterator[Event]:
     for entry in entries:
         for attempt in entry, Entry(entry.position, entry.skeleton):
             try:
-                event = codec.unseal(attempt)
+                event = codec.decode_entry(attempt)
             except HeedfulError as error:
                 if error.code != "corrupt":
                     raise
@@ -89,7 +89,7 @@ class _Mender:
         self._queue: list[Event] = []
         self._counts: dict[type[log.Versioned], int] = {log.Stated: 0, log.Linked: 0}
         self._clock = self._state.ledger.clock
-        self._last = self._placed = self._lasting = 0
+        self._last = self._placed = self._permanent = 0
         self._moved: dict[int, int] = {}  # Where each record's entry is, now that others are made up.
 
     def take(self, event: Event) -> None:
@@ -114,7 +114,7 @@ class _Mender:
             case log.Embedded():
                 self._ensure(log.Stated, skeleton.fact + 1)
                 if event.payload is None:
-                    self._lasting += 1
+                    self._permanent += 1
                     return
                 self._ensure_space(skeleton.space, len(event.vector))
             case log.Put():
@@ -123,7 +123,7 @@ class _Mender:
                 self._moved[self._last] = self._placed + 1
             case log.Swept():
                 skeleton.keep = tuple(self._moved[at] for at in skeleton.keep if at in self._moved)
-                self.unexplained = max(0, skeleton.lasting - self._lasting)
+                self.unexplained = max(0, skeleton.permanent - self._permanent)
             case log.Loading() | log.Loaded() | log.Modelled():
                 self._place(event)
                 self.finish()
@@ -136,7 +136,7 @@ class _Mender:
         return self._state
 
     def _place(self, event: Event) -> None:
-        self._lasting += not isinstance(event.skeleton, log.PASSING)
+        self._permanent += not isinstance(event.skeleton, log.REMOVABLE)
         self._placed = event.position = self._placed + 1
         self._queue.append(event)
 
@@ -163,15 +163,15 @@ class _Mender:
 
 
 def _drop_broken_suggestions(state: State) -> None:
-    room, facts = state.room, state.knowledge.facts
-    for id, record in room.suggestions.in_order():
+    tables, facts = state.tables, state.knowledge.facts
+    for id, record in tables.suggestions.in_order():
         if record.fact is not None and record.fact not in facts:
-            room.remove("suggestion", id)
-            room.remove("heard", record.activity)
-    for id, record in room.suggestions.in_order():
+            tables.remove("suggestion", id)
+            tables.remove("heard", record.activity)
+    for id, record in tables.suggestions.in_order():
         if record.standing == "open" and not (
-            id in room.proposals.rows and record.activity in room.heard.rows
+            id in tables.proposals.rows and record.activity in tables.heard.rows
         ):
-            room.remove("suggestion", id)
-    for id in room.proposals.rows.keys() - room.suggestions.rows.keys():
-        room.remove("proposal", id)
+            tables.remove("suggestion", id)
+    for id in tables.proposals.rows.keys() - tables.suggestions.rows.keys():
+        tables.remove("proposal", id)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from heedful.facts.times import DAY
 from heedful.log.events import Event, Swept
-from heedful.notice.room import Room
+from heedful.notice.tables import Tables
 from heedful.state import Erasure, State
 
 OUTCOMES_KEPT = 256  # They are also how a second delivery is known.
@@ -12,11 +12,11 @@ _SETTLED_KEPT_FOR = DAY  # With no text: for the quota, and so that a late secon
 
 
 def sweep(state: State, now: int) -> list[Event]:
-    spent = set(_spent(state.room, now))
+    spent = set(_spent(state.tables, now))
     if not spent and state.ledger.due == Erasure():
         return []
-    keep = sorted(set(state.room.positions()) - spent)
-    return [Event(Swept(state.ledger.clock, tuple(keep), state.ledger.lasting, state.room.next_ids))]
+    keep = sorted(set(state.tables.positions()) - spent)
+    return [Event(Swept(state.ledger.clock, tuple(keep), state.ledger.permanent, state.tables.next_ids))]
 
 
 def ordered(state: State) -> tuple[int, Erasure]:
@@ -28,15 +28,15 @@ def ordered(state: State) -> tuple[int, Erasure]:
     )
 
 
-def _spent(room: Room, now: int) -> Iterator[int]:
-    open_ids = {id for id, record in room.suggestions.rows.items() if record.standing == "open"}
-    evidence = {activity for id in open_ids for activity in room.heard.find(id)}
-    for id in room.heard.rows.keys() - evidence:
-        yield room.heard.positions[id]
-    for id in room.proposals.rows.keys() - open_ids:
-        yield room.proposals.positions[id]
-    for id, record in room.suggestions.rows.items():
+def _spent(tables: Tables, now: int) -> Iterator[int]:
+    open_ids = {id for id, record in tables.suggestions.rows.items() if record.standing == "open"}
+    evidence = {activity for id in open_ids for activity in tables.heard.find(id)}
+    for id in tables.heard.rows.keys() - evidence:
+        yield tables.heard.positions[id]
+    for id in tables.proposals.rows.keys() - open_ids:
+        yield tables.proposals.positions[id]
+    for id, record in tables.suggestions.rows.items():
         if record.settled_at is not None and record.settled_at < now - _SETTLED_KEPT_FOR:
-            yield room.suggestions.positions[id]
-    for id in sorted(room.outcomes.rows.keys() - evidence)[:-OUTCOMES_KEPT]:
-        yield room.outcomes.positions[id]
+            yield tables.suggestions.positions[id]
+    for id in sorted(tables.outcomes.rows.keys() - evidence)[:-OUTCOMES_KEPT]:
+        yield tables.outcomes.positions[id]

@@ -29,7 +29,7 @@ def index_fault(held: Knowledge, rebuilt: Knowledge) -> str | None:
 
 
 def _faults(state: State) -> Iterator[str]:
-    facts, edges, room = state.knowledge.facts, state.knowledge.edges, state.room
+    facts, edges, tables = state.knowledge.facts, state.knowledge.edges, state.tables
     yield from _timeline_faults(facts, "fact")
     yield from _timeline_faults(edges, "edge")
     for id in np.flatnonzero(edges.kept.values & (edges.provenance.values != NONE)).tolist():
@@ -38,14 +38,14 @@ def _faults(state: State) -> Iterator[str]:
     for space in state.knowledge.spaces:
         for id in np.flatnonzero(space.held.values & ~facts.kept.values[: len(space.held.values)]).tolist():
             yield f"the forgotten fact {id} has a vector"
-    for id, record in room.suggestions.in_order():
+    for id, record in tables.suggestions.in_order():
         if record.standing == "open" and (
-            id not in room.proposals.rows or record.activity not in room.heard.rows
+            id not in tables.proposals.rows or record.activity not in tables.heard.rows
         ):
             yield f"the open suggestion {id} has no text"
         if record.standing == "approved" and not (record.fact is not None and record.fact in facts):
             yield f"the approved suggestion {id} has no fact"
-    for id in sorted(room.proposals.rows.keys() - room.suggestions.rows.keys()):
+    for id in sorted(tables.proposals.rows.keys() - tables.suggestions.rows.keys()):
         yield f"suggestion {id} has a text and nothing else"
 
 

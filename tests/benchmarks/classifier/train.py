@@ -10,7 +10,7 @@ import numpy as np
 from heedful.notice.classifier import model, prose
 from heedful.notice.classifier.lexicon import COLUMNS, ENGLISH, USUAL, Lexicon, checksum
 from heedful.notice.classifier.network import Network, softmax
-from heedful.notice.classifier.words import FUNCTION
+from heedful.notice.classifier.wordlists import FUNCTION
 from tests.benchmarks.classifier import phrasebook, vocabulary
 from tests.benchmarks.classifier.learning import Learner
 from tests.benchmarks.classifier.phrasebook import Writer

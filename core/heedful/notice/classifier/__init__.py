@@ -7,6 +7,6 @@ from heedful.notice.finding import Finding
 
 def classify(text: str, known: Sequence[tuple[str, int, int]] = ()) -> Finding:
     """The names and signals in *text*. *known* holds the (name, start, end) of names that the memory has."""
-    from heedful.notice.classifier.reading import examine  # Its patterns are slow to compile.
+    from heedful.notice.classifier.pipeline import examine  # Its patterns are slow to compile.
 
     return examine(text, known)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from heedful.notice.classifier import words
+from heedful.notice.classifier import wordlists
 from heedful.notice.classifier.lexicon import (
     BASIC,
     ENGLISH,
@@ -19,8 +19,8 @@ _ROUND = re.compile(r"[Ss]eries [A-H]")
 _ADDRESS = re.compile(r"@|\w/|://|^www\.|\.(?:docx?|pdf|xlsx?|pptx?|txt|csv|py|jpg|png|zip)$")
 _VERB = re.compile(r"is|has|was|will|just|['’]s|[a-z]{2,}(?:s|ed)")
 _SURNAME = re.compile(r"^[А-ЯЁІЄ]\w{2,}(?:[оеё]ва?|ина|ск(?:ий|ая)|енко)$")
-_NEVER = words.JARGON | words.GREETINGS
-_NOT_BY_RULE = _NEVER | words.FUNCTION | words.DOUBTFUL | words.LEGAL_FORMS | words.PEOPLES
+_NEVER = wordlists.JARGON | wordlists.GREETINGS
+_NOT_BY_RULE = _NEVER | wordlists.FUNCTION | wordlists.DOUBTFUL | wordlists.LEGAL_FORMS | wordlists.PEOPLES
 
 
 class Capitals:
@@ -50,13 +50,13 @@ class Capitals:
             or _ADDRESS.search(word)
             or _ROUND.fullmatch(f"{word} {after}")
             or _ROUND.fullmatch(f"{before} {word}")
-            or (not before and (word.lower() in words.MEETING or self._traits(word) == WEB_LOWER))
+            or (not before and (word.lower() in wordlists.MEETING or self._traits(word) == WEB_LOWER))
         )
 
     def could_be_name(self, at: int) -> bool:
         word = self._words[at]
         lower = word.lower()
-        if word == lower or not word[0].isalpha() or lower in words.ROLES:
+        if word == lower or not word[0].isalpha() or lower in wordlists.ROLES:
             return False
         return (lower not in _NOT_BY_RULE or word in ("Will", "May")) and not self.is_no_name(at)
 
@@ -69,7 +69,7 @@ class Capitals:
         before, word, after = self._words[at - 1 : at + 2]
         if word.lower() in _NOT_BY_RULE or before == "#" or not 1 < len(word) <= 40 or "@" in word:
             return False
-        if COINED.fullmatch(word) or after.lower() in words.LEGAL_FORMS:
+        if COINED.fullmatch(word) or after.lower() in wordlists.LEGAL_FORMS:
             return True
         if is_foreign(word):
             ambiguous = (self.opens(at) and not _SURNAME.search(after)) or word.isupper()
@@ -78,7 +78,7 @@ class Capitals:
         unheard_of = not traits and word.istitle() and len(word) > 3
         if unheard_of and (
             _VERB.fullmatch(after)
-            or (before.isalpha() and (before.islower() or before.lower() in words.FUNCTION))
+            or (before.isalpha() and (before.islower() or before.lower() in wordlists.FUNCTION))
         ):
             return True
         if not topical:
@@ -86,10 +86,10 @@ class Capitals:
         rank = traits & ENGLISH
         if self.opens(at):
             return word.istitle() and not rank and traits & WEB in (0, WEB_CAPITAL)
-        if before.lower() in words.MEETING:
-            return word.lower() not in words.ROLES
+        if before.lower() in wordlists.MEETING:
+            return word.lower() not in wordlists.ROLES
         return (
-            (rank < BASIC or before.lower() in words.LEADING)
+            (rank < BASIC or before.lower() in wordlists.LEADING)
             if word.istitle()
             else not traits and len(word) > 2
         )
@@ -98,10 +98,10 @@ class Capitals:
         return self._traits(self._words[at]) & ENGLISH == BASIC
 
     def _is_listed(self, at: int) -> bool:
-        return self._words[at - 1] in words.SEPARATORS
+        return self._words[at - 1] in wordlists.SEPARATORS
 
     def _may_continue(self, word: str) -> bool:
-        return word.lower() in words.TRADES or (word.istitle() and word.lower() not in _NOT_BY_RULE)
+        return word.lower() in wordlists.TRADES or (word.istitle() and word.lower() not in _NOT_BY_RULE)
 
     def _is_ordinary_abroad(self, word: str) -> bool:
         """Whether the web has it, or a long enough stem of it, in lower case."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from heedful.notice.classifier import words
+from heedful.notice.classifier import wordlists
 from heedful.notice.classifier.capitals import Capitals
 
 # Over a mark for each word: n for a name, C for another word with a capital, a comma, & for "and" or "or".
@@ -17,11 +17,11 @@ def others(text: Sequence[str], inside: range, named: Collection[int], rules: Ca
     def mark(at: int) -> str:
         if at in named:
             return "n"
-        if text[at] in words.SEPARATORS:
+        if text[at] in wordlists.SEPARATORS:
             return "," if text[at] == "," else "&"
         return "C" if rules.could_be_name(at) else " "
 
-    if words.SEPARATORS.isdisjoint(text[inside.start : inside.stop]):
+    if wordlists.SEPARATORS.isdisjoint(text[inside.start : inside.stop]):
         return
     marks = "".join(map(mark, inside))
     for listing in _LIST.finditer(marks):

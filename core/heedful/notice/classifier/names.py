@@ -6,7 +6,7 @@ from operator import add
 
 import numpy as np
 
-from heedful.notice.classifier import lexicon, lists, words
+from heedful.notice.classifier import lexicon, lists, wordlists
 from heedful.notice.classifier.capitals import COINED, Capitals, is_foreign
 from heedful.notice.classifier.model import KINDS, Model
 from heedful.notice.classifier.network import Rows
@@ -15,7 +15,7 @@ from heedful.notice.finding import Mention
 from heedful.text.names import mention_key
 
 _LIKELY, _POSSIBLE = 0.4, 0.15
-_NEVER_ALONE = words.LEGAL_FORMS | words.ROLES | {"the"}
+_NEVER_ALONE = wordlists.LEGAL_FORMS | wordlists.ROLES | {"the"}
 _LONGEST = 100  # In characters.
 # Sums the chances of a word's tags into those that it begins a name, and that it continues one.
 _PARTS = np.array([(0.0, 0.0), *[(1, 0)] * len(KINDS), *[(0, 1)] * len(KINDS)]).T
@@ -74,7 +74,7 @@ class Names:
         for run in runs[1:]:
             last = joined[-1]
             between = self._words[last.stop : run.start]
-            if 0 < len(between) < 3 and run.stop - last.start < 7 and words.PARTICLES.issuperset(between):
+            if 0 < len(between) < 3 and run.stop - last.start < 7 and wordlists.PARTICLES.issuperset(between):
                 joined[-1] = range(last.start, run.stop)
             else:
                 joined.append(run)
@@ -105,7 +105,7 @@ class Names:
     def _completes(self, at: int) -> bool:
         """Whether it is a legal form, or the rest of a name such as Coca-Cola or "cardio nova"."""
         before, word = self._words[at - 1 : at + 1]
-        if word.lower() in words.LEGAL_FORMS or self._links(at) or self._links(at - 1):
+        if word.lower() in wordlists.LEGAL_FORMS or self._links(at) or self._links(at - 1):
             return True
         return before.islower() and word.islower() and self._continues[at] > _POSSIBLE
 
@@ -116,7 +116,9 @@ class Names:
     def _trimmed(self, run: range) -> range:
         def dangles(word: str) -> bool:
             return (
-                not word[0].isalnum() or word in words.FUNCTION or word in ("Is", "Are", "Has", "Does", "Did")
+                not word[0].isalnum()
+                or word in wordlists.FUNCTION
+                or word in ("Is", "Are", "Has", "Does", "Did")
             )
 
         while run and dangles(self._words[run[0]]):
@@ -135,13 +137,13 @@ class Names:
             return False
         word = self._words[run[0]]
         lower = word.lower()
-        ordinary = lower in _NEVER_ALONE or lower.removesuffix("s") in words.PEOPLES
+        ordinary = lower in _NEVER_ALONE or lower.removesuffix("s") in wordlists.PEOPLES
         return len(run) > 1 or not (ordinary or len(word) == 1 or word.isdigit())
 
     def _kind(self, run: range, by_rule: bool) -> str:
         """The model's guess, but a name that a rule found and no dictionary has is a company's."""
         first, last = self._words[run[0]], self._words[run[-1]].lower()
-        if len(run) > 1 and (last in words.LEGAL_FORMS or last in words.TRADES):
+        if len(run) > 1 and (last in wordlists.LEGAL_FORMS or last in wordlists.TRADES):
             return "organization"
         tags = self._tags[run[0]].tolist()
         chances = map(add, tags[1 : 1 + len(KINDS)], tags[1 + len(KINDS) :])
@@ -175,7 +177,7 @@ class Names:
     def _is_grammar(self, at: int, written: str) -> bool:
         """As "will" and "It" are, though the memory knows a Will and an IT."""
         plainly = written.islower() or len(written) == 1 or (written.istitle() and self._capitals.opens(at))
-        return plainly and written.lower() in words.FUNCTION
+        return plainly and written.lower() in wordlists.FUNCTION
 
 
 def _mention(name: str, kind: str, start: int, end: int) -> Mention:

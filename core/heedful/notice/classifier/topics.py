@@ -2,7 +2,7 @@
 
 import re
 
-from heedful.notice.classifier import words
+from heedful.notice.classifier import wordlists
 from heedful.notice.classifier.patterns import either
 from heedful.notice.classifier.prose import URL
 
@@ -32,7 +32,7 @@ _IDIOMS = f"""
     rais(?:e[sd]?|ing) (?:awareness|my|his|her|your|me|kids|children|concerns?|questions?),
     rais(?:e[sd]?|ing) (?:an?|the) (?:family|question|concern|point|issue|ticket|glass|kids|bar|alarm),
     (?:to meet|meeting|(?:talk|speak|chat)(?:ing)? (?:to|with)) (?:you|ya), speaking of, so to speak,
-    speaks? (?:{"|".join(sorted(words.PEOPLES))}), call(?:s|ed|ing)? it, (?:is|are|was|s|so)[ -]called,
+    speaks? (?:{"|".join(sorted(wordlists.PEOPLES))}), call(?:s|ed|ing)? it, (?:is|are|was|s|so)[ -]called,
     (?:good|nice|tough|your|close) call(?=\\W*$), (?:is|m|am) a pilot,
     (?:good|great|big|bad|sad|wonderful|exciting|amazing|some) news(?! (?:from|on|about))
 """

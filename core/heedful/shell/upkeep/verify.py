@@ -6,8 +6,8 @@ import msgspec
 
 from heedful.errors import HeedfulError
 from heedful.log import codec, snapshot
-from heedful.shell.replica import Replica
-from heedful.shell.session import Session
+from heedful.shell.sync.replica import Replica
+from heedful.shell.sync.session import Session
 from heedful.upkeep import dump
 from heedful.upkeep.verify import first_fault, index_fault
 
@@ -48,7 +48,7 @@ def scrub(session: Session, budget: int) -> Iterator[Scrubbed]:
     def sizes() -> Iterator[int]:
         for page in replica.pages(0, through, _SCRUB_PAGE):
             for entry in page:
-                codec.unseal(entry)
+                codec.decode_entry(entry)
                 yield codec.size(entry)
         try:
             yield from () if saved is None else snapshot.scrub(saved, budget)

@@ -10,7 +10,7 @@ from heedful.text.names import name_key
 from heedful.text.words import words
 
 
-class Pitch(msgspec.Struct, frozen=True):
+class Candidate(msgspec.Struct, frozen=True):
     """The gates judge it by its entities, unless it stands *by_statement*, of its *subject* if it has one."""
 
     text: str
@@ -28,10 +28,10 @@ class Pitch(msgspec.Struct, frozen=True):
         )
 
 
-def pitch_of(activity: Activity, finding: Finding) -> Pitch:
+def candidate_of(activity: Activity, finding: Finding) -> Candidate:
     text = finding.statement.strip() or activity.text.strip()
     text = text.encode()[:MAX_TEXT_BYTES].decode(errors="ignore")
     if "personal_fact" in finding.signals:
-        return Pitch(text, True, activity.actor, finding.key if activity.actor else None)
+        return Candidate(text, True, activity.actor, finding.key if activity.actor else None)
     stands_alone = "decision" in finding.signals or "open_question_or_task" in finding.signals
-    return Pitch(text, stands_alone and not finding.entities, speaker=activity.actor)
+    return Candidate(text, stands_alone and not finding.entities, speaker=activity.actor)

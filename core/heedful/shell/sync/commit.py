@@ -12,14 +12,14 @@ from heedful.ports import Entry, Head, MemoryStore
 _PAUSES = (0.0, 0.1, 0.5, 1.5)
 
 
-def seal(store: MemoryStore, head: Head | None, events: Sequence[Event]) -> list[Entry]:
+def prepare(store: MemoryStore, head: Head | None, events: Sequence[Event]) -> list[Entry]:
     if len(events) > store.max_batch:
         raise HeedfulError(
             "limit_exceeded",
             f"this write needs {len(events)} log entries, but the store takes {store.max_batch}; split it",
         )
     events[0].skeleton.commit = os.urandom(8).hex()
-    return codec.seal(events, 0 if head is None else head.position)
+    return codec.encode_entries(events, 0 if head is None else head.position)
 
 
 def append(store: MemoryStore, name: str, head: Head | None, entries: Sequence[Entry]) -> Head | None:
@@ -51,7 +51,7 @@ def after_silence(
                 return after
             if after := after_refusal(store, name, entries):
                 # After a failed fsync they can be read but may not last. An append that succeeds saves both.
-                store.append(name, after, seal(store, after, [Event(Created())]))
+                store.append(name, after, prepare(store, after, [Event(Created())]))
             return after
         except HeedfulError:
             continue
@@ -61,7 +61,7 @@ def after_silence(
 def create(store: MemoryStore, name: str, dim: int | None) -> None:
     """Make the memory exist, unless another process just has."""
     events = [Event(Created())] + ([] if dim is None else [Event(Modelled(0, None, dim, active=True))])
-    append(store, name, None, seal(store, None, events))
+    append(store, name, None, prepare(store, None, events))
 
 
 def _unknown(cause: str) -> HeedfulError:

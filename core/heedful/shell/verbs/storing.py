@@ -7,7 +7,7 @@ from heedful.facts.drafts import Draft
 from heedful.facts.values import Remembered, Similar
 from heedful.log.events import Event
 from heedful.ports import Vector
-from heedful.shell.session import Request, Session
+from heedful.shell.sync.session import Request, Session
 from heedful.state import State
 
 _Decide = Callable[[State, int], list[Event] | int]

@@ -68,12 +68,12 @@ class Replica:
             raise
         return self.head
 
-    def fold_own(self, before: Head, events: Sequence[Event], entries: Sequence[Entry]) -> None:
+    def apply_own(self, before: Head, events: Sequence[Event], entries: Sequence[Entry]) -> None:
         """Apply what this process has just appended, without reading it back."""
         if (self.mark.log_id, self.position) != (before.log_id, before.position):
             return  # Another thread has read them already.
         try:
-            self._fold(events, entries)
+            self._apply(events, entries)
         except BaseException:
             self.reset()
             raise
@@ -112,7 +112,7 @@ class Replica:
                 step = _BURST if self._gentle else len(page)
                 for start in range(0, len(page), step):
                     entries = page[start : start + step]
-                    self._fold([codec.unseal(entry) for entry in entries], entries)
+                    self._apply([codec.decode_entry(entry) for entry in entries], entries)
                     if self._gentle:
                         time.sleep(_PAUSE)
             fault = self.state.fault or (self.position != head.position and "the log's last entry is missing")
@@ -123,7 +123,7 @@ class Replica:
             if head == seen:
                 raise codec.corrupt(fault)
 
-    def _fold(self, events: Sequence[Event], entries: Sequence[Entry]) -> None:
+    def _apply(self, events: Sequence[Event], entries: Sequence[Entry]) -> None:
         with collector.paused_for(len(events)):
             self.state.apply(events)
         self.mark.stamp = codec.stamp(entries[-1])

@@ -17,7 +17,7 @@ from heedful.ports import Entry
 from heedful.recall.answer import answer
 from heedful.recall.question import ask
 from heedful.recall.values import Recall
-from heedful.shell.handle import Handle
+from heedful.shell.verbs.storing import Handle
 from heedful.state import State
 from heedful.stats import Stats, count
 from heedful.text.names import name_key
@@ -186,7 +186,7 @@ class Asking(Handle):
             )
 
         def of(page: Iterable[Entry]) -> list[Change]:
-            events = [codec.unseal(entry) for entry in page]
+            events = [codec.decode_entry(entry) for entry in page]
             return self._session.read(
                 lambda state, _: [each for event in events for each in changes_of(state, event)]
             )

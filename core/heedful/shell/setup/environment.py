@@ -10,13 +10,13 @@ from heedful.checks import invalid
 from heedful.errors import HeedfulError, HeedfulWarning
 from heedful.facts.knowledge import Indexing
 from heedful.facts.times import to_micros
-from heedful.notice import policy, reading
+from heedful.notice import classify, policy
 from heedful.notice.finding import Classifier
 from heedful.ports import Embedder, MemoryStore, StoreOptions
-from heedful.shell import config as configuration
-from heedful.shell.config import Config
-from heedful.shell.embedding import Embedding
-from heedful.shell.registry import registry
+from heedful.shell.setup import config as configuration
+from heedful.shell.setup.config import Config
+from heedful.shell.setup.embedding import Embedding
+from heedful.shell.setup.registry import registry
 from heedful.text.words import Analyzer
 
 Clock = Callable[[], datetime]
@@ -46,7 +46,7 @@ class Environment:
         self.classifiers: dict[str, Classifier] = {
             name: offer("classifiers", name, "the classifier") for name in settings.notice.classifiers
         }
-        self.signals = reading.signals(self.classifiers)
+        self.signals = classify.signals(self.classifiers)
         self._check_policy()
         if not settings.embedder.enabled:
             embedder = None

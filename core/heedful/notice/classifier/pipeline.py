@@ -6,14 +6,14 @@ from operator import itemgetter
 
 import msgspec
 
-from heedful.notice.classifier import earnest, lasting, model, prose, tasks, topics, words
+from heedful.notice.classifier import hedges, model, personal_facts, prose, tasks, topics, wordlists
 from heedful.notice.classifier.names import Names
 from heedful.notice.finding import SIGNALS, Finding, Mention, Span, rate
 
 VERSION = "3"
 _SHORT_MESSAGE = 400
 _GREETED = re.compile(
-    rf"\b(?:{'|'.join(sorted(words.GREETINGS))}|thank you|morning|evening|night)[ ,]{{1,3}}$"
+    rf"\b(?:{'|'.join(sorted(wordlists.GREETINGS))}|thank you|morning|evening|night)[ ,]{{1,3}}$"
 )
 
 _Evidence = dict[str, tuple[int, int]]
@@ -78,7 +78,7 @@ def _read(text: prose.Prose, known: Sequence[tuple[str, int, int]]) -> list[_Rea
             if name.kind in ("organization", "product") and not _is_addressed(name, reading):
                 evidence["organization_candidate"] = name.start - sentence.start, name.end - sentence.start
                 break
-        if evidence and not earnest.meant(sentence.folded, following):
+        if evidence and not hedges.meant(sentence.folded, following):
             evidence.clear()
         readings.append(reading)
     return readings
@@ -88,7 +88,7 @@ def _signals(folded: str, opinion: model.Opinion, *, chatty: bool) -> tuple[_Evi
     """The evidence for every signal that needs no name, and the slot of a personal fact."""
     evidence, whole = topics.find(folded), (0, len(folded))
     topical = _is_topical(evidence)
-    signal, key = lasting.judge(folded, opinion.lasting)
+    signal, key = personal_facts.judge(folded, opinion.lasting)
     if signal:
         evidence[signal] = whole
     if task := tasks.plain(folded):

@@ -49,7 +49,7 @@ class Rows(Generic[Row]):
         return self.positions.pop(id)
 
 
-class Room:
+class Tables:
     def __init__(self) -> None:
         self.pending: Rows[records.PendingRecord] = Rows("pending")
         self.heard: Rows[records.HeardRecord] = Rows("heard")
@@ -60,7 +60,7 @@ class Room:
         self.jobs: Rows[records.JobRecord] = Rows("job")
         self.policy: Rows[records.PolicyRecord] = Rows("policy")
         self.about: Rows[records.AboutRecord] = Rows("about")
-        self.tables: dict[Table, Rows[Any]] = {rows.table: rows for rows in vars(self).values()}
+        self.by_name: dict[Table, Rows[Any]] = {rows.table: rows for rows in vars(self).values()}
 
     @property
     def next_activity(self) -> int:
@@ -69,25 +69,25 @@ class Room:
 
     @property
     def next_ids(self) -> dict[Table, int]:
-        return {table: rows.next_id for table, rows in self.tables.items()}
+        return {table: rows.next_id for table, rows in self.by_name.items()}
 
     def reserve(self, next_ids: Mapping[Table, int]) -> None:
         for table, next_id in next_ids.items():
-            self.tables[table].next_id = max(self.tables[table].next_id, next_id)
+            self.by_name[table].next_id = max(self.by_name[table].next_id, next_id)
 
     def positions(self) -> list[int]:
-        return [position for rows in self.tables.values() for position in rows.positions.values()]
+        return [position for rows in self.by_name.values() for position in rows.positions.values()]
 
     def remove(self, table: Table, id: int) -> list[int]:
         """Return the log position of the record, if there was one."""
-        rows = self.tables[table]
+        rows = self.by_name[table]
         return [rows.pop(id)] if id in rows.rows else []
 
     def retain(self, positions: Collection[int]) -> list[int]:
         """Remove every other record, and return their positions."""
         return [
             rows.pop(id)
-            for rows in self.tables.values()
+            for rows in self.by_name.values()
             for id, position in list(rows.positions.items())
             if position not in positions
         ]
@@ -95,11 +95,11 @@ class Room:
     def save(self) -> Arrays:
         return {
             table: pack((rows.next_id, [(id, rows.positions[id], row) for id, row in rows.in_order()]))
-            for table, rows in self.tables.items()
+            for table, rows in self.by_name.items()
         }
 
     def load(self, arrays: Arrays) -> None:
-        for table, rows in self.tables.items():
+        for table, rows in self.by_name.items():
             rows.next_id, saved = unpack(arrays[table], tuple[int, list[tuple[int, int, msgspec.Raw]]])
             for id, position, row in saved:
                 rows.put(id, msgspec.json.decode(row, type=records.RECORDS[table]), position)

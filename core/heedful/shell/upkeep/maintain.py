@@ -11,7 +11,7 @@ from heedful.facts.knowledge import Knowledge
 from heedful.facts.vectors import Space
 from heedful.log.events import Erased, Event
 from heedful.ports import Vector
-from heedful.shell.session import Session
+from heedful.shell.sync.session import Session
 from heedful.state import State
 from heedful.upkeep import sweep
 
@@ -42,7 +42,7 @@ def run(session: Session, mode: Mode, progress: Progress) -> Maintained:
         session.read(lambda state, _: _reindex_text(state.knowledge))
     if mode in ("optimize-vectors", "full"):
         session.read(lambda state, _: _optimize_vectors(state.knowledge))
-    session.keeper.checkpoint()
+    session.shared.checkpoint()
     return Maintained(erased=erased, removed=removed, embedded=embedded)
 
 

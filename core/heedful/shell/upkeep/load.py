@@ -6,9 +6,9 @@ from contextlib import suppress
 from heedful.errors import HeedfulError
 from heedful.log.events import Created, Event, Loading, Put
 from heedful.ports import Head
-from heedful.shell import commit
-from heedful.shell.replica import Replica
-from heedful.shell.session import Session
+from heedful.shell.sync import commit
+from heedful.shell.sync.replica import Replica
+from heedful.shell.sync.session import Session
 from heedful.state import State
 from heedful.upkeep import dump
 
@@ -37,7 +37,9 @@ def install(session: Session, source: State) -> bool:
     head: Head | None = Head(before.log_id, before.position + 1)
     try:
         for chunk in _chunks(dump.encoded(source), min(_MOST_ENTRIES, session.store.max_batch)):
-            head = commit.append(session.store, session.name, head, commit.seal(session.store, head, chunk))
+            head = commit.append(
+                session.store, session.name, head, commit.prepare(session.store, head, chunk)
+            )
             if head is None:
                 break
     except BaseException:
@@ -46,7 +48,7 @@ def install(session: Session, source: State) -> bool:
         raise
     if head is None:
         raise HeedfulError("conflict", "another process discarded this load; run one at a time")
-    session.keeper.checkpoint()
+    session.shared.checkpoint()
     return True
 
 
@@ -58,20 +60,20 @@ def discard_unfinished(session: Session, own_log_id: str | None = None) -> None:
         if not began or head is None or own_log_id not in (None, head.log_id):
             return
         # Someone else's load may still be running. An entry in its way keeps it from being acknowledged.
-        if own_log_id or commit.append(store, name, head, commit.seal(store, head, [Event(Loading())])):
+        if own_log_id or commit.append(store, name, head, commit.prepare(store, head, [Event(Loading())])):
             break
     before = Replica(store, name, replica.indexing, from_snapshot=False)
     before.catch_up(Head(head.log_id, began - 1))
     records = [event for event, _ in dump.encoded(before.state) if isinstance(event.skeleton, Put)]
     store.drop(name)
-    commit.append(store, name, None, commit.seal(store, None, [Event(Created()), *records]))
+    commit.append(store, name, None, commit.prepare(store, None, [Event(Created()), *records]))
 
 
 def _needed(state: State, name: str, digest: str) -> bool:
     if state.ledger.loaded == digest:
         return False
     has_records = any(
-        rows.next_id for table, rows in state.room.tables.items() if table not in ("policy", "about")
+        rows.next_id for table, rows in state.tables.by_name.items() if table not in ("policy", "about")
     )
     if len(state.knowledge.facts) or len(state.knowledge.edges) or has_records:
         raise HeedfulError(

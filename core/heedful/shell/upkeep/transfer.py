@@ -8,13 +8,14 @@ import msgspec
 from heedful import checks
 from heedful.errors import HeedfulError
 from heedful.ports import Entry, MemoryStore, SalvagingStore
-from heedful.shell import catalog, install
-from heedful.shell.config import Config
-from heedful.shell.environment import Environment
-from heedful.shell.keeper import Keeper
+from heedful.shell import catalog
 from heedful.shell.memory import Target
-from heedful.shell.replica import Replica, restore
-from heedful.shell.session import Session
+from heedful.shell.setup.config import Config
+from heedful.shell.setup.environment import Environment
+from heedful.shell.sync.replica import Replica, restore
+from heedful.shell.sync.session import Session
+from heedful.shell.sync.shared import SharedReplica
+from heedful.shell.upkeep import load
 from heedful.shell.workspace import Workspace
 from heedful.state import State
 from heedful.upkeep import dump
@@ -45,7 +46,7 @@ def migrate(src: Target, dst: Target, *, name: str | None = None, config: Config
 
         with _destination(environment, source, dst) as target:
             for taken in sorted(target.heads().keys() & names):
-                install.needed(_session(environment, target, taken), dump.digest(state(taken)))
+                load.needed(_session(environment, target, taken), dump.digest(state(taken)))
             described = [_install(environment, target, each, state(each)) for each in names]
             _catalogue(target, any(described), config)
     return names
@@ -113,15 +114,15 @@ def _intact_entries(source: MemoryStore) -> dict[str, list[Entry]]:
 
 
 def _session(environment: Environment, store: MemoryStore, name: str) -> Session:
-    session = Session(Keeper(store, name, environment), environment, lambda: None)
+    session = Session(SharedReplica(store, name, environment), environment, lambda: None)
     session.start(create=True)
     return session
 
 
 def _install(environment: Environment, store: MemoryStore, name: str, state: State) -> bool:
     """Return whether the memory describes itself."""
-    install.install(_session(environment, store, name), state)
-    return bool(state.room.about.rows)
+    load.install(_session(environment, store, name), state)
+    return bool(state.tables.about.rows)
 
 
 def _catalogue(store: MemoryStore, wanted: bool, config: Config | None) -> None:

@@ -5,14 +5,14 @@ import warnings
 
 from heedful.errors import HeedfulError, HeedfulWarning
 from heedful.ports import LockingStore, MemoryStore
-from heedful.shell.courtesy import Courtesy
-from heedful.shell.environment import Environment
-from heedful.shell.replica import Replica
+from heedful.shell.setup.environment import Environment
+from heedful.shell.sync.backoff import WriterBackoff
+from heedful.shell.sync.replica import Replica
 
 _DELAY = 15.0  # Seconds. A burst of writes is often followed by `checkpoint` or `close` anyway.
 
 
-class Keeper:
+class SharedReplica:
     """Hold *state_lock* to touch the replica, and *write_lock*, taken first, to append.
 
     They are two so that a slow append holds up no reader.
@@ -21,7 +21,7 @@ class Keeper:
     def __init__(self, store: MemoryStore, name: str, environment: Environment) -> None:
         self.store, self.name = store, name
         self.locking = store if isinstance(store, LockingStore) else None
-        self.courtesy = None if self.locking else Courtesy()
+        self.backoff = None if self.locking else WriterBackoff()
         self.replica = Replica(store, name, environment.indexing)
         self.state_lock, self.write_lock = threading.RLock(), threading.Lock()
         self._every = environment.settings.maintenance.checkpoint_every

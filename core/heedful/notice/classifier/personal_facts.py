@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from heedful.notice.classifier.earnest import asserted
+from heedful.notice.classifier.hedges import asserted
 from heedful.notice.classifier.model import KEYS
 
 _LIKELY = 0.5

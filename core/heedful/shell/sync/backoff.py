@@ -7,7 +7,7 @@ _LONGEST_PAUSE = 1.0
 _STREAK = 16
 
 
-class Courtesy:
+class WriterBackoff:
     """Whoever wrote last has nothing to catch up on, and would win every race. So it holds back.
 
     A rival that always loses leaves no trace, so even a writer that knows of none holds back now and then.

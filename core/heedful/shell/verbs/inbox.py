@@ -9,10 +9,10 @@ from heedful.facts.drafts import draft
 from heedful.facts.values import Remembered
 from heedful.log.events import Event
 from heedful.notice import inbox, jobs, views
-from heedful.notice.room import Room
+from heedful.notice.tables import Tables
 from heedful.notice.values import Dismissal, Job, Suggestion
-from heedful.shell.noticing import Noticing
-from heedful.shell.session import request
+from heedful.shell.sync.session import request
+from heedful.shell.verbs.notice import Noticing
 from heedful.state import State
 
 Subject = TypeVar("Subject", int, str)
@@ -22,7 +22,7 @@ class Reviewing(Noticing):
     def inbox(self, viewer: str | None = None) -> list[Suggestion]:
         """The open suggestions, best first. A private one shows only to its actor, as *viewer*."""
         viewer = checks.optional_name(viewer, "viewer")
-        return self._session.read(lambda state, now: views.inbox(state.room, state.knowledge, viewer, now))
+        return self._session.read(lambda state, now: views.inbox(state.tables, state.knowledge, viewer, now))
 
     def approve(
         self,
@@ -39,19 +39,19 @@ class Reviewing(Noticing):
         id, by = checks.whole(id, "id"), checks.optional_name(by, "by")
         revised = None if revises is None else checks.whole(revises, "revises")
         self._session.require_writable()
-        proposed = self._session.read(lambda state, _: inbox.proposed_text(state.room, id, by))
+        proposed = self._session.read(lambda state, _: inbox.proposed_text(state.tables, id, by))
         # With nothing proposed, it is settled already or is not there, and `events` says which.
         edit = draft((proposed or "unused") if text is None else text, entity, tags=tags)
 
         def events(state: State, now: int) -> list[Event] | int:
-            fact = inbox.require(state.room, id, by, "open", "approved").fact
+            fact = inbox.require(state.tables, id, by, "open", "approved").fact
             if fact is not None:
                 return fact
             if proposed is None:
                 raise HeedfulError(
                     "conflict", f"suggestion {id} changed while it was being approved; try again"
                 )
-            return inbox.approve(state.room, state.knowledge, id, by, edit, revised, now)
+            return inbox.approve(state.tables, state.knowledge, id, by, edit, revised, now)
 
         asked = request(request_id, "approve", id, by, text and edit.text, edit.entity, edit.tags, revised)
         fact, degraded = self._store_facts([] if proposed is None else [edit], events, asked)
@@ -76,7 +76,7 @@ class Reviewing(Noticing):
     def dismissals(self, viewer: str | None = None) -> list[Dismissal]:
         """What is suppressed, oldest first."""
         viewer = checks.optional_name(viewer, "viewer")
-        return self._session.read(lambda state, _: views.dismissals(state.room, viewer))
+        return self._session.read(lambda state, _: views.dismissals(state.tables, viewer))
 
     def research(self, id: int, *, by: str | None = None, request_id: str | None = None) -> Job:
         """Record a job on a suggestion, for the host to run. The memory never runs one."""
@@ -84,7 +84,7 @@ class Reviewing(Noticing):
         created: list[Event] = []
 
         def decide(state: State, now: int) -> tuple[list[Event], int]:
-            created[:], job = jobs.research(state.room, state.knowledge, self._policy(state), id, by, now)
+            created[:], job = jobs.research(state.tables, state.knowledge, self._policy(state), id, by, now)
             return list(created), job
 
         job = self._job(self._session.write(decide, request(request_id, "research", id, by)))
@@ -95,7 +95,7 @@ class Reviewing(Noticing):
     def jobs(self) -> list[Job]:
         """Every job, oldest first."""
         return self._session.read(
-            lambda state, _: [views.job(state.room, id) for id in sorted(state.room.jobs.rows)]
+            lambda state, _: [views.job(state.tables, id) for id in sorted(state.tables.jobs.rows)]
         )
 
     def claim_job(
@@ -104,7 +104,7 @@ class Reviewing(Noticing):
         """Take the oldest job that no one holds, for *lease* seconds. After that another host may take it."""
         worker, lease = checks.optional_name(worker, "worker"), checks.seconds(lease, "lease")
         id = self._session.write(
-            lambda state, now: jobs.claim(state.room, self._policy(state), worker, lease, now),
+            lambda state, now: jobs.claim(state.tables, self._policy(state), worker, lease, now),
             request(request_id, "claim_job", worker, lease),
         )
         return None if id is None else self._job(id)
@@ -122,17 +122,17 @@ class Reviewing(Noticing):
         id, worker = checks.whole(id, "id"), checks.optional_name(worker, "worker")
         result = None if result is None else checks.text(result, "result", blank=True)
         self._session.write(
-            lambda state, now: (jobs.finish(state.room, id, worker, result, failed, now), None),
+            lambda state, now: (jobs.finish(state.tables, id, worker, result, failed, now), None),
             request(request_id, "finish_job", id, worker, result, bool(failed)),
         )
         return self._job(id)
 
     def _job(self, id: int) -> Job:
-        return self._session.peek(lambda state, _: views.job(state.room, id))
+        return self._session.peek(lambda state, _: views.job(state.tables, id))
 
     def _act(
         self,
-        rule: Callable[[Room, Subject, str | None, int], list[Event]],
+        rule: Callable[[Tables, Subject, str | None, int], list[Event]],
         verb: str,
         subject: Subject,
         by: str | None,
@@ -142,7 +142,7 @@ class Reviewing(Noticing):
         by = checks.optional_name(by, "by")
 
         def decide(state: State, now: int) -> tuple[list[Event], bool]:
-            events = rule(state.room, subject, by, now)
+            events = rule(state.tables, subject, by, now)
             return events, bool(events)
 
         return self._session.write(decide, request(request_id, verb, subject, by))

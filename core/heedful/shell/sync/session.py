@@ -15,9 +15,9 @@ from heedful.facts.times import SECOND, to_datetime
 from heedful.log import codec
 from heedful.log.events import Event, Requested
 from heedful.ports import Entry, Head
-from heedful.shell import commit
-from heedful.shell.environment import Environment
-from heedful.shell.keeper import Keeper
+from heedful.shell.setup.environment import Environment
+from heedful.shell.sync import commit
+from heedful.shell.sync.shared import SharedReplica
 from heedful.state import State
 
 T = TypeVar("T")
@@ -43,14 +43,14 @@ def request(request_id: object, *arguments: object) -> Request | None:
 class Session:
     def __init__(
         self,
-        keeper: Keeper,
+        shared: SharedReplica,
         environment: Environment,
         release: Callable[[], None],
         *,
         read_only: bool = False,
     ) -> None:
-        self.keeper, self.environment = keeper, environment
-        self.store, self.name, self.replica = keeper.store, keeper.name, keeper.replica
+        self.shared, self.environment = shared, environment
+        self.store, self.name, self.replica = shared.store, shared.name, shared.replica
         self.read_only = read_only
         self._release = release
         self._closed = self._warned = False
@@ -60,12 +60,12 @@ class Session:
         head = self.store.head(self.name)
         if head is None and create and not self.read_only:
             commit.create(self.store, self.name, self.environment.settings.engine.dim)
-        with self.keeper.state_lock:
+        with self.shared.state_lock:
             self.replica.catch_up(head)
             self._pinned_through = self.replica.position if pinned else None
 
     def close(self) -> None:
-        with self.keeper.write_lock:
+        with self.shared.write_lock:
             was_closed, self._closed = self._closed, True
         if not was_closed:
             self._release()
@@ -84,7 +84,7 @@ class Session:
     def read(self, look: Callable[[State, int], T]) -> T:
         self.require_open()
         head = self.store.head(self.name)
-        with self.keeper.state_lock:
+        with self.shared.state_lock:
             if self._pinned_through is None:
                 self.replica.catch_up(head)
             else:
@@ -96,7 +96,7 @@ class Session:
 
     def peek(self, look: Callable[[State, int], T]) -> T:
         """Look at the state as it stands, even after closing."""
-        with self.keeper.state_lock:
+        with self.shared.state_lock:
             return look(self.replica.state, self._now(self.replica.state))
 
     def was_done(self, request: Request | None) -> bool:
@@ -104,7 +104,7 @@ class Session:
 
     def refresh(self) -> bool:
         self.require_open()
-        with self.keeper.state_lock:
+        with self.shared.state_lock:
             before = self.replica.mark.log_id, self.replica.position
             head = self.replica.catch_up(self.store.head(self.name))
             if self._pinned_through is not None:
@@ -116,10 +116,10 @@ class Session:
 
         With a *request*, the result must be plain JSON that holds none of the user's text.
         """
-        with self.keeper.write_lock:
+        with self.shared.write_lock:
             self.require_writable()
-            if self.keeper.courtesy:
-                self.keeper.courtesy.wait()
+            if self.shared.backoff:
+                self.shared.backoff.wait()
             deadline = time.monotonic() + self.environment.settings.database.timeout
             while not (done := self._attempt(decide, request)):
                 if time.monotonic() > deadline:
@@ -133,29 +133,29 @@ class Session:
         """The result, boxed, or None if it lost the race."""
         entries: list[Entry] = []
         try:
-            with self.keeper.locking.write_lock(self.name) if self.keeper.locking else nullcontext():
+            with self.shared.locking.write_lock(self.name) if self.shared.locking else nullcontext():
                 asked_at = time.monotonic()
                 seen = self.store.head(self.name)
                 round_trip = time.monotonic() - asked_at
-                with self.keeper.state_lock:
+                with self.shared.state_lock:
                     head = self.replica.catch_up(seen)
                     events, result = self._decide(self.replica.state, decide, request)
                 if not events:
                     return (result,)
-                entries = commit.seal(self.store, head, events)
+                entries = commit.prepare(self.store, head, events)
                 after = self.store.append(self.name, head, entries)
             after = after or commit.after_refusal(self.store, self.name, entries)
         except HeedfulError as error:
             if error.code != "outcome_unknown" or not entries:
                 raise
             after = commit.after_silence(self.store, self.name, head, entries, error)
-        if self.keeper.courtesy:
-            self.keeper.courtesy.note(won=after is not None, round_trip=round_trip)
+        if self.shared.backoff:
+            self.shared.backoff.note(won=after is not None, round_trip=round_trip)
         if after is None:
             return None
-        with self.keeper.state_lock:
-            self.replica.fold_own(head, events, entries)
-        self.keeper.wrote()
+        with self.shared.state_lock:
+            self.replica.apply_own(head, events, entries)
+        self.shared.wrote()
         return (result,)
 
     def _decide(self, state: State, decide: Decide[T], request: Request | None) -> tuple[list[Event], T]:
@@ -198,5 +198,5 @@ class Session:
                 "not_found", f"the memory {self.name!r} was deleted after this handle pinned it"
             )
         for page in self.replica.pages(self._pinned_through, head.position):
-            self.replica.state.honour_forgetting(Event(codec.unseal_skeleton(entry)) for entry in page)
+            self.replica.state.honour_forgetting(Event(codec.decode_skeleton(entry)) for entry in page)
         self._pinned_through = max(self._pinned_through, head.position)

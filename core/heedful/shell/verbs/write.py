@@ -12,8 +12,8 @@ from heedful.facts.times import When, optional_micros
 from heedful.facts.values import Remembered
 from heedful.log.events import EdgePayload, Event
 from heedful.shell import collector
-from heedful.shell.handle import Handle
-from heedful.shell.session import request
+from heedful.shell.sync.session import request
+from heedful.shell.verbs.storing import Handle
 from heedful.state import State
 from heedful.upkeep import forgetting
 

@@ -10,12 +10,12 @@ from heedful.facts.drafts import draft
 from heedful.facts.times import When
 from heedful.log.events import Event
 from heedful.log.records import Activity, OutcomeRecord, Visibility
-from heedful.notice import gates, intake, policy, reading, views
+from heedful.notice import classify, gates, intake, policy, views
+from heedful.notice.candidate import Candidate, candidate_of
 from heedful.notice.finding import Finding
-from heedful.notice.pitch import Pitch, pitch_of
 from heedful.notice.values import Outcome, Policy
-from heedful.shell.handle import Handle
-from heedful.shell.session import Request, request
+from heedful.shell.sync.session import Request, request
+from heedful.shell.verbs.storing import Handle
 from heedful.state import State
 
 _Settled = tuple[int, OutcomeRecord]
@@ -42,7 +42,7 @@ class Noticing(Handle):
         def queue(state: State, now: int) -> tuple[list[Event], int | None]:
             if self._policy(state).mode == "off":
                 return [], None
-            return intake.observe(state.room, delivery.stamped(now), quiet_seconds, now)
+            return intake.observe(state.tables, delivery.stamped(now), quiet_seconds, now)
 
         return self._session.write(queue, request(request_id, "observe", delivery))
 
@@ -51,13 +51,13 @@ class Noticing(Handle):
         self._session.require_writable()
         asked = request(request_id, "scan")
         repeated = self._session.was_done(asked)
-        due = [] if repeated else self._session.read(lambda state, now: intake.due(state.room, now))
+        due = [] if repeated else self._session.read(lambda state, now: intake.due(state.tables, now))
         outcomes = [outcome for id in due if (outcome := self._settle_waiting(id))]
         if asked is not None:
             ids = self._session.write(lambda *_: ([], [outcome.id for outcome in outcomes]), asked)
             if repeated:
                 return self._session.read(
-                    lambda state, now: views.outcomes_of(state.room, state.knowledge, ids, now)
+                    lambda state, now: views.outcomes_of(state.tables, state.knowledge, ids, now)
                 )
         return outcomes
 
@@ -92,15 +92,15 @@ class Noticing(Handle):
     ) -> Outcome:
         """Suggest this very statement, whatever the classifier makes of it. The gates still apply."""
         fact = draft(text, entity, key, tags=tags)
-        pitch = Pitch(fact.text, True, fact.entity, fact.key, fact.tags or ())
+        candidate = Candidate(fact.text, True, fact.entity, fact.key, fact.tags or ())
         delivery = intake.delivery(text, actor, source_kind, None, None, "room", at, None)
-        return self._settle_now(delivery, pitch, request(request_id, "propose", delivery, pitch))
+        return self._settle_now(delivery, candidate, request(request_id, "propose", delivery, candidate))
 
     def outcomes(self, viewer: str | None = None, *, limit: int = 100) -> list[Outcome]:
         """The latest outcomes, newest first. A private one shows only to its actor, as *viewer*."""
         viewer, limit = checks.optional_name(viewer, "viewer"), checks.whole(limit, "limit", 1)
         return self._session.read(
-            lambda state, now: views.outcomes(state.room, state.knowledge, viewer, limit, now)
+            lambda state, now: views.outcomes(state.tables, state.knowledge, viewer, limit, now)
         )
 
     def policy(self) -> Policy:
@@ -111,32 +111,34 @@ class Noticing(Handle):
         """Change fields of this memory's own policy, or unset them with None. Return the policy in force."""
         changes = policy.checked(fields, self._environment.signals)
         self._session.write(
-            lambda state, now: (policy.change(state.room, changes, now), None),
+            lambda state, now: (policy.change(state.tables, changes, now), None),
             request(request_id, "set_policy", changes),
         )
         return self.policy()
 
     def _policy(self, state: State) -> Policy:
-        return policy.in_force(state.room, self._environment.settings.policy)
+        return policy.in_force(state.tables, self._environment.settings.policy)
 
-    def _settle_now(self, delivery: intake.Delivery, pitch: Pitch | None, asked: Request | None) -> Outcome:
+    def _settle_now(
+        self, delivery: intake.Delivery, candidate: Candidate | None, asked: Request | None
+    ) -> Outcome:
         self._session.require_writable()
 
         def choose(state: State, now: int) -> tuple[int, Activity]:
-            waiting = intake.waiting_like(state.room, delivery.activity)
-            return state.room.next_activity if waiting is None else waiting, delivery.stamped(now)
+            waiting = intake.waiting_like(state.tables, delivery.activity)
+            return state.tables.next_activity if waiting is None else waiting, delivery.stamped(now)
 
-        outcome = self._settle(delivery.activity, choose, pitch, asked)
+        outcome = self._settle(delivery.activity, choose, candidate, asked)
         assert outcome is not None
         return outcome
 
     def _settle_waiting(self, id: int) -> Outcome | None:
-        waiting = self._session.peek(lambda state, _: state.room.pending.rows.get(id))
+        waiting = self._session.peek(lambda state, _: state.tables.pending.rows.get(id))
         if waiting is None:
             return None
 
         def choose(state: State, now: int) -> tuple[int, Activity] | None:
-            unchanged = state.room.pending.rows.get(id) == waiting and waiting.due <= now
+            unchanged = state.tables.pending.rows.get(id) == waiting and waiting.due <= now
             return (id, waiting.activity) if unchanged else None
 
         return self._settle(waiting.activity, choose, None, None)
@@ -145,12 +147,12 @@ class Noticing(Handle):
         self,
         said: Activity,
         choose: Callable[[State, int], tuple[int, Activity] | None],
-        given: Pitch | None,
+        given: Candidate | None,
         asked: Request | None,
     ) -> Outcome | None:
         """Classify with no lock held. Then *choose* says whether to settle it, and under which id."""
         finding = self._classify(said.text)
-        pitch, decided = given or pitch_of(said, finding), False
+        candidate, decided = given or candidate_of(said, finding), False
 
         def decide(state: State, now: int) -> tuple[list[Event], _Settled | None]:
             nonlocal decided
@@ -158,7 +160,7 @@ class Noticing(Handle):
             if chosen is None:
                 return [], None
             return gates.settle(
-                state.room, state.knowledge, self._policy(state), *chosen, finding, pitch, now
+                state.tables, state.knowledge, self._policy(state), *chosen, finding, candidate, now
             )
 
         settled = msgspec.convert(self._session.write(decide, asked), _Settled | None)
@@ -166,7 +168,7 @@ class Noticing(Handle):
             return None
         id, record = settled
         outcome = self._session.peek(
-            lambda state, now: views.outcome(state.room, state.knowledge, id, record, now, settled_too=True)
+            lambda state, now: views.outcome(state.tables, state.knowledge, id, record, now, settled_too=True)
         )
         if decided and outcome.suggestion is not None:
             self._environment.registry.announce(
@@ -181,6 +183,6 @@ class Noticing(Handle):
 
     def _classify(self, text: str) -> Finding:
         known = self._session.read(
-            lambda state, _: reading.known_names(state.knowledge, self._policy(state).watchlist, text)
+            lambda state, _: classify.known_names(state.knowledge, self._policy(state).watchlist, text)
         )
-        return reading.read(text, known, self._environment.classifiers)
+        return classify.read(text, known, self._environment.classifiers)

@@ -1,0 +1,1 @@
+"""Reads the settings, and finds the plugins that they name."""

@@ -1,0 +1,1 @@
+"""Checks, erases, dumps, loads and copies stored memories."""
