@@ -15,8 +15,8 @@ SUITES = {
     "memory": [f"{LOCAL}::TestInMemoryStore", f"{BEHAVIOUR}::TestMemoryBehaviour"],
     "sqlite": [f"{LOCAL}::TestSQLiteStore", f"{BEHAVIOUR}::TestSQLiteBehaviour"],
     "journal": [f"{LOCAL}::TestJournalStore", f"{BEHAVIOUR}::TestJournalBehaviour"],
-    "postgres": ["tests/adapters/test_postgres.py", f"{BEHAVIOUR}::TestPostgresBehaviour"],
-    "convex": ["tests/adapters/test_convex.py", f"{BEHAVIOUR}::TestConvexBehaviour"],
+    "postgres": ["tests/adapters/stores/postgres/test_store.py", f"{BEHAVIOUR}::TestPostgresBehaviour"],
+    "convex": ["tests/adapters/stores/convex/test_store.py", f"{BEHAVIOUR}::TestConvexBehaviour"],
 }
 # hnswlib ships only as source. CI must test it; a machine with no compiler goes without.
 BUILDS_HNSW = bool(os.environ.get("CI") or shutil.which("c++") or shutil.which("cl"))

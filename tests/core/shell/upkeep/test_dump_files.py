@@ -1,0 +1,19 @@
+"""Where a dump may be written."""
+
+import pytest
+
+import heedful
+from tests.support.errors import refused
+
+
+@pytest.mark.parametrize("scheme", ["sqlite", "journal"])
+def test_a_dump_never_replaces_its_own_store(tmp_path, scheme):
+    store = tmp_path / "store"
+    with heedful.open(f"{scheme}://{store}") as mem:
+        mem.remember("likes tea")
+        with refused("invalid_argument", "the store itself"):
+            mem.dump(store if store.is_file() else next(store.iterdir()))
+        for _ in range(2):
+            mem.dump(tmp_path / "store.jsonl")
+    with heedful.open(f"{scheme}://{store}") as mem:
+        assert mem.get(0).text == "likes tea"
