@@ -6,6 +6,7 @@ import msgspec
 
 from heedful.facts.times import PRESENT, to_datetime
 from heedful.notice.intake import next_due
+from heedful.notice.privacy import PUBLIC
 from heedful.state import State
 
 
@@ -48,7 +49,7 @@ def count(state: State, now: int) -> Stats:
         pending=len(tables.pending.rows),
         next_due=None if due is None else to_datetime(due),
         suggestions=sum(
-            each.standing == "open" and not each.owner for each in tables.suggestions.rows.values()
+            each.standing == "open" and PUBLIC.sees(each) for each in tables.suggestions.rows.values()
         ),
         jobs=len(tables.jobs.rows),
         generation=state.ledger.position,

@@ -22,7 +22,7 @@ def classify(text: str) -> Finding:
 
 
 def known_names(knowledge: Knowledge, watchlist: tuple[str, ...], text: str) -> Known:
-    """Where the watchlist and the stored entities claim the same words, the watchlist has them."""
+    """The watchlisted and stored names in *text*. Where two overlap, the watchlisted one wins."""
     watched = _listed(watchlist).find(text) if watchlist else []
     taken = {index for _, start, end in watched for index in range(start, end)}
     stored = knowledge.entities.gazetteer.find(text) if knowledge.entities.numbers else []
@@ -34,7 +34,7 @@ def read(text: str, known: Known, classifiers: Mapping[str, Classifier]) -> Find
     finding = classifier.classify(text, known)
     for name, amend in classifiers.items():
         try:
-            # Through JSON, so that what is logged can be read back.
+            # The round trip through JSON proves that the log can read the finding back.
             finding = msgspec.json.decode(msgspec.json.encode(amend(text, finding)), type=Finding)
         except Exception as error:
             raise HeedfulError("config", f"the classifier {name!r} failed: {error!r}") from error

@@ -9,7 +9,7 @@ from heedful.facts.values import Similar
 from heedful.log.records import ProposalRecord
 from heedful.notice.classifier import classify
 
-_NEWEST = 64  # Of the subject's facts, so many are read for the slot that they fill.
+_NEWEST = 64  # Only this many of the subject's facts are classified to find their key.
 _LONGEST = 200
 _FIRST_PERSON = {"is": "am", "has": "have", "was": "was"}
 

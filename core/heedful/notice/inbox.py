@@ -11,15 +11,15 @@ from heedful.facts.knowledge import Knowledge
 from heedful.log.events import Event, Source
 from heedful.log.records import DismissalRecord, Standing, SuggestionRecord
 from heedful.notice.gates import is_dismissed, open_on
-from heedful.notice.intake import owner_digest
+from heedful.notice.privacy import PUBLIC, Viewer
 from heedful.notice.tables import Tables
 from heedful.text.names import mention_key
 
 
 def require(tables: Tables, id: int, by: str | None, *standings: Standing) -> SuggestionRecord:
-    """To anyone else, a private suggestion is not there."""
+    """The suggestion, which must have one of *standings*. Another person's private one is `not_found`."""
     record = tables.suggestions.rows.get(id)
-    if record is None or record.owner not in (None, owner_digest(by)):
+    if record is None or not Viewer.named(by).sees(record):
         raise HeedfulError("not_found", f"there is no suggestion {id}; the inbox lists the open ones")
     if record.standing not in standings:
         raise HeedfulError("conflict", f"suggestion {id} is already {record.standing}")
@@ -29,7 +29,7 @@ def require(tables: Tables, id: int, by: str | None, *standings: Standing) -> Su
 def proposed_text(tables: Tables, id: int, by: str | None) -> str | None:
     """None unless the suggestion is open, and *by* may see it."""
     record = tables.suggestions.rows.get(id)
-    is_open = record is not None and record.standing == "open" and record.owner in (None, owner_digest(by))
+    is_open = record is not None and record.standing == "open" and Viewer.named(by).sees(record)
     return tables.proposals.rows[id].text if is_open else None
 
 
@@ -40,7 +40,7 @@ def approve(
     record = require(tables, id, by, "open")
     proposal, activity = tables.proposals.rows[id], tables.heard.rows[record.activity].activity
     old = knowledge.facts.fact(revises) if revises is not None and revises in knowledge.facts else None
-    # What it revises may have been stored while it waited in the inbox, and cannot end before it begins.
+    # The revised fact may be newer than the suggestion, and a fact cannot end before it begins.
     start = activity.at if old is None else max(activity.at, knowledge.facts.valid_from.values.item(old.id))
     draft = replace(
         edit,
@@ -67,14 +67,14 @@ def dismiss(tables: Tables, id: int, by: str | None, now: int) -> list[Event]:
     proposal = tables.proposals.rows[id]
     names = {mention.key: mention.name for mention in proposal.entities}
     topics = {topic: names.get(topic, topic) for topic in proposal.topics}
-    return [_closed(tables, id, now), *_silenced(tables, topics, by, record.owner, id, now)]
+    return [_closed(tables, id, now), *_silenced(tables, topics, by, Viewer(digest=record.owner), id, now)]
 
 
 def dismiss_entity(tables: Tables, name: str, by: str | None, now: int) -> list[Event]:
-    """A suggestion that is about something else too stays open."""
+    """Silence a name and close its suggestions, except those that are about something else too."""
     topic = mention_key(name)
-    events = _silenced(tables, {topic: name}, by, None, None, now)
-    for owner in dict.fromkeys((None, owner_digest(by))):
+    events = _silenced(tables, {topic: name}, by, PUBLIC, None, now)
+    for owner in dict.fromkeys((PUBLIC, Viewer.named(by))):
         for id in open_on(tables, topic, owner):
             if all(
                 other == topic or is_dismissed(tables, other, owner)
@@ -88,7 +88,7 @@ def undismiss(tables: Tables, name: str, by: str | None, now: int) -> list[Event
     return [
         tables.dismissals.drop_event(id, now)
         for id in tables.dismissals.find(mention_key(name))
-        if tables.dismissals.rows[id].owner in (None, owner_digest(by))
+        if Viewer.named(by).sees(tables.dismissals.rows[id])
     ]
 
 
@@ -101,7 +101,8 @@ def reopen(tables: Tables, id: int, by: str | None, now: int) -> list[Event]:
         raise HeedfulError(
             "not_found", f"the text of suggestion {id} is erased; undismiss its entities instead"
         )
-    rivals = [rival for topic in proposal.topics for rival in open_on(tables, topic, record.owner)]
+    owner = Viewer(digest=record.owner)
+    rivals = [rival for topic in proposal.topics for rival in open_on(tables, topic, owner)]
     if rivals:
         raise HeedfulError("conflict", f"suggestion {rivals[0]} is open on the same subject; settle that one")
     lifted = [each for each, dismissal in tables.dismissals.in_order() if dismissal.suggestion == id]
@@ -120,12 +121,14 @@ def _silenced(
     tables: Tables,
     names: Mapping[str, str],
     by: str | None,
-    owner: str | None,
+    owner: Viewer,
     suggestion: int | None,
     now: int,
 ) -> list[Event]:
     fresh = [topic for topic in names if not is_dismissed(tables, topic, owner)]
     return [
-        tables.dismissals.put_event(id, DismissalRecord(topic, names[topic], by, now, owner, suggestion), now)
+        tables.dismissals.put_event(
+            id, DismissalRecord(topic, names[topic], by, now, owner.digest, suggestion), now
+        )
         for id, topic in enumerate(fresh, tables.dismissals.next_id)
     ]

@@ -60,17 +60,13 @@ def delivery_digest(activity: Activity) -> str | None:
     return origin and digest(origin, activity.text, activity.visibility)
 
 
-def owner_digest(owner: str | None) -> str | None:
-    return owner and digest("owner", owner)
-
-
 def waiting_like(tables: Tables, activity: Activity) -> int | None:
     """The pending activity that this one coalesces with."""
     return next(iter(tables.pending.find(origin_of(activity))), None)
 
 
 def settled_as(tables: Tables, activity: Activity) -> int | None:
-    """The id under which this very delivery was settled, if its source has said nothing since."""
+    """The id under which the same delivery was settled before, unless its source has changed since."""
     outcomes = tables.outcomes.find(origin_of(activity))
     if not outcomes or waiting_like(tables, activity) is not None:
         return None

@@ -17,7 +17,7 @@ _UNFINISHED = ("queued", "running")
 def research(
     tables: Tables, knowledge: Knowledge, policy: Policy, id: int, by: str | None, now: int
 ) -> tuple[list[Event], int]:
-    """Asked again while its job is unfinished, it gives that job."""
+    """Queue a job on a suggestion, or return the unfinished one that it already has."""
     suggestion = require(tables, id, by, "open", "approved")
     for job in tables.jobs.find(id):
         if tables.jobs.rows[job].status in _UNFINISHED:

@@ -13,7 +13,7 @@ from heedful.notice.values import Policy
 from heedful.settings import Mode, PolicySettings
 from heedful.text.names import mention_key
 
-MODES: tuple[Mode, ...] = get_args(Mode)  # From the loosest.
+MODES: tuple[Mode, ...] = get_args(Mode)  # From the loosest to the strictest.
 _LONGEST_WATCHLIST = 2000
 
 

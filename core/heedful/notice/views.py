@@ -1,21 +1,21 @@
-"""From a room's records to what callers see."""
+"""Turning stored records into the values that callers see."""
 
 from heedful.facts.knowledge import Knowledge
 from heedful.facts.times import to_datetime
 from heedful.log.records import HeardRecord, OutcomeRecord
 from heedful.notice.conflicts import conflicts
-from heedful.notice.intake import owner_digest
 from heedful.notice.jobs import require_job
+from heedful.notice.privacy import Viewer
 from heedful.notice.tables import Tables
 from heedful.notice.values import Dismissal, Evidence, Job, Outcome, Suggestion
 
 
 def inbox(tables: Tables, knowledge: Knowledge, viewer: str | None, now: int) -> list[Suggestion]:
-    owners = (None, owner_digest(viewer))
+    sees = Viewer.named(viewer).sees
     shown = [
         suggestion(tables, knowledge, id, now)
         for id, record in tables.suggestions.rows.items()
-        if record.standing == "open" and record.owner in owners
+        if record.standing == "open" and sees(record)
     ]
     return sorted(shown, key=lambda each: (-each.finding.score, each.id))
 
@@ -41,8 +41,8 @@ def suggestion(tables: Tables, knowledge: Knowledge, id: int, now: int) -> Sugge
 
 
 def outcomes(tables: Tables, knowledge: Knowledge, viewer: str | None, limit: int, now: int) -> list[Outcome]:
-    owners = (None, owner_digest(viewer))
-    seen = [(record.at, id) for id, record in tables.outcomes.rows.items() if record.owner in owners]
+    sees = Viewer.named(viewer).sees
+    seen = [(record.at, id) for id, record in tables.outcomes.rows.items() if sees(record)]
     return outcomes_of(tables, knowledge, [id for _, id in sorted(seen, reverse=True)[:limit]], now)
 
 
@@ -60,7 +60,7 @@ def outcome(
     *,
     settled_too: bool = False,
 ) -> Outcome:
-    """It has its suggestion while that is open or, with *settled_too*, until the text is erased."""
+    """The outcome includes its suggestion while that is open or, with *settled_too*, not yet erased."""
     heard, made = tables.heard.rows.get(id), None
     if record.suggestion is not None and record.suggestion in tables.suggestions.rows:
         is_open = tables.suggestions.rows[record.suggestion].standing == "open"
@@ -90,7 +90,7 @@ def dismissals(tables: Tables, viewer: str | None) -> list[Dismissal]:
             private=record.owner is not None,
         )
         for _, record in tables.dismissals.in_order()
-        if record.owner in (None, owner_digest(viewer))
+        if Viewer.named(viewer).sees(record)
     ]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from heedful.facts.columns import NONE
 from heedful.log.events import Event, Forgot, Source, Table
 from heedful.log.records import Activity, JobRecord
-from heedful.notice.intake import owner_digest
+from heedful.notice.privacy import owner_digest
 from heedful.state import State
 from heedful.text.names import Gazetteer, mention_key, name_key
 from heedful.text.ordinary import names_in
