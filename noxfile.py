@@ -96,7 +96,7 @@ def quality(session):
 def classifier(session):
     """The classifier's figures: nox -s classifier -- DATA"""
     install(session, [])
-    session.run("python", "-m", "tests.benchmarks.classifier.evaluate", *session.posargs)
+    session.run("python", "-m", "tests.benchmarks.classifier", *session.posargs)
 
 
 @nox.session(default=False)

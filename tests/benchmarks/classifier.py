@@ -1,13 +1,13 @@
-"""Scores the classifier: python -m tests.benchmarks.classifier.evaluate DATA [--locomo FOLDER]"""
+"""Scores the classifier: python -m tests.benchmarks.classifier DATA [--locomo FOLDER]"""
 
 import argparse
 import json
 import time
 from pathlib import Path
 
+from contrib.training.classifier import phrasebook
 from heedful.notice.classifier import classify
 from heedful.notice.classifier.model import KEYS
-from tests.benchmarks.classifier import phrasebook
 
 ENTITY_SETS = ("ewt", "wnut17", "btc")
 LABELLED = ("remember-dev", "remember-test")
@@ -49,12 +49,12 @@ def agreement(wanted, found):
 def names(rows):
     """Compares each message's set of case-folded names. Noise is a name in a message that has none."""
 
-    def fold(name):
+    def plain(name):
         return " ".join(name.casefold().split()).lstrip("#")
 
-    wanted = {(n, fold(entity["text"])) for n, row in enumerate(rows) for entity in row["entities"]}
+    wanted = {(n, plain(entity["text"])) for n, row in enumerate(rows) for entity in row["entities"]}
     found = {
-        (n, fold(entity.name)) for n, row in enumerate(rows) for entity in classify(row["text"]).entities
+        (n, plain(entity.name)) for n, row in enumerate(rows) for entity in classify(row["text"]).entities
     }
     nameless = {n for n, row in enumerate(rows) if not row["entities"]}
     return agreement(wanted, found) | {"noise": percent(len(nameless & {n for n, _ in found}), len(nameless))}

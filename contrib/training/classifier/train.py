@@ -1,4 +1,4 @@
-"""Rebuilds the classifier's weights: python -m tests.benchmarks.classifier.train DATA SCOWL"""
+"""Rebuilds the classifier's weights: python -m contrib.training.classifier.train DATA SCOWL"""
 
 import argparse
 import json
@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from contrib.training.classifier import phrasebook, vocabulary
+from contrib.training.classifier.learning import Learner
+from contrib.training.classifier.phrasebook import Writer
 from heedful.notice.classifier import model, prose
 from heedful.notice.classifier.lexicon import COLUMNS, ENGLISH, USUAL, Lexicon, checksum
 from heedful.notice.classifier.network import Network, softmax
-from heedful.notice.classifier.wordlists import FUNCTION
-from tests.benchmarks.classifier import phrasebook, vocabulary
-from tests.benchmarks.classifier.learning import Learner
-from tests.benchmarks.classifier.phrasebook import Writer
+from heedful.text.ordinary import GRAMMAR
 
 MARKUP = re.compile(r"RT |@\w+:?|http\S+|#\w+")
 SPEAKER = {"i", "im", "my", "we", "our", "decided", "agreed", "approved"}
@@ -79,8 +79,8 @@ def small_talk(lexicon, tweets):
     for tweet in (prose.read(MARKUP.sub("", row["text"])) for row in tweets):
         for sentence in tweet.sentences:
             words = tweet.words[sentence.first : sentence.stop]
-            if len(words) > 5 and not ASKING.search(sentence.folded):
-                (questions if sentence.folded.endswith("?") else remarks).append(words)
+            if len(words) > 5 and not ASKING.search(sentence.lowered):
+                (questions if sentence.lowered.endswith("?") else remarks).append(words)
     return [(lexicon.rows(words), False) for words in questions[::2] + remarks[::12]]
 
 
@@ -190,7 +190,7 @@ def ordinary_words(traits):
         if value & ENGLISH >= USUAL
         and 3 < len(word) < 9
         and not word.endswith(("s", "ed", "ly", "ing"))
-        and word not in FUNCTION
+        and word not in GRAMMAR
     ]
 
 
