@@ -10,7 +10,7 @@ HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af
 HANGUL = "\u1100-\u11ff\uac00-\ud7af"
 KANA = "\u3040-\u30ff\u31f0-\u31ff"
 UNSPACED_ALPHABETS = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Myanmar, Khmer.
-_UNSPACED = HAN + HANGUL + KANA + UNSPACED_ALPHABETS
+UNSPACED = HAN + HANGUL + KANA + UNSPACED_ALPHABETS
 
 # Marks that writers leave out at will: Hebrew and Arabic vowels, the tatweel, variation selectors.
 _OPTIONAL = re.compile("[\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\ufe00-\ufe0f\u20e3]")
@@ -60,7 +60,7 @@ def _word_pattern(ascii_only: bool) -> re.Pattern[str]:
 
     The ranges of the unspaced scripts take longer to compile than a memory takes to open.
     """
-    unspaced = HAN[0] if ascii_only else _UNSPACED
+    unspaced = HAN[0] if ascii_only else UNSPACED
     letter = rf"[^ '+#{unspaced}]"
     return re.compile(
         rf"[a-z](?:\+\+|[+#](?!{letter}))"  # C++, C# and A+ are not C and A.
@@ -95,7 +95,7 @@ def begins_in(script: str, word: str) -> bool:
 
 
 def is_unspaced(word: str) -> bool:
-    return begins_in(_UNSPACED, word)
+    return begins_in(UNSPACED, word)
 
 
 @cache

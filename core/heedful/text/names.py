@@ -5,14 +5,16 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+from heedful.text.folding import UNSPACED
+
+# Stored topics are made with these left out of a name, so a change here would undo dismissals.
+LEGAL_FORMS = ("inc", "incorporated", "ltd", "limited", "llc", "corp", "corporation", "gmbh", "plc")
+
 _LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _STROKED = str.maketrans("øłđħı’", "oldhi'")
-_SUFFIX = re.compile(
-    r"(?<=\S)(?:'s|(?<=s)'|,? (?:inc|incorporated|ltd|limited|llc|corp|corporation|gmbh|plc)\.?)$"
-)
-# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: a name may begin or end at any character.
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_SUFFIX = re.compile(rf"(?<=\S)(?:'s|(?<=s)'|,? (?:{'|'.join(LEGAL_FORMS)})\.?)$")
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+# In a script without spaces, a name may begin or end at any character.
 _TOKEN = rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[{_MARKS}])+[+#]*"  # Slow to compile, so left until needed.
 _ASCII_TOKEN = re.compile(r"\w+[+#]*")
 _LONGEST_NAME = 16  # In tokens. It keeps the search linear in the text.

@@ -5,7 +5,7 @@ import re
 from heedful.text.languages import STOP_WORDS
 from heedful.text.names import Gazetteer
 
-_GRAMMAR = STOP_WORDS["english"] - {"me"} | {"may", "us"}  # An entity called "me" is meant to be found.
+GRAMMAR = STOP_WORDS["english"] | {"here", "may", "must", "now", "one", "out", "shall", "up", "us", "yes"}
 _OPENS = re.compile(r"(?:^|[.!?:\n])\W*$")
 _SUBJECT = re.compile(r" (?:i|you|he|she|it|we|they|the|this|that|there|an?|my|our|your)\b", re.IGNORECASE)
 
@@ -17,7 +17,8 @@ def names_in(text: str, known: Gazetteer) -> list[str]:
 
 def _is_grammar(name: str, text: str, start: int, end: int) -> bool:
     written = text[start:end]
-    if written.lower() not in _GRAMMAR or written == text:
+    # An entity called "me" is meant to be found.
+    if written.lower() not in GRAMMAR or written.lower() == "me" or written == text:
         return False
     if written.islower() or written == "I":
         return True

@@ -1,7 +1,9 @@
 """The cases in which a word is plainly a name, or plainly none, whatever the model thinks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+import attrs
 
 from heedful.notice.classifier import wordlists
 from heedful.notice.classifier.lexicon import (
@@ -11,8 +13,9 @@ from heedful.notice.classifier.lexicon import (
     WEB_BOTH,
     WEB_CAPITAL,
     WEB_LOWER,
-    Lexicon,
 )
+from heedful.text.names import LEGAL_FORMS
+from heedful.text.ordinary import GRAMMAR
 
 COINED = re.compile(r"(?!Ma?c[A-Z])[A-Z][a-z]+(?:[A-Z][a-z]+|[A-Z]{2,3}){1,3}")
 _ROUND = re.compile(r"[Ss]eries [A-H]")
@@ -20,14 +23,15 @@ _ADDRESS = re.compile(r"@|\w/|://|^www\.|\.(?:docx?|pdf|xlsx?|pptx?|txt|csv|py|j
 _VERB = re.compile(r"is|has|was|will|just|['’]s|[a-z]{2,}(?:s|ed)")
 _SURNAME = re.compile(r"^[А-ЯЁІЄ]\w{2,}(?:[оеё]ва?|ина|ск(?:ий|ая)|енко)$")
 _NEVER = wordlists.JARGON | wordlists.GREETINGS
-_NOT_BY_RULE = _NEVER | wordlists.FUNCTION | wordlists.DOUBTFUL | wordlists.LEGAL_FORMS | wordlists.PEOPLES
+_NOT_BY_RULE = _NEVER | GRAMMAR | wordlists.DOUBTFUL | wordlists.PEOPLES | set(LEGAL_FORMS)
 
 
+@attrs.frozen(kw_only=True)
 class Capitals:
-    """Rules about the word at a place in *text*."""
+    """Rules about the word at an index of *words*. *traits* looks a word up in the lexicon."""
 
-    def __init__(self, lexicon: Lexicon, text: Sequence[str]) -> None:
-        self._traits, self._words = lexicon.traits, text
+    _words: Sequence[str]
+    _traits: Callable[[str], int]
 
     def plain_names(self, sentence: range, *, topical: bool) -> set[int]:
         """The places of plain names. In a *topical* sentence a capital is enough, unless it is a headline."""
@@ -69,7 +73,7 @@ class Capitals:
         before, word, after = self._words[at - 1 : at + 2]
         if word.lower() in _NOT_BY_RULE or before == "#" or not 1 < len(word) <= 40 or "@" in word:
             return False
-        if COINED.fullmatch(word) or after.lower() in wordlists.LEGAL_FORMS:
+        if COINED.fullmatch(word) or wordlists.is_legal_form(after):
             return True
         if is_foreign(word):
             ambiguous = (self.opens(at) and not _SURNAME.search(after)) or word.isupper()
@@ -77,8 +81,7 @@ class Capitals:
         traits = self._traits(word)
         unheard_of = not traits and word.istitle() and len(word) > 3
         if unheard_of and (
-            _VERB.fullmatch(after)
-            or (before.isalpha() and (before.islower() or before.lower() in wordlists.FUNCTION))
+            _VERB.fullmatch(after) or (before.isalpha() and (before.islower() or before.lower() in GRAMMAR))
         ):
             return True
         if not topical:
@@ -104,7 +107,7 @@ class Capitals:
         return word.lower() in wordlists.TRADES or (word.istitle() and word.lower() not in _NOT_BY_RULE)
 
     def _is_ordinary_abroad(self, word: str) -> bool:
-        """Whether the web has it, or a long enough stem of it, in lower case."""
+        """Whether the web often writes this foreign word, or a long stem of it, in lower case."""
         stems = (word, *[word[:length] for length in range(min(len(word) - 1, 12), 4, -1)])
         return next(filter(None, (self._traits(stem) & WEB for stem in stems)), 0) in (WEB_LOWER, WEB_BOTH)
 

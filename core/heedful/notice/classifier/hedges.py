@@ -1,4 +1,4 @@
-"""Tells what is meant from what is joked or supposed. Patterns read folded text."""
+"""Tells what is meant from what is joked or supposed. Patterns read lowered text."""
 
 import re
 
@@ -26,17 +26,17 @@ _ASKING = re.compile(
 )
 
 
-def meant(folded: str, following: str) -> bool:
-    """Whether a sentence is in earnest. A bare "just kidding" in the *following* one takes it back."""
+def meant(lowered: str, following: str) -> bool:
+    """Whether a sentence is serious. A bare "just kidding" in the *following* one takes it back."""
     retraction = _KIDDING.search(following)
     if retraction and len(following) - len(retraction[0]) < 12:
         return False
-    return not (_KIDDING.search(folded) or _PLAY.search(folded))
+    return not (_KIDDING.search(lowered) or _PLAY.search(lowered))
 
 
-def asserted(folded: str, start: int) -> bool:
+def asserted(lowered: str, start: int) -> bool:
     """Whether a sentence states what begins at *start*, and does not ask, doubt or quote it."""
-    before = folded[:start]
+    before = lowered[:start]
     quoted = before.count('"') % 2 or before.count("“") > before.count("”")
-    asked = folded.endswith("?") and (_ASKING.match(folded) or "," not in folded[start:])
+    asked = lowered.endswith("?") and (_ASKING.match(lowered) or "," not in lowered[start:])
     return not (quoted or asked or _DOUBT.search(before[-120:]))

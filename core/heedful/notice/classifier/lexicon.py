@@ -11,7 +11,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from heedful.notice.classifier.prose import URL, fold
+from heedful.notice.classifier.prose import URL, lower_case
 
 # A word's traits are one byte. The two low bits say how common it is as an ordinary English word.
 ENGLISH, RARE, USUAL, BASIC = 3, 1, 2, 3
@@ -57,7 +57,7 @@ class Lexicon:
             word = "http"
         elif word.startswith("@"):
             word = "@user"
-        lower = fold(word)
+        lower = lower_case(word)
         piece, piece_covers = _longest_prefix(self._pieces, lower.lstrip("'") or lower)
         capital, capital_covers = _longest_prefix(self._capitals, lower)
         case = 0 if word == lower else 1 if word.istitle() else 2 if word.isupper() else 3

@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+import attrs
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ KEYS = ("home", "employer", "occupation", "name", "birthday", "age", "timezone",
 LASTING = ("none", "decision", "personal_fact", *KEYS)
 PHRASES = 65521
 
-# Log odds from the phrases, below which a network seldom overturns them and so is not asked.
+# When the regression's log odds are below these, the network seldom disagrees, so it is not run.
 _NO_REQUEST, _NOTHING_LASTING = -1.4, -2.8
 # Hashes a word with the next three: alone, in a run of two or three, and in a pair across a gap.
 _MIXES = np.array([[1, 40009, 40009**2, 30011, 30011], [0, 1, 40009, 0, 0], [0, 0, 1, 1, 0], [0, 0, 0, 0, 1]])
@@ -28,10 +29,11 @@ class Opinion(msgspec.Struct):
     """What the model makes of a sentence."""
 
     request: float  # The log odds that it asks for or proposes an action.
-    lasting: Sequence[float] = ()  # The chance of each of LASTING, unless there is plainly none.
+    lasting: Sequence[float] = ()  # The chance of each label in LASTING. Empty if the network was not run.
 
 
-class Model(msgspec.Struct, frozen=True):
+@attrs.frozen(kw_only=True)
+class Model:
     lexicon: Lexicon
     names: Network
     requests: Network
@@ -94,4 +96,10 @@ def unpack(arrays: Mapping[str, NDArray[Any]]) -> Model:
         )
 
     lexicon = Lexicon(lines("pieces"), lines("capitals"), arrays["words"].data, arrays["traits"].tobytes())
-    return Model(lexicon, network("names."), network("requests."), network("lasting."), floats("phrases"))
+    return Model(
+        lexicon=lexicon,
+        names=network("names."),
+        requests=network("requests."),
+        lasting=network("lasting."),
+        phrases=floats("phrases"),
+    )

@@ -12,10 +12,11 @@ from heedful.notice.classifier.model import KINDS, Model
 from heedful.notice.classifier.network import Rows
 from heedful.notice.classifier.prose import Prose, Sentence
 from heedful.notice.finding import Mention
-from heedful.text.names import mention_key
+from heedful.text.names import LEGAL_FORMS, mention_key
+from heedful.text.ordinary import GRAMMAR
 
 _LIKELY, _POSSIBLE = 0.4, 0.15
-_NEVER_ALONE = wordlists.LEGAL_FORMS | wordlists.ROLES | {"the"}
+_NEVER_ALONE = wordlists.ROLES | {"the", *LEGAL_FORMS}
 _LONGEST = 100  # In characters.
 # Sums the chances of a word's tags into those that it begins a name, and that it continues one.
 _PARTS = np.array([(0.0, 0.0), *[(1, 0)] * len(KINDS), *[(0, 1)] * len(KINDS)]).T
@@ -26,14 +27,14 @@ class Names:
 
     def __init__(self, model: Model, prose: Prose, rows: Rows, known: Sequence[tuple[str, int, int]]) -> None:
         self._prose, self._words, self._traits = prose, prose.words, model.lexicon.traits
-        self._capitals = Capitals(model.lexicon, prose.words)
+        self._capitals = Capitals(words=prose.words, traits=model.lexicon.traits)
         self._tags = model.tags(rows)
         self._begins, self._continues = (_PARTS @ self._tags.T).tolist()
         self._likely = (self._tags[:, 0] <= 1 - _LIKELY).tolist()
         self._known, self._known_starts = known, [start for _, start, _ in known]
 
     def find(self, sentence: Sentence, *, topical: bool) -> list[Mention]:
-        """Those in a sentence, in order."""
+        """The names in a sentence, in order. A *topical* sentence is one that has a signal."""
         inside = range(sentence.first + 1, sentence.stop - 1)
         plain = self._capitals.plain_names(inside, topical=topical)
         if topical and self._may_be_subject(inside.start):
@@ -46,7 +47,7 @@ class Names:
         return self._with_known(found, self._known[first:stop])
 
     def _may_be_subject(self, at: int) -> bool:
-        """On a topic, the first word needs less of the model's trust, as in "Current is piloting"."""
+        """In a topical sentence, a lower chance makes the first word a name: "Current is piloting"."""
         word = self._words[at]
         if self._begins[at] < _POSSIBLE or not word.istitle() or len(word) < 3:
             return False
@@ -105,7 +106,7 @@ class Names:
     def _completes(self, at: int) -> bool:
         """Whether it is a legal form, or the rest of a name such as Coca-Cola or "cardio nova"."""
         before, word = self._words[at - 1 : at + 1]
-        if word.lower() in wordlists.LEGAL_FORMS or self._links(at) or self._links(at - 1):
+        if wordlists.is_legal_form(word) or self._links(at) or self._links(at - 1):
             return True
         return before.islower() and word.islower() and self._continues[at] > _POSSIBLE
 
@@ -115,11 +116,7 @@ class Names:
 
     def _trimmed(self, run: range) -> range:
         def dangles(word: str) -> bool:
-            return (
-                not word[0].isalnum()
-                or word in wordlists.FUNCTION
-                or word in ("Is", "Are", "Has", "Does", "Did")
-            )
+            return not word[0].isalnum() or word in GRAMMAR or word in ("Is", "Are", "Has", "Does", "Did")
 
         while run and dangles(self._words[run[0]]):
             run = run[1:]
@@ -141,9 +138,9 @@ class Names:
         return len(run) > 1 or not (ordinary or len(word) == 1 or word.isdigit())
 
     def _kind(self, run: range, by_rule: bool) -> str:
-        """The model's guess, but a name that a rule found and no dictionary has is a company's."""
+        """The model's guess. A name that a rule found, and that is in no dictionary, is an organization."""
         first, last = self._words[run[0]], self._words[run[-1]].lower()
-        if len(run) > 1 and (last in wordlists.LEGAL_FORMS or last in wordlists.TRADES):
+        if len(run) > 1 and (last in LEGAL_FORMS or last in wordlists.TRADES):
             return "organization"
         tags = self._tags[run[0]].tolist()
         chances = map(add, tags[1 : 1 + len(KINDS)], tags[1 + len(KINDS) :])
@@ -175,9 +172,9 @@ class Names:
         return sorted([*kept, *added], key=lambda mention: mention.start)
 
     def _is_grammar(self, at: int, written: str) -> bool:
-        """As "will" and "It" are, though the memory knows a Will and an IT."""
+        """Whether a known name is only a word of grammar here, as Will is in "I will go"."""
         plainly = written.islower() or len(written) == 1 or (written.istitle() and self._capitals.opens(at))
-        return plainly and written.lower() in wordlists.FUNCTION
+        return plainly and written.lower() in GRAMMAR
 
 
 def _mention(name: str, kind: str, start: int, end: int) -> Mention:

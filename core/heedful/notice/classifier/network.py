@@ -1,4 +1,4 @@
-"""A convolutional network over words. On so few numbers each numpy call counts, so there are few."""
+"""A convolutional network over words. The arrays are small, so the time goes by the number of numpy calls."""
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate

@@ -10,12 +10,12 @@ _LIKELY = 0.5
 _LIKELY_UNOWNED = 0.9  # For a personal fact in which the speaker does not appear: "Big fan of jazz".
 _SUBJECT = re.compile(r"\b(?:i|im|my|me|we|our|decided|agreed)\b")
 
-# The plainest wordings do not wait for the model, which unfamiliar words around them can sway.
+# These wordings count whatever the model says, since unfamiliar words nearby can mislead it.
 _DECIDED = re.compile(r"\b(?:decided|agreed)(?: not)? (?:to|on|upon|that|against) \S")
 _DENIED = re.compile(r"(?:n't|\b(?:not|never|no|nobody|none|neither|be))\b[^,;:]*$")
 _TOLD = re.compile(r"\bi(?:'?m| am) (?:\w+ )?allergic to \w|\bi prefer (?!(?:not|it|this|that|yours?)\b)\w")
 
-# A wrong key would offer to revise a fact that still holds, so the words must bear the model out.
+# A wrong key would offer to revise a fact that still holds, so the sentence must have a word that suits it.
 _SURE_OF_KEY = 0.6
 _KEY_WORDS = {
     "home": r"liv|mov|locat|migrat|based|settl|resid|stay|home|address|house|place|flat|apartment|rent|left",
@@ -29,34 +29,34 @@ _KEY_WORDS = {
 }
 
 
-def judge(folded: str, chances: Sequence[float]) -> tuple[str | None, str | None]:
+def judge(lowered: str, chances: Sequence[float]) -> tuple[str | None, str | None]:
     """The signal of a sentence and the slot that it fills, given the model's *chances*."""
-    signal, key = _by_model(folded, chances)
-    if not key and _is_decided(folded):
+    signal, key = _by_model(lowered, chances)
+    if not key and _is_decided(lowered):
         return "decision", None
-    if not signal and (told := _TOLD.search(folded)) and asserted(folded, told.start()):
+    if not signal and (told := _TOLD.search(lowered)) and asserted(lowered, told.start()):
         return "personal_fact", None
     return signal, key
 
 
-def _is_decided(folded: str) -> bool:
-    found = "ed " in folded and _DECIDED.search(folded)
+def _is_decided(lowered: str) -> bool:
+    found = "ed " in lowered and _DECIDED.search(lowered)
     if not found:
         return False
-    return not _DENIED.search(folded[: found.start()][-60:]) and asserted(folded, found.start())
+    return not _DENIED.search(lowered[: found.start()][-60:]) and asserted(lowered, found.start())
 
 
-def _by_model(folded: str, chances: Sequence[float]) -> tuple[str | None, str | None]:
-    if not chances or chances[0] > 1 - _LIKELY or " " not in folded:
+def _by_model(lowered: str, chances: Sequence[float]) -> tuple[str | None, str | None]:
+    if not chances or chances[0] > 1 - _LIKELY or " " not in lowered:
         return None, None
     none, decision, _, *keyed = chances
-    subjects = [subject.start() for subject in _SUBJECT.finditer(folded)]
-    if not any(asserted(folded, start) for start in subjects[:4] or [0]):
+    subjects = [subject.start() for subject in _SUBJECT.finditer(lowered)]
+    if not any(asserted(lowered, start) for start in subjects[:4] or [0]):
         return None, None
     if decision > (1 - none) / 2:
         return "decision", None
     if not subjects and 1 - none < _LIKELY_UNOWNED:
         return None, None
     chance, key = max(zip(keyed, KEYS, strict=True))
-    is_plain = chance > _SURE_OF_KEY and re.search(_KEY_WORDS.get(key, ""), folded)
+    is_plain = chance > _SURE_OF_KEY and re.search(_KEY_WORDS.get(key, ""), lowered)
     return "personal_fact", key if is_plain else None

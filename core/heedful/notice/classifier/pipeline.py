@@ -19,7 +19,7 @@ _GREETED = re.compile(
 _Evidence = dict[str, tuple[int, int]]
 
 
-class _Reading(msgspec.Struct):
+class _Parsed(msgspec.Struct):
     """What one sentence holds. Evidence is counted from the sentence's start."""
 
     sentence: prose.Sentence
@@ -29,21 +29,21 @@ class _Reading(msgspec.Struct):
 
 
 def examine(text: str, known: Sequence[tuple[str, int, int]]) -> Finding:
-    readings = _read(prose.read(text), sorted(known, key=itemgetter(1)))
+    parsed = _read(prose.read(text), sorted(known, key=itemgetter(1)))
     spans: dict[str, Span] = {}
-    for reading in readings:
-        for signal in reading.evidence.keys() - spans.keys():
-            start, end = (reading.sentence.start + at for at in reading.evidence[signal])
+    for each in parsed:
+        for signal in each.evidence.keys() - spans.keys():
+            start, end = (each.sentence.start + at for at in each.evidence[signal])
             spans[signal] = Span(signal=signal, text=text[start:end], start=start, end=end)
     entities: dict[str, Mention] = {}
-    for reading in readings:
-        for name in reading.names:
+    for each in parsed:
+        for name in each.names:
             # The signals are not about someone who is only greeted.
-            if not (spans and _is_addressed(name, reading)):
+            if not (spans and _is_addressed(name, each)):
                 entities.setdefault(name.key, name)
     signals = tuple(signal for signal in SIGNALS if signal in spans)
     score, action = rate(signals)
-    statement, key = _statement(text, readings)
+    statement, key = _statement(text, parsed)
     return Finding(
         entities=tuple(entities.values()),
         signals=signals,
@@ -56,7 +56,7 @@ def examine(text: str, known: Sequence[tuple[str, int, int]]) -> Finding:
     )
 
 
-def _read(text: prose.Prose, known: Sequence[tuple[str, int, int]]) -> list[_Reading]:
+def _read(text: prose.Prose, known: Sequence[tuple[str, int, int]]) -> list[_Parsed]:
     """The sentences that hold a name or a signal."""
     sentences = text.sentences
     if not sentences:
@@ -66,34 +66,34 @@ def _read(text: prose.Prose, known: Sequence[tuple[str, int, int]]) -> list[_Rea
     names = Names(trained, text, rows, known)
     opinions = trained.opinions(rows, [(sentence.first, sentence.stop) for sentence in sentences])
     chatty = tasks.is_chatty(text.text)
-    readings = []
+    parsed = []
     for after, (sentence, opinion) in enumerate(zip(sentences, opinions, strict=True), 1):
-        following = sentences[after].folded if after < len(sentences) else ""
-        evidence, key = _signals(sentence.folded, opinion, chatty=chatty)
+        following = sentences[after].lowered if after < len(sentences) else ""
+        evidence, key = _signals(sentence.lowered, opinion, chatty=chatty)
         found = names.find(sentence, topical=_is_topical(evidence))
         if not (found or evidence):
             continue
-        reading = _Reading(sentence, found, evidence, key)
+        each = _Parsed(sentence, found, evidence, key)
         for name in found:
-            if name.kind in ("organization", "product") and not _is_addressed(name, reading):
+            if name.kind in ("organization", "product") and not _is_addressed(name, each):
                 evidence["organization_candidate"] = name.start - sentence.start, name.end - sentence.start
                 break
-        if evidence and not hedges.meant(sentence.folded, following):
+        if evidence and not hedges.meant(sentence.lowered, following):
             evidence.clear()
-        readings.append(reading)
-    return readings
+        parsed.append(each)
+    return parsed
 
 
-def _signals(folded: str, opinion: model.Opinion, *, chatty: bool) -> tuple[_Evidence, str | None]:
+def _signals(lowered: str, opinion: model.Opinion, *, chatty: bool) -> tuple[_Evidence, str | None]:
     """The evidence for every signal that needs no name, and the slot of a personal fact."""
-    evidence, whole = topics.find(folded), (0, len(folded))
+    evidence, whole = topics.find(lowered), (0, len(lowered))
     topical = _is_topical(evidence)
-    signal, key = personal_facts.judge(folded, opinion.lasting)
+    signal, key = personal_facts.judge(lowered, opinion.lasting)
     if signal:
         evidence[signal] = whole
-    if task := tasks.plain(folded):
+    if task := tasks.plain(lowered):
         evidence["open_question_or_task"] = task
-    elif tasks.likely(folded, opinion.request, topical=topical, chatty=chatty, settled=bool(signal)):
+    elif tasks.likely(lowered, opinion.request, topical=topical, chatty=chatty, settled=bool(signal)):
         evidence["open_question_or_task"] = whole
     return evidence, key
 
@@ -102,28 +102,28 @@ def _is_topical(evidence: _Evidence) -> bool:
     return len(evidence) > ("source_url" in evidence)
 
 
-def _is_addressed(name: Mention, reading: _Reading) -> bool:
+def _is_addressed(name: Mention, each: _Parsed) -> bool:
     """As in "Hi Ann, ..." and "Well done, Ann!"."""
-    folded, offset = reading.sentence.folded, reading.sentence.start
+    lowered, offset = each.sentence.lowered, each.sentence.start
     start, end = name.start - offset, name.end - offset
-    closes = folded.endswith(", ", 0, start) and folded[end : end + 1] in ("", "!", "?", ".")
-    greeted = _GREETED.search(folded, max(0, start - 20), start) and not folded.startswith(" for ", end)
-    return bool(greeted) or (closes and len(reading.names) == 1 and not reading.evidence)
+    closes = lowered.endswith(", ", 0, start) and lowered[end : end + 1] in ("", "!", "?", ".")
+    greeted = _GREETED.search(lowered, max(0, start - 20), start) and not lowered.startswith(" for ", end)
+    return bool(greeted) or (closes and len(each.names) == 1 and not each.evidence)
 
 
-def _statement(text: str, readings: Sequence[_Reading]) -> tuple[str, str | None]:
+def _statement(text: str, parsed: Sequence[_Parsed]) -> tuple[str, str | None]:
     """The words worth keeping, and the slot that they fill."""
-    facts = [reading for reading in readings if "personal_fact" in reading.evidence]
-    decisions = [reading for reading in readings if "decision" in reading.evidence]
+    facts = [each for each in parsed if "personal_fact" in each.evidence]
+    decisions = [each for each in parsed if "decision" in each.evidence]
     if best := [fact for fact in facts if fact.key] or facts or decisions:
         return text[best[0].sentence.start : best[0].sentence.end], best[0].key
     if len(text := text.rstrip()) <= _SHORT_MESSAGE:
         return text.lstrip(), None
     # Where not all fit, the sentences with both a name and a signal come first.
-    room, kept = prose.LONGEST_SENTENCE + 1, []
-    for reading in sorted(readings, key=lambda reading: (not reading.evidence, not reading.names)):
-        start, end = reading.sentence.start, reading.sentence.end
-        if (reading.evidence or reading.names) and end - start < room:
+    space, kept = prose.LONGEST_SENTENCE + 1, []
+    for each in sorted(parsed, key=lambda each: (not each.evidence, not each.names)):
+        start, end = each.sentence.start, each.sentence.end
+        if (each.evidence or each.names) and end - start < space:
             kept.append((start, end))
-            room -= end - start + 1
+            space -= end - start + 1
     return " ".join(text[start:end] for start, end in sorted(kept)) or text.lstrip()[:_SHORT_MESSAGE], None

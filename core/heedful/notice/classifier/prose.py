@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from unicodedata import normalize
 
+import attrs
 import msgspec
 
 from heedful.notice.classifier.patterns import phrases
-from heedful.text.names import UNSPACED
+from heedful.text.folding import UNSPACED
 
 LONGEST_SENTENCE = 2000
 EDGE = ""  # The word that stands before and after each sentence.
@@ -63,10 +64,11 @@ class Sentence(msgspec.Struct, frozen=True):
     end: int
     first: int
     stop: int
-    folded: str  # In lower case with plain apostrophes, character for character.
+    lowered: str  # Its text after `lower_case`.
 
 
-class Prose(msgspec.Struct, frozen=True):
+@attrs.frozen(kw_only=True)
+class Prose:
     """What a person wrote in *text*. `words[i]` is the composed form of `text[starts[i]:ends[i]]`."""
 
     text: str
@@ -77,7 +79,7 @@ class Prose(msgspec.Struct, frozen=True):
 
 
 def read(text: str) -> Prose:
-    prose = Prose(text, [], [], [], [])
+    prose = Prose(text=text, sentences=[], words=[], starts=[], ends=[])
     for start, end in _sentences(_PASTED.sub(lambda pasted: " " * len(pasted[0]), text)):
         sentence, first = text[start:end], len(prose.words)
         parts = _WORD.split(sentence)
@@ -88,11 +90,12 @@ def read(text: str) -> Prose:
         prose.words.extend((EDGE, *words, EDGE))
         prose.starts.extend((start, *bounds[1::2]))
         prose.ends.extend((*bounds[::2], end))
-        prose.sentences.append(Sentence(start, end, first, len(prose.words), fold(sentence)))
+        prose.sentences.append(Sentence(start, end, first, len(prose.words), lower_case(sentence)))
     return prose
 
 
-def fold(text: str) -> str:
+def lower_case(text: str) -> str:
+    """*text* in lower case with plain apostrophes. It keeps its length, so offsets still hold."""
     return text.replace("İ", "i").replace("’", "'").lower()  # İ alone grows longer in lower case.
 
 

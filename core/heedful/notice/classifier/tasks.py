@@ -44,24 +44,24 @@ _LIKELY, _LIKELY_IN_CHAT = 0.0, 3.0
 _REMARK = 55  # Pleasantries have fewer characters.
 
 
-def plain(folded: str) -> tuple[int, int] | None:
+def plain(lowered: str) -> tuple[int, int] | None:
     """The words in a sentence that leave no doubt that there is something to do."""
-    found = _PLAIN.search(folded)
+    found = _PLAIN.search(lowered)
     return found.span() if found else None
 
 
-def likely(folded: str, odds: float, *, topical: bool, chatty: bool, settled: bool) -> bool:
+def likely(lowered: str, odds: float, *, topical: bool, chatty: bool, settled: bool) -> bool:
     """Whether a sentence reads as a request, given the model's *odds*. A sober question on a topic does."""
-    question = folded.endswith("?")
-    if (odds <= _LIKELY and not (topical and question)) or folded.count(" ") + question < 2:
+    question = lowered.endswith("?")
+    if (odds <= _LIKELY and not (topical and question)) or lowered.count(" ") + question < 2:
         return False
-    if settled and not (question or _ASKS.search(folded)):  # "We agreed to ship" asks for nothing.
+    if settled and not (question or _ASKS.search(lowered)):  # "We agreed to ship" asks for nothing.
         return False
-    if not question and len(folded) >= _REMARK:
+    if not question and len(lowered) >= _REMARK:
         return True
-    if _PLEASANTRY.search(folded):
+    if _PLEASANTRY.search(lowered):
         return False
-    return not chatty or odds > (_LIKELY if _ASKS.search(folded) else _LIKELY_IN_CHAT)
+    return not chatty or odds > (_LIKELY if _ASKS.search(lowered) else _LIKELY_IN_CHAT)
 
 
 def is_chatty(text: str) -> bool:

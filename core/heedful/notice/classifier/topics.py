@@ -1,4 +1,4 @@
-"""The signals that a word or a phrase is enough for. Everything here reads folded text."""
+"""The signals that a word or a phrase is enough for. Everything here reads lowered text."""
 
 import re
 
@@ -55,20 +55,20 @@ _URL = re.compile(
 _DOTTED = re.compile(r"\.\w|://")
 
 
-def find(folded: str) -> dict[str, tuple[int, int]]:
+def find(lowered: str) -> dict[str, tuple[int, int]]:
     """The first evidence for each topic in a sentence, and for a web address."""
     found: dict[str, tuple[int, int]] = {}
-    if _DOTTED.search(folded) and (address := _URL.search(folded)):
+    if _DOTTED.search(lowered) and (address := _URL.search(lowered)):
         found["source_url"] = address.start(), address.start() + len(address[0].rstrip(".,;:!?)]'"))
-        folded = _URL.sub(_blank, folded)
-    if _LONGEST_WORDS.isdisjoint(_WORD.findall(folded)):
+        lowered = _URL.sub(_blank, lowered)
+    if _LONGEST_WORDS.isdisjoint(_WORD.findall(lowered)):
         return found
-    folded = _IDIOM.sub(_blank, folded)
-    spans = [word.span() for word in _WORD.finditer(folded)]
+    lowered = _IDIOM.sub(_blank, lowered)
+    spans = [word.span() for word in _WORD.finditer(lowered)]
     for (start, end), (_, further) in zip(spans, [*spans[1:], (0, 0)], strict=False):
-        if signal := _CUES.get(folded[start:further].replace("-", " ")):
+        if signal := _CUES.get(lowered[start:further].replace("-", " ")):
             found.setdefault(signal, (start, further))
-        elif signal := _CUES.get(folded[start:end]):
+        elif signal := _CUES.get(lowered[start:end]):
             found.setdefault(signal, (start, end))
     return found
 
