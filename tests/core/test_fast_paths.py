@@ -177,15 +177,10 @@ def test_a_large_batch_leaves_the_collector_as_it_was(mem, switch):
 
 
 def test_rows_read_together_are_those_read_alone(history):
-    facts, edges = history[1].facts, history[1].edges
-    for known in [None, *moments()]:
-        for some in slice(None), slice(-1, None), slice(None, None, -9):
-            ids = np.flatnonzero(facts.kept.values)[some]
-            assert list(map(heedful.Fact, *facts.fields(ids, known))) == [
-                facts.fact(id, known) for id in ids.tolist()
-            ]
-            ids = np.flatnonzero(edges.kept.values)[some]
-            assert edges.take(ids, known) == [edges.edge(id, known) for id in ids.tolist()]
+    for table in history[1].facts, history[1].edges:
+        for known in [None, *moments()]:
+            ids = np.flatnonzero(table.kept.values)[::-3]
+            assert table.take(ids, known) == [table.take([id], known)[0] for id in ids.tolist()]
 
 
 @quick

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Literal
 
-import msgspec
+import attrs
 
 import heedful
 
@@ -15,7 +15,8 @@ _MARGIN = 0.08  # Of an axis, at each end, so that what has just begun still has
 _SHORTEST_AXIS = 60.0
 
 
-class Axis(msgspec.Struct, frozen=True):
+@attrs.frozen
+class Axis:
     """From *first* to *last*, with the time that is asked about as its *cursor*."""
 
     first: datetime
@@ -35,7 +36,8 @@ class Axis(msgspec.Struct, frozen=True):
         return round(100 * min(max(share, 0), 1), 2)
 
 
-class Row(msgspec.Struct, frozen=True):
+@attrs.frozen
+class Row:
     """*fact* is as it was known at the cursor. Its successor was recorded at *replaced_at*."""
 
     fact: heedful.Fact
@@ -44,7 +46,8 @@ class Row(msgspec.Struct, frozen=True):
     corrected: bool
 
 
-class History(msgspec.Struct, frozen=True):
+@attrs.frozen
+class History:
     rows: list[Row]
     valid: Axis
     known: Axis

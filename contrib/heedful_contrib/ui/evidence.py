@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-import msgspec
+import attrs
 
 import heedful
 from heedful_contrib.ui import wording
@@ -11,7 +11,8 @@ _EXCERPT = 700
 _LEAD_IN = 160
 
 
-class Piece(msgspec.Struct, frozen=True):
+@attrs.frozen
+class Piece:
     """*why* lists what was found in *text*, and is empty where nothing was."""
 
     text: str

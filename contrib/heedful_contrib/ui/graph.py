@@ -2,7 +2,7 @@
 
 from difflib import SequenceMatcher
 
-import msgspec
+import attrs
 
 import heedful
 
@@ -10,14 +10,16 @@ _MOST_A_SIDE = 8
 _ROW = 46
 
 
-class Spoke(msgspec.Struct, frozen=True):
+@attrs.frozen
+class Spoke:
     name: str
     rel: str
     outgoing: bool
     y: float
 
 
-class Graph(msgspec.Struct, frozen=True):
+@attrs.frozen
+class Graph:
     spokes: list[Spoke]
     height: int
     is_whole: bool

@@ -2,6 +2,7 @@
 
 import secrets
 
+import attrs
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
@@ -18,11 +19,11 @@ _HEADERS = {
 }
 
 
+@attrs.frozen
 class SameOrigin:
     """Refuses a change that another site asks for."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    _app: ASGIApp
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self._app

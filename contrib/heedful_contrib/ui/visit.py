@@ -5,21 +5,23 @@ from datetime import UTC, datetime
 from math import ceil
 from typing import Any, Generic, TypeVar
 
-import msgspec
+import attrs
 
 import heedful
 
 T = TypeVar("T")
 
 
-class Page(msgspec.Struct, Generic[T], frozen=True):
+@attrs.frozen
+class Page(Generic[T]):
     rows: Sequence[T]
     number: int
     last: int
     total: int
 
 
-class Visit(msgspec.Struct, frozen=True):
+@attrs.frozen
+class Visit:
     memory: heedful.Memory
     user: str | None
     fields: Mapping[str, Any]

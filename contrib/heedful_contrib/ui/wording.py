@@ -1,10 +1,12 @@
 """The page's words for the API's codes and times."""
 
 from datetime import datetime
-from typing import NamedTuple
+
+import attrs
 
 
-class Gate(NamedTuple):
+@attrs.frozen
+class Gate:
     label: str
     why: str
 

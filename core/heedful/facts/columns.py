@@ -15,27 +15,27 @@ _MASKS_KEPT = 16
 
 
 class Column:
-    """An array that grows. Read *values* afresh after any change, and change it only through here."""
+    """An array that grows. A change may replace *values*, so do not keep it or write to it directly."""
 
-    __slots__ = ("_room", "values")
+    __slots__ = ("_buffer", "values")
 
     def __init__(self, dtype: DTypeLike) -> None:
         self.values: NDArray[Any] = np.empty(0, dtype)
-        self._room = self.values
+        self._buffer = self.values
 
     def load(self, values: NDArray[Any]) -> None:
-        self.values = self._room = values
+        self.values = self._buffer = values
 
     def extend(self, items: Sequence[Any] | NDArray[Any]) -> None:
         start = len(self.values)
         stop = start + len(items)
-        if stop > len(self._room):
+        if stop > len(self._buffer):
             self._move(stop + stop // 4 + 16)
         if stop == start + 1:
-            self._room[start] = items[0]  # Several times as fast, and the commonest case.
+            self._buffer[start] = items[0]  # Several times as fast, and the commonest case.
         elif stop > start:
-            self._room[start:stop] = items
-        self.values = self._room[:stop]
+            self._buffer[start:stop] = items
+        self.values = self._buffer[:stop]
 
     def __setitem__(self, where: Any, value: Any) -> None:
         if not self.values.flags.writeable:
@@ -43,9 +43,9 @@ class Column:
         self.values[where] = value
 
     def _move(self, size: int) -> None:
-        self._room = np.empty(size, self.values.dtype)
-        self._room[: len(self.values)] = self.values
-        self.values = self._room[: len(self.values)]
+        self._buffer = np.empty(size, self.values.dtype)
+        self._buffer[: len(self.values)] = self.values
+        self.values = self._buffer[: len(self.values)]
 
 
 def optional(ids: NDArray[np.int32]) -> list[int | None]:
@@ -53,6 +53,7 @@ def optional(ids: NDArray[np.int32]) -> list[int | None]:
 
 
 def save_columns(owner: object) -> dict[str, NDArray[Any]]:
+    """Every `Column` attribute of *owner*, whose class must therefore not use slots."""
     return {name: value.values for name, value in vars(owner).items() if isinstance(value, Column)}
 
 
@@ -89,7 +90,7 @@ class Heap:
         ]
 
     def save(self, keep: Mask) -> Arrays:
-        """The items that *keep* leaves out become empty."""
+        """Items that *keep* leaves out are saved as empty strings, so that the others keep their numbers."""
         data = np.frombuffer(b"".join((self._saved, self._tail)), np.uint8)
         sizes = np.diff(self._bounds.values)
         if sizes[~keep].any():

@@ -56,7 +56,7 @@ def revise(knowledge: Knowledge, id: int, draft: Draft, now: int) -> list[Event]
     _require_latest(knowledge, id)
     start = now if draft.valid_from is None else draft.valid_from
     closing, old = end(knowledge, id, start, now), knowledge.facts.body(id)
-    if draft.source is None and draft.text == old.text:  # The words are still the source's.
+    if draft.source is None and draft.text == old.text:  # The text is unchanged, so its source still applies.
         draft = replace(draft, source=old.source)
     planned_end = knowledge.facts.valid_to.values.item(id)
     if draft.valid_to is None and start < planned_end < FOREVER and planned_end > now:
@@ -74,12 +74,12 @@ def correct(knowledge: Knowledge, id: int, draft: Draft, now: int) -> list[Event
         valid_to=stop if draft.valid_to is None and stop != FOREVER else draft.valid_to,
         source=knowledge.facts.body(id).source,  # So that forgetting the source reaches the correction.
     )
-    moved = _meeting(knowledge, id, new_start, now) if new_start != start else []
+    moved = _move_earlier_ends(knowledge, id, new_start, now) if new_start != start else []
     return [*moved, _successor(knowledge, id, draft, now, corrects=True)]
 
 
-def _meeting(knowledge: Knowledge, id: int, start: int, now: int) -> list[Event]:
-    """The change came at *start*, not when *id* began: the earlier versions end there instead."""
+def _move_earlier_ends(knowledge: Knowledge, id: int, start: int, now: int) -> list[Event]:
+    """A correction moved fact *id*'s beginning to *start*. Move the end of its earlier versions to match."""
     facts, events = knowledge.facts, []
     earlier = [version for version in facts.chain(id)[:-1] if facts.believed.values[version]]
     for version in filter(facts.__contains__, earlier):
@@ -92,7 +92,7 @@ def _meeting(knowledge: Knowledge, id: int, start: int, now: int) -> list[Event]
 
 
 def end(knowledge: Knowledge, id: int, at: int, now: int) -> list[Event]:
-    """An interval only ever shrinks: to lengthen one is a correction."""
+    """End fact *id* at *at*. A fact that already ends sooner is left as it is."""
     _require_known(knowledge, id)
     if knowledge.facts.successor.values.item(id) in knowledge.facts:
         _require_latest(knowledge, id)
@@ -184,8 +184,8 @@ def _require_latest(knowledge: Knowledge, id: int) -> None:
     _require_known(knowledge, id)
     successor = knowledge.facts.successor.values.item(id)
     if successor != NONE:
-        cure = "change that one" if successor in knowledge.facts else "that is forgotten, so remember anew"
-        raise HeedfulError("conflict", f"fact {id} was superseded by fact {successor}; {cure}")
+        remedy = "change that one" if successor in knowledge.facts else "that is forgotten, so remember anew"
+        raise HeedfulError("conflict", f"fact {id} was superseded by fact {successor}; {remedy}")
 
 
 def _shown(micros: int) -> str:

@@ -1,4 +1,4 @@
-"""A fact as a caller gave it, checked, before the memory has had its say."""
+"""A fact as a caller gave it: checked, but not yet compared with what the memory holds."""
 
 from collections.abc import Mapping
 from typing import Any

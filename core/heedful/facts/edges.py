@@ -24,7 +24,7 @@ class EdgeTable(Timeline):
         self.rel = Column(np.int32)
         self.dst = Column(np.int32)
         self.provenance = Column(np.int32)
-        self.by_entity = Postings()  # Either end.
+        self.by_entity = Postings()  # An edge is listed under both of its ends.
 
     def add(self, events: Sequence[Event]) -> None:
         super().add(events)
@@ -58,19 +58,12 @@ class EdgeTable(Timeline):
             names[self.dst.values.item(id)],
         )
 
-    def edge(self, id: int, known: int | None = None) -> Edge:
-        ends, provenance = self.payload(id), self.provenance.values.item(id)
-        return Edge(
-            id,
-            ends.src,
-            ends.rel,
-            ends.dst,
-            None if provenance == NONE else provenance,
-            *self.clocks(id, known),
-        )
+    def edge(self, id: int) -> Edge:
+        return self.take([id])[0]
 
-    def take(self, ids: Ids, known: int | None) -> list[Edge]:
-        """What `edge` gives for each of *ids*, in a fraction of the time."""
+    def take(self, rows: Ids | Sequence[int], known: int | None = None) -> list[Edge]:
+        """The edges with these ids, as they stood at the time *known*."""
+        ids = np.asarray(rows, np.intp)
         entity, relation = self.entities.names.__getitem__, self.relations.names.__getitem__
         columns: list[Iterable[Any]] = [
             ids.tolist(),
@@ -78,7 +71,7 @@ class EdgeTable(Timeline):
             map(relation, self.rel.values[ids].tolist()),
             map(entity, self.dst.values[ids].tolist()),
             optional(self.provenance.values[ids]),
-            *self.clock_columns(ids, known),
+            *self.clocks(ids, known),
         ]
         return list(map(Edge, *columns))
 

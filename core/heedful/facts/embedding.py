@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-import msgspec
+import attrs
 import numpy as np
 
 from heedful.checks import invalid
@@ -12,10 +12,11 @@ from heedful.facts.vectors import Space
 from heedful.log.events import Embedded, Event, Modelled, VectorPayload
 from heedful.ports import Vector
 
-_CURE = 'or re-embed the memory with maintain("reembed")'
+_REMEDY = 'or re-embed the memory with maintain("reembed")'
 
 
-class Model(msgspec.Struct, frozen=True):
+@attrs.frozen(kw_only=True)
+class Model:
     """What this process expects: its embedder's *name*, and `[engine].dim`."""
 
     name: str | None
@@ -28,12 +29,13 @@ def require_model(knowledge: Knowledge, model: Model) -> None:
         return
     if model.dim not in (None, space.dim):
         raise HeedfulError(
-            "config", f"[engine].dim is {model.dim}, but this memory has {space.dim}; set it back, {_CURE}"
+            "config", f"[engine].dim is {model.dim}, but this memory has {space.dim}; set it back, {_REMEDY}"
         )
-    if model.name not in (None, space.model) and not _unclaimed(space):
+    if model.name not in (None, space.model) and not _is_empty(space):
         origin = "were given by callers" if space.model is None else f"come from {space.model}"
         raise HeedfulError(
-            "embedder", f"this memory's vectors {origin}, not from {model.name}; use the same again, {_CURE}"
+            "embedder",
+            f"this memory's vectors {origin}, not from {model.name}; use the same again, {_REMEDY}",
         )
 
 
@@ -50,7 +52,7 @@ def require_length(knowledge: Knowledge, model: Model, vector: Vector) -> None:
 
 
 def attach(knowledge: Knowledge, model: Model, vectors: dict[int, Vector]) -> list[Event]:
-    """Store *vectors*, by fact id, in the space that recall uses. The first ones make it."""
+    """Store *vectors*, by fact id, in the space that recall uses, which is created if there is none."""
     if not vectors:
         return []
     require_model(knowledge, model)
@@ -100,11 +102,11 @@ def texts(knowledge: Knowledge, ids: Iterable[int]) -> dict[int, str]:
 
 
 def still_lacking(knowledge: Knowledge, space: Space | None, vectors: dict[int, Vector]) -> dict[int, Vector]:
-    """Less those whose fact was forgotten, or given a vector, while they were being made."""
+    """Drop each vector whose fact was forgotten, or was given a vector, while the embedder ran."""
     return {id: vector for id, vector in vectors.items() if id in knowledge.facts and id not in (space or ())}
 
 
-def _unclaimed(space: Space) -> bool:
+def _is_empty(space: Space) -> bool:
     return not space.held.values.any()
 
 

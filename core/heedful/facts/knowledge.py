@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-import msgspec
+import attrs
 import numpy as np
 
 from heedful.facts.edges import EdgeTable
@@ -18,8 +18,9 @@ from heedful.text.words import Analyzer, sketch, words
 _REINDEX_BATCH = 20_000
 
 
-class Indexing(msgspec.Struct, frozen=True):
-    """How this process indexes. Another, on the same memory, may differ."""
+@attrs.frozen(kw_only=True)
+class Indexing:
+    """The analyzer and indexes of this process. Other processes on the same memory may use others."""
 
     analyzer: Analyzer
     text_index: Callable[[], TextIndex]
@@ -37,7 +38,7 @@ class Knowledge:
         self.sketches = Sketches()
         self.space: Space | None = None  # The one that recall uses; `space.index` ranks by cosine.
         self.staged: Space | None = None  # One that re-embedding is filling.
-        self.reindexed = False  # Whether the snapshot's text index was of no use.
+        self.reindexed = False  # Whether the text index was rebuilt because the snapshot held another kind.
 
     @property
     def spaces(self) -> list[Space]:
@@ -74,7 +75,7 @@ class Knowledge:
         return [position for old in before if old not in self.spaces for position in old.positions()]
 
     def forget(self, facts: Sequence[int], edges: Sequence[int]) -> list[int]:
-        """Return the log positions of all that must now be erased."""
+        """Hide these facts and edges. Return the log positions of the entries that must now be erased."""
         kept = sorted({id for id in facts if id in self.facts})
         if kept:
             self.text_index.remove(kept, [self.terms(id) for id in kept])
@@ -120,7 +121,7 @@ class Knowledge:
         )
 
     def load(self, arrays: Arrays) -> bool:
-        """Return False if another kind of index saved the vectors, which only the log can then give."""
+        """Return False if another kind of index saved the vectors. The caller must then replay the log."""
         spaces = {}
         for role, (number, model, dim, fingerprint) in unpack(arrays["made_by.spaces"]).items():
             spaces[role] = self._new_space(number, model, dim)
@@ -147,4 +148,4 @@ class Knowledge:
         return f"{self.analyzer.fingerprint} {self.text_index.fingerprint}"
 
     def _new_space(self, number: int, model: str | None, dim: int) -> Space:
-        return Space(number, model, dim, self._indexing.vector_index(dim))
+        return Space(number=number, model=model, dim=dim, index=self._indexing.vector_index(dim))

@@ -1,10 +1,11 @@
-"""Names by number. A name lasts only while something uses it, so that forgetting leaves none behind.
+"""Names by number. A name is kept only while something uses it, so that forgetting leaves none behind.
 
-The numbers depend on whether erased facts were ever seen: no answer may depend on their order.
+A process that loads after an erasure numbers the names differently, so no answer may depend on their order.
 """
 
 from functools import cached_property
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,11 +16,11 @@ from heedful.text.folding import Memo
 from heedful.text.names import Gazetteer, name_key
 
 
+@attrs.define(eq=False, slots=False)
 class Labels:
-    def __init__(self) -> None:
-        self.names: list[str] = []
-        self.numbers: dict[str, int] = {}
-        self.uses: list[int] = []
+    names: list[str] = attrs.field(init=False, factory=list)  # A removed name leaves "" in its place.
+    numbers: dict[str, int] = attrs.field(init=False, factory=dict)
+    uses: list[int] = attrs.field(init=False, factory=list)
 
     def use(self, name: str | None) -> int:
         if name is None:

@@ -22,7 +22,7 @@ def matching(
     for name, labels, column in (key, facts.keys, facts.key), (thread, facts.threads, facts.thread):
         if name is not None:
             ids = ids[column.values[ids] == labels.numbers[name]] if name in labels.numbers else ids[:0]
-    return [facts.fact(id, times.known) for id in ids.tolist()]
+    return facts.take(ids, times.known)
 
 
 def edges(knowledge: Knowledge, entity: str | None, times: Times, now: int) -> list[Edge]:
@@ -32,7 +32,7 @@ def edges(knowledge: Knowledge, entity: str | None, times: Times, now: int) -> l
     else:
         number = knowledge.entities.find(entity)
         ids = [] if number is None else [id for id in knowledge.edges.by_entity[number].tolist() if mask[id]]
-    return [knowledge.edges.edge(id, times.known) for id in ids]
+    return knowledge.edges.take(ids, times.known)
 
 
 def open_page(knowledge: Knowledge, cursor: int, size: int, now: int) -> Page:
@@ -41,8 +41,8 @@ def open_page(knowledge: Knowledge, cursor: int, size: int, now: int) -> Page:
     while cursor < len(knowledge.facts) and len(ids) <= size:
         ids += (cursor + np.flatnonzero(knowledge.facts.open(now, slice(cursor, cursor + stride)))).tolist()
         cursor += stride
-    return Page([knowledge.facts.fact(id) for id in ids[:size]], ids[size] if len(ids) > size else None)
+    return Page(knowledge.facts.take(ids[:size]), ids[size] if len(ids) > size else None)
 
 
 def open_edges(knowledge: Knowledge, now: int) -> list[Edge]:
-    return [knowledge.edges.edge(id) for id in np.flatnonzero(knowledge.edges.open(now)).tolist()]
+    return knowledge.edges.take(np.flatnonzero(knowledge.edges.open(now)))

@@ -13,15 +13,15 @@ from heedful.ports import Ids, Mask, Vector
 from heedful.text.words import words
 
 MOST = 8
-_JACCARD = 0.5  # `Sketches.half_alike` counts on it.
+_JACCARD = 0.5  # `Sketches.half_alike` assumes this threshold.
 _COSINE = 0.85
-_CANDIDATES = 16  # Past so many, the text index picks the facts whose words are compared.
+_CANDIDATES = 16  # With more candidates than this, the text index picks those whose words are compared.
 
 _Hint = tuple[int, float, Reason]
 
 
 def to_fact(knowledge: Knowledge, id: int) -> list[Similar]:
-    """Among the facts that were live just before fact *id* was recorded."""
+    """The facts like fact *id*, among those that were live just before it was recorded."""
     facts = knowledge.facts
     if id not in facts:
         return []
@@ -54,7 +54,7 @@ def holds(knowledge: Knowledge, text: str, mask: Mask) -> bool:
 def _hints(
     knowledge: Knowledge, live: Mask, text: str, entity: int, key: int, vector: Vector | None
 ) -> Iterator[_Hint]:
-    """The strongest reason comes first."""
+    """Yield each similar fact with its reason, the strongest kind of reason first."""
     facts = knowledge.facts
     if entity == NONE:
         peers = np.flatnonzero(live & (facts.entity.values == NONE))

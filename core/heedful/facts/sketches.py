@@ -1,7 +1,8 @@
-"""128 bits a fact, one set for each of its words, that rule out nearly all facts as repeats of a text."""
+"""A 128-bit sketch of each fact's words, which quickly rules out most facts as repeats of a text."""
 
 from collections.abc import Sequence
 
+import attrs
 import numpy as np
 
 from heedful.facts.columns import Column, load_columns, save_columns
@@ -11,9 +12,10 @@ from heedful.text.words import sketch
 _LOW = 2**64 - 1
 
 
+@attrs.define(eq=False, slots=False)  # `save_columns` reads vars().
 class Sketches:
-    def __init__(self) -> None:
-        self._low, self._high = Column(np.uint64), Column(np.uint64)
+    _low: Column = attrs.field(init=False, factory=lambda: Column(np.uint64))
+    _high: Column = attrs.field(init=False, factory=lambda: Column(np.uint64))
 
     def add(self, sketches: Sequence[int]) -> None:
         self._low.extend([bits & _LOW for bits in sketches])

@@ -17,7 +17,7 @@ from heedful.ports import Arrays, Ids, Mask
 
 
 class _Body(msgspec.Struct, array_like=True, gc=False):
-    """What is not in a column."""
+    """The fields of a fact that nothing filters by, encoded together."""
 
     text: str
     tags: tuple[str, ...]
@@ -88,29 +88,26 @@ class FactTable(Timeline):
         return _decode(self._bodies[id])
 
     def payload(self, id: int) -> FactPayload:
-        fact = self.fact(id)
+        body = self.body(id)
         return FactPayload(
-            fact.text, fact.entity, fact.key, fact.thread, fact.tags, fact.metadata or None, fact.source
-        )
-
-    def fact(self, id: int, known: int | None = None) -> Fact:
-        """The fact as it was *known*."""
-        body, revises = self.body(id), self.revises.values.item(id)
-        return Fact(
-            id,
             body.text,
             self.entities.name(self.entity.values.item(id)),
             self.keys.name(self.key.values.item(id)),
             self.threads.name(self.thread.values.item(id)),
             body.tags,
-            body.metadata or {},
-            *self.clocks(id, known),
-            None if revises == NONE else revises,
+            body.metadata or None,
             body.source,
         )
 
+    def fact(self, id: int) -> Fact:
+        return self.take([id])[0]
+
+    def take(self, ids: Ids | Sequence[int], known: int | None = None) -> list[Fact]:
+        """The facts with these *ids*, as they stood at the time *known*."""
+        return list(map(Fact, *self.fields(np.asarray(ids), known))) if len(ids) else []
+
     def fields(self, ids: Ids, known: int | None) -> list[Iterable[Any]]:
-        """What `fact` gives for each of *ids*, as a column a field, in half the time."""
+        """One column for each field of `Fact`. Reading by column is over twice as fast as row by row."""
         texts, tags, metadata, sources = zip(*map(astuple, map(_decode, self._bodies.take(ids))), strict=True)
         return [
             ids.tolist(),
@@ -120,24 +117,24 @@ class FactTable(Timeline):
             self.threads.take(self.thread.values[ids]),
             tags,
             [each or {} for each in metadata],
-            *self.clock_columns(ids, known),
+            *self.clocks(ids, known),
             optional(self.revises.values[ids]),
             sources,
         ]
 
     def tagged(self, mask: Mask, tags: Iterable[str]) -> Mask:
-        """*mask*, less the facts that lack any of *tags*."""
+        """The facts in *mask* that have all of *tags*."""
         for tag in tags:
             number = self.tags.numbers.get(tag)
             mask = np.zeros_like(mask) if number is None else mask & self.by_tag.mask(number, len(self))
         return mask
 
     def about(self, mask: Mask, names: Iterable[str]) -> Mask:
-        """*mask*, less the facts that are of none of these entities."""
+        """The facts in *mask* that are filed under any of *names*."""
         return self.of(mask, [entity for entity in map(self.entities.find, names) if entity is not None])
 
     def of(self, mask: Mask, entities: Sequence[int]) -> Mask:
-        """The same, with the entities given by number."""
+        """The facts in *mask* that are filed under any of the entities with these numbers."""
         members = np.zeros(len(mask), np.bool_)
         if entities:
             members[np.concatenate([self.by_entity[entity] for entity in entities], dtype=np.intp)] = True

@@ -11,7 +11,7 @@ from heedful.facts.times import FOREVER, Times, to_datetime, to_datetimes
 from heedful.log.events import Closing, Event, Versioned
 from heedful.ports import Ids, Mask
 
-_FEW = 32  # Up to so many changed rows, mending the live mask beats making it again.
+_FEW = 32  # With at most this many changed rows, updating the live mask is faster than rebuilding it.
 
 
 class Timeline:
@@ -70,7 +70,7 @@ class Timeline:
         self._live.changed(id)
 
     def mask(self, times: Times, now: int) -> Mask:
-        """The rows that answer for *times*. The array may be shared: do not change it."""
+        """The rows that a query about *times* may return. The array may be shared: do not change it."""
         if times.valid is None and not times.closed:
             mask = self._live.at(now)
         else:
@@ -113,34 +113,22 @@ class Timeline:
         return mask
 
     def recorded_before(self, moment: int) -> int:
-        """How many rows were, which is the id of the first that was not."""
+        """How many rows were recorded before *moment*. That is also the id of the next row."""
         return int(self.recorded_at.values.searchsorted(moment))
 
-    def clocks(self, id: int, known: int | None = None) -> tuple[datetime, datetime | None, datetime]:
-        """A row's valid_from, its valid_to as it was *known*, and its recorded_at."""
-        start, end = self.valid_from.values.item(id), self.valid_to.values.item(id)
-        if known is not None and end != FOREVER:
-            first = self.closing_at.values.searchsorted(known, "right")
-            later = np.flatnonzero(self.closing_id.values[first:] == id)
-            if len(later):
-                end = self.closing_was.values.item(first + later[0])
-        at = self.recorded_at.values.item(id)
-        recorded = to_datetime(at)
-        return (
-            recorded if start == at else to_datetime(start),
-            None if end == FOREVER else to_datetime(end),
-            recorded,
-        )
-
-    def clock_columns(self, ids: Ids, known: int | None) -> Iterable[Sequence[datetime | None]]:
-        """The `clocks` of each of *ids*, as three columns."""
+    def clocks(self, ids: Ids, known: int | None) -> Iterable[Sequence[datetime | None]]:
+        """Three columns for *ids*: valid_from, valid_to as it stood at the time *known*, and recorded_at."""
         starts, records = self.valid_from.values[ids], self.recorded_at.values[ids]
         recorded = to_datetimes(records)
         began = recorded if starts.tobytes() == records.tobytes() else to_datetimes(starts)
         ends = self.valid_to.values[ids].tolist()
         if ends.count(FOREVER) == len(ends):
             return began, [None] * len(ends), recorded
-        return began, [self.clocks(id, known)[1] for id in ids.tolist()], recorded
+        if known is not None:
+            closed, was = self._closings_after(known)
+            earlier = dict(zip(closed.tolist(), was.tolist(), strict=True))
+            ends = list(map(earlier.get, ids.tolist(), ends))
+        return began, [None if end == FOREVER else to_datetime(end) for end in ends], recorded
 
     def chain(self, id: int) -> list[int]:
         """The ids of every version, forgotten or not, oldest first."""
@@ -170,7 +158,7 @@ class Timeline:
 
 
 class _LiveMask:
-    """`valid_at(now)`, kept from call to call. It holds until the next row begins or ends."""
+    """A cache of `valid_at(now)`, which stays right until the next row begins or ends."""
 
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
@@ -185,20 +173,20 @@ class _LiveMask:
     def at(self, now: int) -> Mask:
         count, covered = len(self._timeline), len(self._mask.values)
         if not self._since <= now < self._until or len(self._changed) + count - covered > _FEW:
-            self._make(now)
+            self._rebuild(now)
         elif self._changed or count > covered:
             self._mask.extend([False] * (count - covered))
-            self._mend([*self._changed, *range(covered, count)], now)
+            self._update([*self._changed, *range(covered, count)], now)
         return self._mask.values
 
-    def _make(self, now: int) -> None:
+    def _rebuild(self, now: int) -> None:
         rows = self._timeline
         self._mask.load(rows.valid_at(now))
         self._changed, self._since = [], now
         starts, ends = rows.valid_from.values, rows.valid_to.values
         self._until = min(int(times.min(where=times > now, initial=FOREVER)) for times in (starts, ends))
 
-    def _mend(self, ids: list[int], now: int) -> None:
+    def _update(self, ids: list[int], now: int) -> None:
         rows = self._timeline
         for id in ids:
             start, end = rows.valid_from.values.item(id), rows.valid_to.values.item(id)

@@ -62,9 +62,10 @@ def _parse(text: str, what: str) -> date:
 
 
 class Times(msgspec.Struct, frozen=True):
-    """What was *valid* then, by what was *known* then. None is now.
+    """A query for what was true at *valid*, going by what was recorded at *known*. None means now.
 
-    *recorded_by* and *window* (half-open) bound when a thing was recorded, and no more.
+    *recorded_by* and the half-open *window* only filter by recording time: they undo no later change.
+    *closed* also admits what had ended by *valid*. This stays a struct, since every read makes one.
     """
 
     valid: int | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -41,14 +42,17 @@ def _checked(values: Any) -> NDArray[np.float64]:
     return row.astype(np.float64)
 
 
+@attrs.define(kw_only=True, eq=False, slots=False)  # `save_columns` reads vars().
 class Space:
     """The vectors of one *model*, which is None if callers brought their own."""
 
-    def __init__(self, number: int, model: str | None, dim: int, index: VectorIndex) -> None:
-        self.number, self.model, self.dim, self.index = number, model, dim, index
-        # By fact id, and only as far as the last fact that has a vector.
-        self.position = Column(np.int64)
-        self.held = Column(np.bool_)
+    number: int
+    model: str | None
+    dim: int
+    index: VectorIndex
+    # These are indexed by fact id, and end at the last fact that has a vector.
+    position: Column = attrs.field(init=False, factory=lambda: Column(np.int64))
+    held: Column = attrs.field(init=False, factory=lambda: Column(np.bool_))
 
     def __contains__(self, fact: int) -> bool:
         return fact < len(self.held.values) and self.held.values.item(fact)
@@ -70,7 +74,7 @@ class Space:
             self.index.add(facts, [Vector(event.vector, event.payload.scale) for event in whole])
 
     def remove(self, facts: Sequence[int]) -> list[int]:
-        """Return the positions of their vectors in the log."""
+        """Drop the vectors of *facts*, and return their positions in the log."""
         facts = [fact for fact in facts if fact < len(self.held.values) and self.position.values[fact]]
         held = [fact for fact in facts if fact in self]
         if held:

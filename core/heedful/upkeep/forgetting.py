@@ -13,7 +13,7 @@ from heedful.text.names import Gazetteer, mention_key, name_key
 from heedful.text.ordinary import names_in
 
 _IDS_PER_EVENT = 10_000
-_Decision = tuple[list[Event], int]  # With the number of facts forgotten.
+_Decision = tuple[list[Event], int]  # The events, and how many facts they forget.
 _Records = set[tuple[Table, int]]
 
 
@@ -81,7 +81,7 @@ def _forget(
     activities: Collection[int] = (),
     records: Iterable[tuple[Table, int]] = (),
 ) -> _Decision:
-    """Add what follows from these: edges that the facts vouch for, and what was made of the activities."""
+    """Forget these, the edges that the facts vouch for, and every record made from the activities."""
     knowledge, tables = state.knowledge, state.tables
     facts = [id for id in facts if id in knowledge.facts]
     vouched = np.flatnonzero(np.isin(knowledge.edges.provenance.values, facts)).tolist()
@@ -97,12 +97,12 @@ def _forget(
     for id in suggestions:
         gone.update((("suggestion", id), ("proposal", id)))
         gone.update(("job", job) for job in tables.jobs.find(id))
-        gone.update(  # What joined its evidence may say the same thing, and is now evidence for nothing.
+        gone.update(  # Other evidence for it may say the same, and now supports no suggestion.
             ("heard", each)
             for each in tables.heard.find(id)
             if suggestions.issuperset(tables.heard.rows[each].suggestions)
         )
-    # Records that are spent by now are named too: a pinned handle, or a damaged log, may still have them.
+    # Records that are already gone are named too, since a pinned handle or a damaged log may still hold them.
     return list(forgot_events(facts, edges, sorted(gone), now)), len(facts)
 
 

@@ -21,7 +21,7 @@ class Embedding:
         self._embedder = embedder
         self._degrades = settings.embedder.on_error == "degrade"
         self.enabled = embedder is not None
-        self.model = Model(None if embedder is None else embedder.model, settings.engine.dim)
+        self.model = Model(name=None if embedder is None else embedder.model, dim=settings.engine.dim)
 
     def embed(self, texts: Sequence[str], dim: int | None) -> list[Vector]:
         assert self._embedder is not None

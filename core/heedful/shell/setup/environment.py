@@ -39,9 +39,11 @@ class Environment:
         self.registry = registry(plugins)
         settings, offer = self.settings, self.registry.offer
         self.indexing = Indexing(
-            Analyzer(settings.index.languages),
-            partial(offer("text_indexes", settings.index.text, "the text index"), settings),
-            partial(offer("vector_indexes", settings.index.vector, "the vector index"), settings),
+            analyzer=Analyzer(settings.index.languages),
+            text_index=partial(offer("text_indexes", settings.index.text, "the text index"), settings),
+            vector_index=partial(
+                offer("vector_indexes", settings.index.vector, "the vector index"), settings
+            ),
         )
         self.classifiers: dict[str, Classifier] = {
             name: offer("classifiers", name, "the classifier") for name in settings.notice.classifiers
