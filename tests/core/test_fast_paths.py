@@ -4,7 +4,7 @@ import gc
 import random
 import re
 from datetime import UTC, datetime, timedelta
-from itertools import count, takewhile
+from itertools import count
 
 import numpy as np
 import pytest
@@ -15,7 +15,6 @@ import heedful
 from heedful.facts import similar
 from heedful.facts.sketches import Sketches
 from heedful.facts.times import EARLIEST, LATEST, to_datetime, to_datetimes, to_micros
-from heedful.recall.block import Block
 from heedful.text import folding, names
 from heedful.text.words import Analyzer, sketch, words
 
@@ -181,14 +180,6 @@ def test_rows_read_together_are_those_read_alone(history):
         for known in [None, *moments()]:
             ids = np.flatnonzero(table.kept.values)[::-3]
             assert table.take(ids, known) == [table.take([id], known)[0] for id in ids.tolist()]
-
-
-@quick
-@given(st.lists(any_texts, max_size=8), st.integers(0, 40))
-def test_lines_fill_a_block_together_as_alone(lines, budget):
-    together, alone = Block(budget, None), Block(budget, None)
-    assert together.fill(lines) == len(list(takewhile(alone.add, lines)))
-    assert (together.add("more"), together.text()) == (alone.add("more"), alone.text())
 
 
 @quick

@@ -7,7 +7,7 @@ import numpy as np
 from heedful.facts.knowledge import Knowledge
 from heedful.facts.times import DAY
 from heedful.ports import Ids
-from heedful.recall.ranking import Floats
+from heedful.recall.scores import Floats
 from heedful.settings import RecallSettings
 
 _ASKS_WHEN = re.compile(

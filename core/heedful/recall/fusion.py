@@ -1,6 +1,6 @@
 """The two ways to turn the sources' scores into parts of one score."""
 
-from heedful.recall.ranking import Floats, ranks
+from heedful.recall.scores import Floats, ranks
 from heedful.recall.sources import Pool, weights
 from heedful.settings import RecallSettings
 

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
 from heedful.facts.columns import NONE
+from heedful.facts.edges import EdgeTable
 from heedful.facts.knowledge import Knowledge
+from heedful.facts.table import FactTable
 from heedful.ports import Ids, Mask
 from heedful.recall.question import Question
-from heedful.recall.ranking import NOTHING, Floats
+from heedful.recall.scores import NOTHING, Floats
 from heedful.settings import RecallSettings
 from heedful.text.ordinary import names_in
 
@@ -24,7 +27,13 @@ def explore(knowledge: Knowledge, question: Question, settings: RecallSettings, 
     anchors = [number for number in numbers if number is not None]
     if not anchors:
         return None
-    reach = Reach(knowledge, anchors, settings, named=bool(named))
+    reach = Reach(
+        facts=knowledge.facts,
+        edge_table=knowledge.edges,
+        settings=settings,
+        rings=[anchors[: settings.graph_entities]],
+        named=bool(named),
+    )
     if len(knowledge.edges):
         depth = settings.graph_depth if question.graph_depth is None else question.graph_depth
         reach.walk(depth, knowledge.edges.mask(question.times, now))
@@ -36,17 +45,17 @@ def _shortest_first(lists: list[NDArray[np.int32]]) -> Ids:
     return np.concatenate(lists, dtype=np.intp)
 
 
+@attrs.define(kw_only=True)
 class Reach:
     """The entities by their distance from the anchors, in *rings*, and the *edges* that led there."""
 
-    def __init__(
-        self, knowledge: Knowledge, start: list[int], settings: RecallSettings, *, named: bool
-    ) -> None:
-        self._facts, self._edges, self._settings = knowledge.facts, knowledge.edges, settings
-        self.rings = [start[: settings.graph_entities]]
-        self.edges: list[int] = []
-        self.named = named  # Whether the query itself names an anchor.
-        self.cut = False  # Whether facts were left out.
+    _facts: FactTable
+    _edge_table: EdgeTable
+    _settings: RecallSettings
+    rings: list[list[int]]
+    named: bool  # Whether the query itself names an anchor.
+    edges: list[int] = attrs.Factory(list)
+    cut: bool = False  # Whether facts were left out.
 
     def walk(self, depth: int, usable: Mask) -> None:
         """Follow the *usable* edges, both ways, for up to *depth* hops."""
@@ -55,9 +64,9 @@ class Reach:
         walked: dict[int, None] = {}
         while len(self.rings) <= depth and len(seen) < most_entities and len(walked) < most_edges:
             ids = self._edges_of(self.rings[-1], usable)[: 2 * most_edges]  # Each may come from both ends.
-            ends = self._edges.src.values[ids].data, self._edges.dst.values[ids].data
+            ends = self._edge_table.src.values[ids].data, self._edge_table.dst.values[ids].data
             ring = []
-            for id, src, dst in zip(ids.data, *ends, strict=True):  # Most are never reached.
+            for id, src, dst in zip(ids.data, *ends, strict=True):  # Lazy, since the loop mostly ends early.
                 far = dst if src in seen else src
                 walked[id] = None
                 if far not in seen:
@@ -72,15 +81,15 @@ class Reach:
 
     def candidates(self, mask: Mask, limit: int, enough: int) -> Ids:
         """The newest facts of each ring in turn, up to *limit*. No ring is begun once there are *enough*."""
-        room = min(limit, self._settings.graph_facts)
+        left = min(limit, self._settings.graph_facts)
         found: list[Ids] = [NOTHING.ids]
         for ring in self.rings:
             if enough <= 0 or self.cut:
                 break
-            ids = self._newest(ring, mask, room + 1)
-            found.append(ids[:room])
-            self.cut = len(ids) > room
-            room, enough = room - len(ids), enough - len(ids)
+            ids = self._newest(ring, mask, left + 1)
+            found.append(ids[:left])
+            self.cut = len(ids) > left
+            left, enough = left - len(ids), enough - len(ids)
         return np.concatenate(found)
 
     def among(self, rings: Sequence[list[int]], mask: Mask) -> Mask:
@@ -98,14 +107,14 @@ class Reach:
 
     @cached_property
     def _closeness(self) -> Floats:
-        by_entity = np.zeros(len(self._facts.entities.names) + 1)  # The last is that of no entity, -1.
+        by_entity = np.zeros(len(self._facts.entities.names) + 1)  # The last is for NONE, which is -1.
         for hops, ring in enumerate(self.rings):
             by_entity.put(ring, self._settings.graph_decay**hops)
         return by_entity
 
     def _edges_of(self, ring: list[int], usable: Mask) -> Ids:
         """Each entity's edges, newest first. A hub comes last, so that it does not crowd out the rest."""
-        postings = [self._edges.by_entity[entity][::-1] for entity in ring]
+        postings = [self._edge_table.by_entity[entity][::-1] for entity in ring]
         ids = _shortest_first(postings)
         if np.count_nonzero(usable[ids]) < len(ids):
             return _shortest_first([own[usable.take(own)] for own in postings])

@@ -6,7 +6,7 @@ import numpy as np
 
 from heedful.facts.knowledge import Knowledge
 from heedful.ports import Ids, Mask
-from heedful.recall.ranking import NOTHING, Floats, Scored
+from heedful.recall.scores import NOTHING, Floats, Scored
 from heedful.text.words import STOP_WEIGHT
 
 
@@ -16,9 +16,9 @@ class Lexical:
     def __init__(self, knowledge: Knowledge, query: str, mask: Mask, limit: int) -> None:
         self._index, self._analyzer, self._limit = knowledge.text_index, knowledge.analyzer, limit
         terms = self._analyzer.query(query)
-        self._telling = {term: weight for term, weight in terms.items() if weight > STOP_WEIGHT} or terms
-        self._stop_words = {term: weight for term, weight in terms.items() if term not in self._telling}
-        self._ids, self._scores = self._index.search(self._telling, mask, limit)
+        self._content = {term: weight for term, weight in terms.items() if weight > STOP_WEIGHT} or terms
+        self._stop_words = {term: weight for term, weight in terms.items() if term not in self._content}
+        self._ids, self._scores = self._index.search(self._content, mask, limit)
 
     @property
     def cut(self) -> bool:
@@ -26,14 +26,14 @@ class Lexical:
         return len(self._ids) >= self._limit
 
     def could_rise(self, boost: float, k: int, boosts_of: Callable[[Ids], Floats]) -> bool:
-        """Whether a fact that was cut off could pass the *k*th best, with its *boost* against theirs."""
+        """Whether a fact past the limit could reach the best *k*, if its score were multiplied by *boost*."""
         boosted = self._scores * boosts_of(self._ids)
         return int(np.count_nonzero(boosted >= self._scores[self._limit - 1] * boost)) < k
 
     def look_among(self, mask: Mask) -> None:
         """Take in the best of *mask* too, however they rank among all facts."""
         mask[self._ids] = False
-        ids, scores = self._index.search(self._telling, mask, self._limit)
+        ids, scores = self._index.search(self._content, mask, self._limit)
         self._ids, self._scores = np.concatenate((self._ids, ids)), np.concatenate((self._scores, scores))
 
     def matches_any(self, text: str) -> bool:

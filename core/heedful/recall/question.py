@@ -2,54 +2,65 @@
 
 from collections.abc import Callable, Iterable
 
-import msgspec
+import attrs
 
 from heedful import checks
-from heedful.facts.times import Times
+from heedful.facts.times import PRESENT, Times
 
 _MOST_NAMES = 1024
 
 
-class Question(msgspec.Struct, frozen=True):
-    """A blank *query* is None. With *about* None, facts of any entity answer."""
-
-    query: str | None
-    entities: tuple[str, ...]
-    about: tuple[str, ...] | None
-    tags: tuple[str, ...]
-    k: int
-    token_budget: int | None
-    count_tokens: Callable[[str], int] | None
-    graph_depth: int | None
-    explain: bool
-    times: Times
+def _query(value: str | None) -> str | None:
+    return None if value is None else checks.text(value, "query", blank=True).strip() or None
 
 
-def ask(
-    query: str | None,
-    *,
-    entities: Iterable[str] | None,
-    about: Iterable[str] | None,
-    tags: Iterable[str] | None,
-    k: int,
-    token_budget: int | None,
-    count_tokens: Callable[[str], int] | None,
-    graph_depth: int | None,
-    explain: bool,
-    times: Times,
-) -> Question:
-    """A *graph_depth* of None takes the setting's."""
-    if count_tokens is not None and not callable(count_tokens):
-        raise checks.invalid("count_tokens must be a function from a text to its number of tokens")
-    return Question(
-        None if query is None else checks.text(query, "query", blank=True).strip() or None,
-        checks.names(entities, "entities", _MOST_NAMES),
-        checks.names(about, "about", _MOST_NAMES) or None,
-        checks.names(tags, "tags"),
-        checks.whole(k, "k", 1),
-        None if token_budget is None else checks.whole(token_budget, "token_budget", 0),
-        count_tokens,
-        None if graph_depth is None else checks.whole(graph_depth, "graph_depth", 0),
-        bool(explain),
-        times,
-    )
+def _entities(values: Iterable[str] | None) -> tuple[str, ...]:
+    return checks.names(values, "entities", _MOST_NAMES)
+
+
+def _about(values: Iterable[str] | None) -> tuple[str, ...] | None:
+    return checks.names(values, "about", _MOST_NAMES) or None
+
+
+def _tags(values: Iterable[str] | None) -> tuple[str, ...]:
+    return checks.names(values, "tags")
+
+
+def _k(value: int) -> int:
+    return checks.whole(value, "k", 1)
+
+
+def _token_budget(value: int | None) -> int | None:
+    return None if value is None else checks.whole(value, "token_budget", 0)
+
+
+def _graph_depth(value: int | None) -> int | None:
+    return None if value is None else checks.whole(value, "graph_depth", 0)
+
+
+@attrs.frozen(kw_only=True)
+class Question:
+    """A blank *query* becomes None. With *about* None, facts of any entity answer.
+
+    A *graph_depth* of None means the one in the settings.
+    """
+
+    query: str | None = attrs.field(default=None, converter=_query)
+    entities: tuple[str, ...] = attrs.field(default=None, converter=_entities)
+    about: tuple[str, ...] | None = attrs.field(default=None, converter=_about)
+    tags: tuple[str, ...] = attrs.field(default=None, converter=_tags)
+    k: int = attrs.field(converter=_k)
+    token_budget: int | None = attrs.field(converter=_token_budget)
+    count_tokens: Callable[[str], int] | None = attrs.field(default=None)
+    graph_depth: int | None = attrs.field(default=None, converter=_graph_depth)
+    explain: bool = attrs.field(default=False, converter=bool)
+    times: Times = PRESENT
+
+    @count_tokens.validator
+    def _is_a_function(self, _: object, value: object) -> None:
+        if value is not None and not callable(value):
+            raise checks.invalid("count_tokens must be a function from a text to its number of tokens")
+
+
+def ask(query: str | None, **arguments: object) -> Question:
+    return Question(query=query, **arguments)  # type: ignore[arg-type]

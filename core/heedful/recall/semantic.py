@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heedful.ports import Mask, VectorIndex
-from heedful.recall.ranking import NOTHING, Scored
+from heedful.recall.scores import NOTHING, Scored
 
-# A terse query lies hardly nearer to its answer than to anything else, so no floor parts the two.
-# When nothing clears the floor by much, this many facts may stay under it: too few to fill a block.
+# A very short query has a low cosine even with its answer. So when fewer facts than this are above
+# the floor, the floor is lowered to admit up to this many.
 _GUESSES = 2
 _CLEAR_LEAD = 0.2  # The nearest fact scores a full 1 only if its cosine is this far above the floor.
 _LEAST_LEAD = 0.01
@@ -21,7 +21,7 @@ def nearest(index: VectorIndex, vector: NDArray[np.float32], mask: Mask, limit: 
     if not len(ids):
         return NOTHING
     count = int(np.count_nonzero(cosines > floor))
-    if count == limit:  # Models differ in how near unrelated texts lie. The last candidate shows it.
+    if count == limit:  # This model gives unrelated texts a high cosine, so measure from the last.
         floor = float(cosines[-1])
     elif count < _GUESSES:
         floor = min(floor, max(floor / 3, float(cosines[0]) * 0.4))
@@ -31,7 +31,7 @@ def nearest(index: VectorIndex, vector: NDArray[np.float32], mask: Mask, limit: 
 
 
 def discount(near: Scored, strangers: Mask) -> Scored:
-    """Lower the facts of *strangers*, and let the rest regain the lead that those had.
+    """Lower the scores of *strangers*, and scale all scores up so that the best stays as it was.
 
     A name in a query draws its vector toward any text that mentions the name, whatever it says.
     """

@@ -1,6 +1,6 @@
-"""Asking the four sources, and laying what they say side by side."""
+"""Gathers candidates from the four sources, with each source's score for each."""
 
-import msgspec
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,7 +10,7 @@ from heedful.recall import graph, semantic, temporal
 from heedful.recall.dates import spans_named, without_dates
 from heedful.recall.lexical import Lexical
 from heedful.recall.question import Question
-from heedful.recall.ranking import NOTHING, Floats, Scored, union
+from heedful.recall.scores import NOTHING, Floats, Scored, union
 from heedful.recall.threads import in_context
 from heedful.settings import RecallSettings
 
@@ -21,14 +21,15 @@ _TIME_ALONE = 0.3
 _DATE_WORDS_ALONE = 0.25  # The best fit, when "last" or "week" is all that any fact shares with the query.
 
 
-class Pool(msgspec.Struct):
-    """The candidates, and each source's score for each: 0 where it has nothing to say."""
+@attrs.define(kw_only=True)
+class Pool:
+    """The candidates, and each source's score for each: 0 for a fact that it did not find."""
 
     ids: Ids
     scores: dict[str, Floats]
-    edges: list[int] = []
+    edges: list[int] = attrs.Factory(list)
     cut: bool = False  # Whether a limit of the graph left facts out.
-    listed: bool = False  # Nothing was asked, so the scores are the order.
+    listed: bool = False  # There was no query, so the scores only give the order of recording.
 
 
 def weights(settings: RecallSettings) -> dict[str, float]:
@@ -55,7 +56,7 @@ def gather(
     limit = min(max(settings.candidates, question.k + 1), len(mask) + 1)
     if query is None and vector is None and not question.entities:
         listed = temporal.newest(mask, limit)
-        return Pool(listed.ids, {"temporal": listed.scores}, listed=True)
+        return Pool(ids=listed.ids, scores={"temporal": listed.scores}, listed=True)
 
     reach = graph.explore(knowledge, question, settings, now) if settings.w_graph else None
     spans = spans_named(query, question.times.known or now) if query and settings.w_time else None
@@ -82,9 +83,12 @@ def gather(
         offers.append(period.candidates(limit))
     if len(offers) > 1:
         ids = union(offers)
-        pool = Pool(ids, {name: own.at(ids) for name, own in matches.items()})
+        pool = Pool(ids=ids, scores={name: own.at(ids) for name, own in matches.items()})
     else:
-        pool = Pool(offers[0] if offers else NOTHING.ids, {name: own.scores for name, own in matches.items()})
+        pool = Pool(
+            ids=offers[0] if offers else NOTHING.ids,
+            scores={name: own.scores for name, own in matches.items()},
+        )
     if reach or period:
         weight = weights(settings)
         fit = sum(weight[name] * scores for name, scores in pool.scores.items())

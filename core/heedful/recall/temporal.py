@@ -8,7 +8,7 @@ from heedful.facts.table import FactTable
 from heedful.facts.times import DAY
 from heedful.ports import Ids, Mask
 from heedful.recall.dates import Span
-from heedful.recall.ranking import Floats, Scored, best_first
+from heedful.recall.scores import Floats, Scored, best_first
 
 # The asker's day may begin before the UTC one, and people tell of a thing some days after it.
 _EARLY = DAY

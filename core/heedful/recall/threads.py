@@ -5,7 +5,7 @@ import numpy as np
 from heedful.facts.columns import NONE
 from heedful.facts.knowledge import Knowledge
 from heedful.ports import Ids, Mask
-from heedful.recall.ranking import Scored, union
+from heedful.recall.scores import Scored, union
 from heedful.text.words import ASKS
 
 # What a match lends to the next two lines, and to the two before it.

@@ -1,0 +1,46 @@
+"""Facts with scores, as they pass from one step of a recall to the next."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from heedful.ports import Ids
+
+Floats = NDArray[np.float64]
+
+
+class Scored(msgspec.Struct, frozen=True, gc=False):
+    """Distinct *ids*, in any order, with positive *scores*."""
+
+    ids: Ids
+    scores: Floats
+
+    def at(self, pool: Ids) -> Floats:
+        """The score of each of *pool*, which ascends and has all of `ids`; 0 for the others."""
+        scores = np.zeros(len(pool))
+        scores[pool.searchsorted(self.ids)] = self.scores
+        return scores
+
+
+NOTHING = Scored(np.empty(0, np.intp), np.empty(0))
+
+
+def union(parts: Sequence[Ids]) -> Ids:
+    """Every id once, ascending. It is several times as fast as `np.unique` on a few hundred."""
+    ids = np.concatenate(parts, dtype=np.intp)
+    ids.sort()
+    first = np.ones(len(ids), np.bool_)
+    np.not_equal(ids[1:], ids[:-1], out=first[1:])
+    return ids[first]
+
+
+def best_first(ids: Ids, scores: Floats) -> NDArray[np.intp]:
+    """The order of *ids* by falling score, and then by id."""
+    return np.lexsort((ids, -scores))
+
+
+def ranks(ids: Ids, scores: Floats) -> NDArray[np.intp]:
+    """The place of each of *ids* in that order, from 1."""
+    return best_first(ids, scores).argsort() + 1
