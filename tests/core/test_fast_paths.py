@@ -1,6 +1,5 @@
 """Each fast path against a plain version of what it does."""
 
-import gc
 import random
 import re
 from datetime import UTC, datetime, timedelta
@@ -164,15 +163,6 @@ def test_a_sqlite_head_follows_every_connections_writes(tmp_path):
             assert all(store.head("default") == store.heads()["default"] for store in stores * 2)
         stores[0].drop("default")
         assert [store.head("default") for store in stores] == [None, None]
-
-
-@pytest.mark.parametrize("switch", [gc.disable, gc.enable])
-def test_a_large_batch_leaves_the_collector_as_it_was(mem, switch):
-    switch()
-    mem.remember_many([{"text": "a fact"}] * 5000)
-    enabled = gc.isenabled()
-    gc.enable()
-    assert enabled == (switch is gc.enable)
 
 
 def test_rows_read_together_are_those_read_alone(history):

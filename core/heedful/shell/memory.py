@@ -126,7 +126,7 @@ def open(
     def release() -> None:
         try:
             if not read_only:
-                shared.rest()
+                shared.finish()
         finally:
             if ours:
                 store.close()

@@ -1,4 +1,4 @@
-"""Which of a room's records have had their day."""
+"""Decides which records of the noticing tables are no longer needed, and orders them erased."""
 
 from collections.abc import Iterator
 
@@ -7,8 +7,9 @@ from heedful.log.events import Event, Swept
 from heedful.notice.tables import Tables
 from heedful.state import Erasure, State
 
-OUTCOMES_KEPT = 256  # They are also how a second delivery is known.
-_SETTLED_KEPT_FOR = DAY  # With no text: for the quota, and so that a late second approval is harmless.
+OUTCOMES_KEPT = 256  # Outcomes are also how a repeated delivery is recognised.
+# A settled suggestion stays, without its text, for the quota and so that a late second approval is harmless.
+_SETTLED_KEPT_FOR = DAY
 
 
 def sweep(state: State, now: int) -> list[Event]:
@@ -20,7 +21,7 @@ def sweep(state: State, now: int) -> list[Event]:
 
 
 def ordered(state: State) -> tuple[int, Erasure]:
-    """The last sweep that may be unfinished, or 0, and all that the unfinished ones order."""
+    """The position of the last unfinished sweep, or 0, and what the unfinished sweeps ordered erased."""
     orders = state.ledger.ordered
     return max(orders, default=0), Erasure(
         sorted({position for order in orders.values() for position in order.payloads}),

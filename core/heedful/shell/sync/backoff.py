@@ -1,21 +1,24 @@
-"""Taking turns on a store that has no write lock."""
+"""Lets writers take turns on a store that has no write lock."""
 
 import time
 
-_ROUND_TRIPS = 6  # Enough for a rival that has just lost to catch up and append.
+import attrs
+
+_ROUND_TRIPS = 6  # Enough for a writer that has just lost a race to catch up and append.
 _LONGEST_PAUSE = 1.0
 _STREAK = 16
 
 
+@attrs.define
 class WriterBackoff:
-    """Whoever wrote last has nothing to catch up on, and would win every race. So it holds back.
+    """Pauses the writer that won the last race. It has nothing to catch up on, so it would always win.
 
-    A rival that always loses leaves no trace, so even a writer that knows of none holds back now and then.
+    A writer pauses after every win while it has lost recently. It cannot see a rival that always
+    loses, so it also pauses once in every `_STREAK` wins.
     """
 
-    def __init__(self) -> None:
-        self._wins = _STREAK  # Since the last loss.
-        self._not_before = 0.0
+    _wins: int = _STREAK  # Since the last loss.
+    _not_before: float = 0.0
 
     def wait(self) -> None:
         pause = self._not_before - time.monotonic()

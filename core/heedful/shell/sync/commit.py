@@ -1,18 +1,20 @@
-"""Appending exactly once, whatever becomes of the reply."""
+"""Appends to a log exactly once, even if the store's reply is lost."""
 
 import os
 import time
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from heedful.errors import HeedfulError
 from heedful.log import codec
 from heedful.log.events import Created, Event, Modelled
 from heedful.ports import Entry, Head, MemoryStore
 
-_PAUSES = (0.0, 0.1, 0.5, 1.5)
+_PAUSES = (0.0, 0.1, 0.5, 1.5)  # Seconds before each repeat of an append whose reply was lost.
 
 
 def prepare(store: MemoryStore, head: Head | None, events: Sequence[Event]) -> list[Entry]:
+    """Encode *events* as one commit after *head*, with a random id by which it can be recognised."""
     if len(events) > store.max_batch:
         raise HeedfulError(
             "limit_exceeded",
@@ -22,40 +24,26 @@ def prepare(store: MemoryStore, head: Head | None, events: Sequence[Event]) -> l
     return codec.encode_entries(events, 0 if head is None else head.position)
 
 
-def append(store: MemoryStore, name: str, head: Head | None, entries: Sequence[Entry]) -> Head | None:
-    """A head that includes *entries*, or None if another writer came first."""
+def append(
+    store: MemoryStore,
+    name: str,
+    head: Head | None,
+    entries: Sequence[Entry],
+    held: AbstractContextManager[object] | None = None,
+) -> Head | None:
+    """Return a head that includes *entries*, or None if another writer came first.
+
+    *held* is the store's write lock, if the caller has it. A lock allows one append, so it is
+    released after the first attempt.
+    """
     try:
-        return store.append(name, head, entries) or after_refusal(store, name, entries)
+        with held or nullcontext():
+            after = store.append(name, head, entries)
+        return after or _find(store, name, entries)
     except HeedfulError as error:
         if error.code != "outcome_unknown":
             raise
-        return after_silence(store, name, head, entries, error)
-
-
-def after_refusal(store: MemoryStore, name: str, entries: Sequence[Entry]) -> Head | None:
-    """A store that repeats an append itself may be refused because of its own first attempt."""
-    try:
-        found, now = store.read(name, entries[0].position - 1, 1), store.head(name)
-    except HeedfulError as error:
-        raise _unknown(str(error)) from error
-    return now if found and found[0].skeleton == entries[0].skeleton else None
-
-
-def after_silence(
-    store: MemoryStore, name: str, head: Head | None, entries: Sequence[Entry], silence: HeedfulError
-) -> Head | None:
-    for pause in _PAUSES:
-        time.sleep(pause)
-        try:
-            if after := store.append(name, head, entries):
-                return after
-            if after := after_refusal(store, name, entries):
-                # After a failed fsync they can be read but may not last. An append that succeeds saves both.
-                store.append(name, after, prepare(store, after, [Event(Created())]))
-            return after
-        except HeedfulError:
-            continue
-    raise silence
+        return _repeat(store, name, head, entries, error)
 
 
 def create(store: MemoryStore, name: str, dim: int | None) -> None:
@@ -64,7 +52,34 @@ def create(store: MemoryStore, name: str, dim: int | None) -> None:
     append(store, name, None, prepare(store, None, events))
 
 
-def _unknown(cause: str) -> HeedfulError:
-    return HeedfulError(
-        "outcome_unknown", f"the write may have landed; repeat it with the same request_id ({cause})"
-    )
+def _find(store: MemoryStore, name: str, entries: Sequence[Entry]) -> Head | None:
+    """The head, if the log holds *entries* although the append was refused.
+
+    That happens when an earlier attempt landed, ours or one that the store made itself.
+    """
+    try:
+        found, head = store.read(name, entries[0].position - 1, 1), store.head(name)
+    except HeedfulError as error:
+        raise HeedfulError(
+            "outcome_unknown", f"the write may have landed; repeat it with the same request_id ({error})"
+        ) from error
+    return head if found and found[0].skeleton == entries[0].skeleton else None
+
+
+def _repeat(
+    store: MemoryStore, name: str, head: Head | None, entries: Sequence[Entry], unknown: HeedfulError
+) -> Head | None:
+    """Send the same append again, which is safe because at most one copy can follow *head*."""
+    for pause in _PAUSES:
+        time.sleep(pause)
+        try:
+            if after := store.append(name, head, entries):
+                return after
+            if after := _find(store, name, entries):
+                # After a failed fsync the entries can be read but may not be on disk.
+                # One more append syncs them too.
+                store.append(name, after, prepare(store, after, [Event(Created())]))
+            return after
+        except HeedfulError:
+            continue
+    raise unknown

@@ -10,7 +10,6 @@ from heedful.facts.knowledge import Indexing
 from heedful.log import codec, snapshot
 from heedful.log.events import Event
 from heedful.ports import Entry, Head, MemoryStore
-from heedful.shell import collector
 from heedful.state import State
 
 _PAGE = 8192
@@ -26,9 +25,10 @@ class Mark(msgspec.Struct):
 
 
 class Replica:
-    """It takes no lock: its user sees that one thread at a time does.
+    """Not thread-safe: a caller that shares it holds the state lock.
 
-    A *gentle* one folds in short bursts, for a busy thread makes the others wait 5 ms at each system call.
+    A *gentle* replica folds in short bursts and sleeps between them. Otherwise it would keep the
+    GIL, and other threads would wait 5 ms after each system call.
     """
 
     def __init__(
@@ -54,7 +54,7 @@ class Replica:
         return self.state.ledger.position
 
     def catch_up(self, head: Head | None) -> Head:
-        """Fold the log as far as *head* at least, which another thread may have overtaken."""
+        """Fold the log up to *head*, or further if another thread has already passed it."""
         if head is not None and head == self.head:
             return head
         if head is None or head.log_id != self.mark.log_id or head.position < self.position:
@@ -124,8 +124,7 @@ class Replica:
                 raise codec.corrupt(fault)
 
     def _apply(self, events: Sequence[Event], entries: Sequence[Entry]) -> None:
-        with collector.paused_for(len(events)):
-            self.state.apply(events)
+        self.state.apply(events)
         self.mark.stamp = codec.stamp(entries[-1])
         self.mark.log_bytes += sum(map(codec.size, entries))
 

@@ -1,12 +1,13 @@
-"""One handle's way to a memory: catch up, then read; or catch up, decide, and append."""
+"""What one handle does for each call. A read catches up and looks; a write also decides and appends."""
 
 import os
 import time
 import warnings
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from typing import Any, TypeVar
 
+import attrs
 import msgspec
 
 from heedful import checks
@@ -14,7 +15,7 @@ from heedful.errors import HeedfulError, HeedfulWarning
 from heedful.facts.times import SECOND, to_datetime
 from heedful.log import codec
 from heedful.log.events import Event, Requested
-from heedful.ports import Entry, Head
+from heedful.ports import Head
 from heedful.shell.setup.environment import Environment
 from heedful.shell.sync import commit
 from heedful.shell.sync.shared import SharedReplica
@@ -26,8 +27,9 @@ Decide = Callable[[State, int], tuple[list[Event], T]]
 _FAR_BEHIND = 300 * SECOND
 
 
-class Request(msgspec.Struct, frozen=True):
-    """Digests, so that the log holds neither the id nor the arguments."""
+@attrs.frozen(kw_only=True)
+class Request:
+    """A write that is safe to repeat. Both fields are digests, so that the log holds neither the id nor the arguments."""
 
     id: str
     arguments: str
@@ -37,7 +39,7 @@ def request(request_id: object, *arguments: object) -> Request | None:
     if request_id is None:
         return None
     id = checks.name(request_id, "request_id")
-    return Request(codec.digest(id), codec.digest(id, *arguments))
+    return Request(id=codec.digest(id), arguments=codec.digest(id, *arguments))
 
 
 class Session:
@@ -130,25 +132,20 @@ class Session:
             return done[0]
 
     def _attempt(self, decide: Decide[T], request: Request | None) -> tuple[T] | None:
-        """The result, boxed, or None if it lost the race."""
-        entries: list[Entry] = []
-        try:
-            with self.shared.locking.write_lock(self.name) if self.shared.locking else nullcontext():
-                asked_at = time.monotonic()
-                seen = self.store.head(self.name)
-                round_trip = time.monotonic() - asked_at
-                with self.shared.state_lock:
-                    head = self.replica.catch_up(seen)
-                    events, result = self._decide(self.replica.state, decide, request)
-                if not events:
-                    return (result,)
-                entries = commit.prepare(self.store, head, events)
-                after = self.store.append(self.name, head, entries)
-            after = after or commit.after_refusal(self.store, self.name, entries)
-        except HeedfulError as error:
-            if error.code != "outcome_unknown" or not entries:
-                raise
-            after = commit.after_silence(self.store, self.name, head, entries, error)
+        """The result in a tuple, since it may itself be None, or None if another writer came first."""
+        with ExitStack() as lock:
+            if self.shared.locking:
+                lock.enter_context(self.shared.locking.write_lock(self.name))
+            asked_at = time.monotonic()
+            seen = self.store.head(self.name)
+            round_trip = time.monotonic() - asked_at
+            with self.shared.state_lock:
+                head = self.replica.catch_up(seen)
+                events, result = self._decide(self.replica.state, decide, request)
+            if not events:
+                return (result,)
+            entries = commit.prepare(self.store, head, events)
+            after = commit.append(self.store, self.name, head, entries, lock.pop_all())
         if self.shared.backoff:
             self.shared.backoff.note(won=after is not None, round_trip=round_trip)
         if after is None:

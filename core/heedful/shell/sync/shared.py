@@ -1,4 +1,4 @@
-"""A replica shared by threads: its locks, and the snapshots that it saves unasked."""
+"""A replica shared by threads: its locks, and the snapshots that it saves automatically."""
 
 import threading
 import warnings
@@ -15,7 +15,7 @@ _DELAY = 15.0  # Seconds. A burst of writes is often followed by `checkpoint` or
 class SharedReplica:
     """Hold *state_lock* to touch the replica, and *write_lock*, taken first, to append.
 
-    They are two so that a slow append holds up no reader.
+    There are two locks so that a slow append does not block readers.
     """
 
     def __init__(self, store: MemoryStore, name: str, environment: Environment) -> None:
@@ -38,12 +38,12 @@ class SharedReplica:
 
     def wrote(self) -> None:
         if self._timer is None and self._behind(share=8):
-            self._timer = threading.Timer(_DELAY, self._checkpoint_aside)
+            self._timer = threading.Timer(_DELAY, self._checkpoint_in_background)
             self._timer.daemon = True
             self._timer.start()
 
-    def rest(self) -> None:
-        """Stop working unasked, and spare the next to open this memory a long replay."""
+    def finish(self) -> None:
+        """Stop the background snapshot, and save one now if the next open would replay much."""
         timer, self._timer = self._timer, None
         if timer is not None:
             timer.cancel()
@@ -58,8 +58,8 @@ class SharedReplica:
         unsaved = self.replica.position - self.replica.saved_at
         return bool(self._every) and unsaved >= max(self._every, self.replica.saved_at // share)
 
-    def _checkpoint_aside(self) -> None:
-        """Work on a replica of its own, so that no call waits for it."""
+    def _checkpoint_in_background(self) -> None:
+        """Fold a second replica and save that, so that no call waits for the state lock."""
         try:
             if self._behind(share=8):
                 own = Replica(self.store, self.name, self.replica.indexing, gentle=True)

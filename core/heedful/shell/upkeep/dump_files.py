@@ -21,7 +21,7 @@ def require_outside(file: File, store: str) -> None:
 
 
 def write_lines(file: File, lines: Iterable[bytes]) -> None:
-    """A path gets a whole file, readable by its owner alone, or stays as it was."""
+    """A path is replaced atomically, by a file that only its owner can read."""
     try:
         if isinstance(file, str | os.PathLike):
             _replace(Path(file), lines)

@@ -59,7 +59,7 @@ def discard_unfinished(session: Session, own_log_id: str | None = None) -> None:
         began, head = session.read(lambda *_: (replica.state.ledger.loading, replica.head))
         if not began or head is None or own_log_id not in (None, head.log_id):
             return
-        # Someone else's load may still be running. An entry in its way keeps it from being acknowledged.
+        # Someone else's load may still be running. Appending an entry makes its next chunk fail.
         if own_log_id or commit.append(store, name, head, commit.prepare(store, head, [Event(Loading())])):
             break
     before = Replica(store, name, replica.indexing, from_snapshot=False)

@@ -31,9 +31,20 @@ class Recovery(msgspec.Struct, frozen=True):
 
 
 def migrate(src: Target, dst: Target, *, name: str | None = None, config: Config | None = None) -> list[str]:
-    """Copy every memory of *src*, or the one *name*d, into *dst* without loss. Return their names.
+    """Copy memories from one store to another without loss, and return their names.
 
-    Each appears whole or not at all. Run again, it goes on where it stopped.
+    Each memory appears whole or not at all. If the call is interrupted, repeat it to copy the rest.
+
+    Args:
+        src: The store to copy from, given as for `heedful.open`. It is only read.
+        dst: The store to copy to. It is made if it is not there.
+        name: The one memory to copy. By default all are copied.
+        config: Settings, or the path of a settings file, for both stores.
+
+    Raises:
+        HeedfulError: `not_found` if the source or the named memory is not there; `conflict` if
+            *dst* holds something else under one of the names; `invalid_argument` if both are the
+            same store; `corrupt` if the source is damaged, in which case use `recover`.
     """
     environment = Environment(config)
     with _opened(environment, src, read_only=True) as source:
@@ -53,7 +64,17 @@ def migrate(src: Target, dst: Target, *, name: str | None = None, config: Config
 
 
 def recover(src: Target, dst: Target, *, config: Config | None = None) -> Recovery:
-    """Copy all that is intact in *src* into the new store *dst*. Nothing is written to *src*."""
+    """Copy all that is intact in a damaged store into a new one, and report what was dropped.
+
+    Args:
+        src: The damaged store, given as for `heedful.open`. It is only read.
+        dst: A store that holds no memory yet. It is made if it is not there.
+        config: Settings, or the path of a settings file, for both stores.
+
+    Raises:
+        HeedfulError: `not_found` if the source is not there; `conflict` if *dst* holds a memory;
+            `invalid_argument` if both are the same store.
+    """
     environment, reports, described = Environment(config), {}, False
     with _opened(environment, src, read_only=True) as source:
         logs = _intact_entries(source)

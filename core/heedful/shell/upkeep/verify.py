@@ -22,7 +22,7 @@ class Scrubbed(msgspec.Struct, frozen=True):
 
 
 def verify(session: Session) -> None:
-    """Fold the whole log afresh, and hold against it what snapshot and log give any process that opens."""
+    """Fold the whole log afresh, and compare the result with what opening from the snapshot gives."""
     store, name, indexing = session.store, session.name, session.environment.indexing
     opened, replayed = Replica(store, name, indexing), Replica(store, name, indexing, from_snapshot=False)
     head = None

@@ -11,7 +11,6 @@ from heedful.facts.drafts import draft, drafts
 from heedful.facts.times import When, optional_micros
 from heedful.facts.values import Remembered
 from heedful.log.events import EdgePayload, Event
-from heedful.shell import collector
 from heedful.shell.sync.session import request
 from heedful.shell.verbs.storing import Handle
 from heedful.state import State
@@ -55,8 +54,7 @@ class Writing(Handle):
             request(request_id, "remember_many", facts),
         )
         similar = self._similar
-        with collector.paused_for(len(facts)):
-            return [Remembered(id, similar, degraded) for id in range(first, first + len(facts))]
+        return [Remembered(id, similar, degraded) for id in range(first, first + len(facts))]
 
     def revise(
         self,

@@ -1,0 +1,82 @@
+"""Keeps the most recently opened memories of one store loaded, for a workspace."""
+
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Iterable
+from weakref import WeakSet
+
+import attrs
+
+from heedful.errors import HeedfulError
+from heedful.ports import MemoryStore
+from heedful.shell.setup.environment import Environment
+from heedful.shell.sync.session import Session
+from heedful.shell.sync.shared import SharedReplica
+
+
+@attrs.frozen(kw_only=True)
+class _Loaded:
+    shared: SharedReplica
+    opened_at: float
+
+
+@attrs.define(kw_only=True)
+class Pool:
+    """Gives out sessions, and lets those of one memory share a replica. Threads may share it."""
+
+    store: MemoryStore
+    environment: Environment
+    max_open: int
+    _lock: threading.Lock = attrs.field(init=False, factory=threading.Lock)
+    _closed: bool = attrs.field(init=False, default=False)
+    _loaded: OrderedDict[str, _Loaded] = attrs.field(init=False, factory=OrderedDict)
+    _sessions: WeakSet[Session] = attrs.field(init=False, factory=WeakSet)
+
+    def __len__(self) -> int:
+        return len(self._loaded)
+
+    def open(self, name: str, *, create: bool) -> Session:
+        """A new session. It keeps its replica even if the pool unloads that memory."""
+        self.require_open()
+        with self._lock:
+            loaded = self._loaded.get(name)
+        shared = loaded.shared if loaded else SharedReplica(self.store, name, self.environment)
+        session = Session(shared, self.environment, lambda: None)
+        session.start(create=create)
+        with self._lock:
+            self._sessions.add(session)
+            self._loaded[name] = _Loaded(shared=shared, opened_at=time.monotonic())
+            self._loaded.move_to_end(name)
+            surplus = list(self._loaded)[: -self.max_open]
+        self.unload(surplus)
+        return session
+
+    def unload(self, names: Iterable[str]) -> None:
+        with self._lock:
+            unloaded = [self._loaded.pop(name) for name in names if name in self._loaded]
+        for each in unloaded:
+            each.shared.finish()
+
+    def unload_idle(self, seconds: float) -> int:
+        """Unload the memories that were not opened for *seconds*, and return how many."""
+        self.require_open()
+        with self._lock:
+            cutoff = time.monotonic() - seconds
+            idle = [name for name, loaded in self._loaded.items() if loaded.opened_at <= cutoff]
+        self.unload(idle)
+        return len(idle)
+
+    def close(self) -> bool:
+        """Close every session that it gave out. Return False if it was closed already."""
+        with self._lock:
+            was_closed, self._closed = self._closed, True
+            sessions = list(self._sessions)
+        for session in sessions:
+            session.close()
+        self.unload(list(self._loaded))
+        return not was_closed
+
+    def require_open(self) -> None:
+        if self._closed:
+            raise HeedfulError("closed", "this workspace is closed; open it again")
