@@ -29,7 +29,7 @@ _FAR_BEHIND = 300 * SECOND
 
 @attrs.frozen(kw_only=True)
 class Request:
-    """A write that is safe to repeat. Both fields are digests, so that the log holds neither the id nor the arguments."""
+    """Both fields are digests, so that the log holds neither the request id nor the arguments."""
 
     id: str
     arguments: str
