@@ -1,9 +1,10 @@
-"""Finding plugins. One that is broken troubles only those who ask for what it would have offered."""
+"""Finds plugins and calls their hooks. A plugin that fails to load affects only those who ask for it."""
 
 import os
 import re
 import warnings
-from collections.abc import Iterable
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -15,7 +16,13 @@ from heedful.errors import HeedfulError, HeedfulWarning
 from heedful.hooks import Hooks
 from heedful.ports import MemoryStore, StoreOptions
 
-_OFFERS = ("stores", "text_indexes", "vector_indexes", "embedders", "classifiers")
+# A hook that takes no argument but `self` offers things by name.
+_OFFERS = {
+    name
+    for name, spec in vars(Hooks).items()
+    if name.startswith("heedful_") and spec.__code__.co_argcount == 1
+}
+_LISTENERS = {"heedful_suggested", "heedful_job_created"}
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
 
 
@@ -29,10 +36,12 @@ class Plugin(msgspec.Struct, frozen=True):
 
 
 class Registry:
+    """The installed plugins and the *extra* ones. Their hooks run in pluggy's order, inside any wrappers."""
+
     def __init__(self, extra: Iterable[object] = ()) -> None:
         self._manager = pluggy.PluginManager("heedful")
         self._manager.add_hookspecs(Hooks)
-        self._offers: dict[str, dict[str, Any]] = {kind: {} for kind in _OFFERS}
+        self._offers: dict[str, dict[str, Any]] = {}
         self.plugins: list[Plugin] = []
         for point in _entry_points():
             try:
@@ -45,16 +54,28 @@ class Registry:
             except Exception as error:
                 raise HeedfulError("config", f"the plugin {plugin!r} cannot be used: {error}") from error
 
+    def offers(self, kind: str) -> Mapping[str, Any]:
+        """What the hook `heedful_<kind>` offers, by name. The first plugin to answer with a name keeps it."""
+        if kind not in self._offers:
+            try:
+                answers = getattr(self._manager.hook, f"heedful_{kind}")()
+                self._offers[kind] = dict(ChainMap(*answers))
+            except Exception as error:  # The other implementations already ran, when they were registered.
+                message = f"a plugin's wrapper of heedful_{kind} failed: {error!r}"
+                raise HeedfulError("config", message) from error
+        return self._offers[kind]
+
     def offer(self, kind: str, name: str, asker: str) -> Any:
-        if name not in self._offers[kind]:
+        offers = self.offers(kind)
+        if name not in offers:
             broken = "".join(
                 f"; the plugin {p.name} failed to load ({p.error})" for p in self.plugins if p.error
             )
-            known = ", ".join(sorted(self._offers[kind])) or "none"
+            known = ", ".join(sorted(offers)) or "none"
             raise HeedfulError(
                 "config", f"no plugin offers {asker} {name!r}; those installed offer {known}{broken}"
             )
-        return self._offers[kind][name]
+        return offers[name]
 
     def store(self, target: object, options: StoreOptions) -> MemoryStore:
         if not isinstance(target, str | os.PathLike):
@@ -71,32 +92,53 @@ class Registry:
         return store
 
     def announce(self, hook: str, **arguments: object) -> None:
-        """Tell each listener of something already stored. None can undo it, or mute another."""
-        for listener in getattr(self._manager.hook, hook).get_hookimpls():
-            try:
-                listener.function(*(arguments[name] for name in listener.argnames))
-            except Exception as error:
-                warnings.warn(f"a plugin's {hook} failed: {error!r}", HeedfulWarning, stacklevel=4)
+        """Tell the listeners of something that is already stored. A failure among them is only a warning."""
+        _warning_on_failure(hook, getattr(self._manager.hook, hook))(**arguments)
 
     def _register(self, plugin: object) -> dict[str, list[str]]:
+        """Add *plugin*, and return the names that it offers, by kind.
+
+        pluggy abandons a call at the first exception, so one plugin could break the others. To prevent
+        that, a plugin's offers are collected now, and each of its listeners catches its own exceptions.
+        """
+        provides = {}
         try:
             self._manager.register(plugin)
-            offers = {
-                kind: dict(implementation.function())
-                for kind in _OFFERS
-                for implementation in getattr(self._manager.hook, f"heedful_{kind}").get_hookimpls()
-                if implementation.plugin is plugin
-            }
+            for hook, implementation in self._implementations(plugin):
+                if hook in _LISTENERS:
+                    implementation.function = _warning_on_failure(hook, implementation.function)
+                elif hook in _OFFERS:
+                    offered = dict(implementation.function())
+                    implementation.function = offered.copy
+                    provides[hook.removeprefix("heedful_")] = sorted(offered)
         except BaseException:
             if self._manager.is_registered(plugin):
                 self._manager.unregister(plugin)
             raise
-        for kind, offered in offers.items():
-            self._offers[kind].update(offered)
-        return {kind: sorted(offered) for kind, offered in offers.items()}
+        return provides
+
+    def _implementations(self, plugin: object) -> list[tuple[str, Any]]:
+        """The hooks that *plugin* implements, leaving out those that it only wraps."""
+        return [
+            (hook, each)
+            for hook, caller in vars(self._manager.hook).items()
+            for each in caller.get_hookimpls()
+            if each.plugin is plugin and not (each.wrapper or each.hookwrapper)
+        ]
+
+
+def _warning_on_failure(hook: str, function: Callable[..., object]) -> Callable[..., None]:
+    def call(*args: object, **kwargs: object) -> None:
+        try:
+            function(*args, **kwargs)
+        except Exception as error:
+            warnings.warn(f"a plugin's {hook} failed: {error!r}", HeedfulWarning, stacklevel=5)
+
+    return call
 
 
 def registry(extra: Iterable[object]) -> Registry:
+    """The process shares one registry among all the memories that have no plugins of their own."""
     plugins = list(listed(extra, "plugins"))
     return Registry(plugins) if plugins else _installed()
 

@@ -3,8 +3,110 @@
 import subprocess
 import sys
 
+import pytest
+
 import heedful
+from heedful import hookimpl
+from heedful_adapters.stores.memory import InMemoryStore
 from tests.support.errors import refused
+
+
+def offering(store, **options):
+    class Plugin:
+        calls = 0
+
+        @hookimpl(**options)
+        def heedful_stores(self):
+            self.calls += 1
+            return {"mine": lambda url, options: store}
+
+    return Plugin()
+
+
+def listening(heard, word, **options):
+    class Plugin:
+        @hookimpl(**options)
+        def heedful_suggested(self, suggestion):
+            heard.append(word)
+            if word == "fails":
+                raise RuntimeError("the listener's own trouble")
+
+    return Plugin()
+
+
+def notice(*plugins):
+    with heedful.open("memory://", plugins=plugins) as mem:
+        return mem.notice("I live in Berlin.", actor="kim")
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "winner"), [({}, {}, 1), ({"tryfirst": True}, {}, 0), ({}, {"trylast": True}, 0)]
+)
+def test_a_name_goes_to_the_plugin_that_pluggy_calls_first(early, late, winner):
+    stores = [InMemoryStore(), InMemoryStore()]
+    plugins = [offering(stores[0], **early), offering(stores[1], **late)]
+    with heedful.open("mine://", plugins=plugins) as mem:
+        mem.remember("kept")
+        assert stores[winner].head("default") and not stores[1 - winner].head("default")
+    assert [plugin.calls for plugin in plugins] == [1, 1]
+
+
+def test_a_wrapper_sees_and_changes_what_the_others_offer():
+    class Alias:
+        @hookimpl(wrapper=True)
+        def heedful_stores(self):
+            answers = yield
+            return [*answers, *({"ram": each["memory"]} for each in answers if "memory" in each)]
+
+    with heedful.open("ram://", plugins=[Alias()]) as mem:
+        assert mem.remember("kept").id == 0
+
+
+@pytest.mark.parametrize("wrapper", [False, True])
+def test_an_offer_that_fails_is_a_config_error(wrapper):
+    def fail():
+        raise RuntimeError("no driver")
+
+    class Plain:
+        @hookimpl
+        def heedful_stores(self):
+            fail()
+
+    class Wrapper:
+        @hookimpl(wrapper=True)
+        def heedful_stores(self):
+            yield
+            fail()
+
+    with refused("config", "no driver"):
+        heedful.open("memory://", plugins=[Wrapper() if wrapper else Plain()])
+
+
+def test_listeners_run_in_order_inside_a_wrapper_though_one_fails():
+    heard = []
+
+    class Around:
+        @hookimpl(wrapper=True)
+        def heedful_suggested(self):
+            heard.append("before")
+            yield
+            heard.append("after")
+
+    first, last = listening(heard, "first", tryfirst=True), listening(heard, "last", trylast=True)
+    with pytest.warns(heedful.HeedfulWarning, match="own trouble"):
+        notice(first, Around(), listening(heard, "fails"), last)
+    assert heard == ["before", "first", "fails", "last", "after"]
+
+
+def test_a_failing_wrapper_of_a_listener_only_warns():
+    class Around:
+        @hookimpl(wrapper=True)
+        def heedful_suggested(self):
+            yield
+            raise RuntimeError("the wrapper's own trouble")
+
+    with pytest.warns(heedful.HeedfulWarning, match="own trouble"):
+        assert notice(Around()).suggestion is not None
 
 
 def test_importing_loads_no_adapter():
