@@ -1,7 +1,7 @@
 """How an item is kept as a fact.
 
-The item itself is JSON in the fact's metadata. The fact's text is only what a query searches, its key
-is the item's slot, and its tags narrow a search to a namespace.
+The item itself is JSON in the fact's metadata. The fact's text holds only the words that a query
+searches. Its key identifies the item, and its tags narrow a search to a namespace.
 """
 
 import json
@@ -25,18 +25,21 @@ _LONGEST_TAG = 256
 
 
 def slot(namespace: Namespace, key: str) -> str:
-    """A digest, since a fact's key is short and an item's may be anything."""
+    """The key of the item's fact. It is a digest, since an item's key may be longer than a fact's."""
     return "langgraph:" + sha256(json.dumps([namespace, key]).encode()).hexdigest()[:32]
 
 
 def tags(namespace: Namespace) -> list[str]:
-    """One for each prefix. Long namespaces may share them all, so check what they find."""
+    """A tag for each prefix of *namespace*.
+
+    Tags are cut short, so two long namespaces may have the same ones: check the namespace of each match.
+    """
     depths = range(min(len(namespace), _TAGGED_DEPTH) + 1)
     return [".".join(("langgraph", *namespace[:depth]))[:_LONGEST_TAG] for depth in depths]
 
 
 def fields(put: PutOp) -> dict[str, Any]:
-    """The arguments of `remember`. It refuses here what that would, so that a bad batch writes nothing."""
+    """The arguments of `remember`. They are checked here, so that a batch with a bad value writes nothing."""
     where = f"the value of {put.key!r:.60} in {put.namespace!r:.80}"
     if not isinstance(put.value, Mapping):
         raise heedful.HeedfulError("invalid_argument", f"{where} must be a mapping, such as {{'data': ...}}")
@@ -80,7 +83,7 @@ def _searchable(value: dict[str, Any], put: PutOp) -> str:
 
 
 def _leaves(value: object, label: str = "") -> Iterator[str]:
-    """Each string, number and boolean, after the name of its field."""
+    """Each string, number and boolean in *value*, as "field: value"."""
     if isinstance(value, dict):
         for name, inner in value.items():
             yield from _leaves(inner, f"{name}: ")

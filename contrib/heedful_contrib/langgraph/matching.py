@@ -1,4 +1,4 @@
-"""Which values a filter lets through, and which namespaces a condition does."""
+"""Matches values against a search's filter, and namespaces against a listing's conditions."""
 
 import operator
 from collections.abc import Callable
@@ -10,7 +10,7 @@ import heedful
 
 
 def _ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
-    """As numbers if both are, else as text if both are, which orders ISO dates."""
+    """Compare two numbers as numbers, and two other strings as text, which puts ISO dates in order."""
 
     def test(value: Any, bound: Any) -> bool:
         try:

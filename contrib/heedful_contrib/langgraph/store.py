@@ -1,4 +1,4 @@
-"""LangGraph's operations, in a memory's verbs."""
+"""Carries out LangGraph's store operations on a memory."""
 
 import asyncio
 from collections.abc import Iterable
@@ -110,7 +110,7 @@ class HeedfulStore(BaseStore):
 
 
 def _ours(facts: Iterable[heedful.Fact]) -> list[heedful.Fact]:
-    """Anyone may tag a fact "langgraph"."""
+    """The facts that hold an item. The tag does not tell, since any caller may use it."""
     return [fact for fact in facts if layout.ITEM in fact.metadata]
 
 

@@ -1,4 +1,4 @@
-"""Offers the tools over the protocol."""
+"""The MCP server, which lists the tools and runs calls to them."""
 
 from inspect import cleandoc
 from typing import Any
@@ -83,7 +83,7 @@ def _described(tool: type[Tool]) -> types.Tool:
 
 
 def _schema(record: type) -> dict[str, Any]:
-    """With the object itself at the root, where the protocol wants it."""
+    """The JSON schema of *record*. MCP needs an object at the root, where msgspec puts a reference."""
     definitions = msgspec.json.schema(record)["$defs"]
     root: dict[str, Any] = definitions.pop(record.__name__)
     root.pop("description", None)

@@ -1,4 +1,4 @@
-"""One record a tool: its fields are the arguments, and its docstring is what the model reads."""
+"""Each tool is a struct: its fields are the arguments, and its docstring is what the model reads."""
 
 from typing import Annotated, ClassVar, Literal
 
@@ -246,7 +246,7 @@ def offered(allow_approve: bool, review: bool, read_only: bool) -> list[type[Too
     reads: list[type[Tool]] = [Recall, History, Inbox]
     if read_only:
         return reads
-    if review:  # Never with approve, or the agent could pass its own proposals.
+    if review:  # `approve` is left out, or the agent could approve its own proposals.
         return [Propose, *reads]
     tools: list[type[Tool]] = [Remember, *reads, Revise, Forget, Link, Unlink, Notice]
     return [*tools, Approve, Dismiss] if allow_approve else tools

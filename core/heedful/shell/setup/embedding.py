@@ -1,4 +1,4 @@
-"""Calling the embedder, which is never done under a lock."""
+"""Calls the embedder and checks what it returns. It may be slow, so callers must hold no lock."""
 
 import warnings
 from collections.abc import Sequence
@@ -24,6 +24,7 @@ class Embedding:
         self.model = Model(name=None if embedder is None else embedder.model, dim=settings.engine.dim)
 
     def embed(self, texts: Sequence[str], dim: int | None) -> list[Vector]:
+        """One vector for each text. *dim* is the memory's dimension, or None if it has no vector yet."""
         assert self._embedder is not None
         name = self.model.name
         try:
@@ -50,7 +51,7 @@ class Embedding:
         return vectors
 
     def attempt(self, texts: Sequence[str], dim: int | None) -> list[Vector] | None:
-        """None if it failed and the settings say to go on without."""
+        """Like `embed`, but a failure gives a warning and None when `[embedder].on_error` is "degrade"."""
         try:
             return self.embed(texts, dim)
         except HeedfulError as error:

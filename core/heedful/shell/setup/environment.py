@@ -1,4 +1,4 @@
-"""All that opening a memory settles before it touches a store: settings, plugins, the embedder, the clock."""
+"""What a memory needs besides its store: the settings, the plugins, the embedder and the clock."""
 
 import time
 import warnings
@@ -23,6 +23,8 @@ Clock = Callable[[], datetime]
 
 
 class Environment:
+    """Built and checked before a store is opened. The memories of a workspace share one."""
+
     def __init__(
         self,
         config: Config | None = None,
@@ -60,7 +62,7 @@ class Environment:
         return time.time_ns() // 1000 if self._clock is None else to_micros(self._clock(), "the clock's time")
 
     def store(self, target: object, *, create: bool, read_only: bool) -> tuple[MemoryStore, bool]:
-        """The store, and whether it is ours to close."""
+        """The store that *target* names, and whether it was opened here and so must be closed later."""
         if not isinstance(target, str | None) and isinstance(target, MemoryStore):
             return target, False
         database = self.settings.database
