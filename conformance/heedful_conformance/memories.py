@@ -5,6 +5,8 @@ from contextlib import AbstractContextManager, ExitStack
 from datetime import UTC, datetime, timedelta
 from typing import Any, cast
 
+import attrs
+
 import heedful
 from heedful.ports import Entry, Head, LockingStore, MemoryStore
 from heedful_conformance.store_scope import Scope
@@ -12,9 +14,9 @@ from heedful_conformance.store_scope import Scope
 START = datetime(2026, 3, 1, tzinfo=UTC)
 
 
+@attrs.define
 class Clock:
-    def __init__(self) -> None:
-        self.now = START
+    now: datetime = START
 
     def __call__(self) -> datetime:
         return self.now

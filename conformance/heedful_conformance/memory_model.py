@@ -1,16 +1,17 @@
 """A naive memory. It copies all that it believes at every write, and answers from the copies."""
 
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 NEVER = datetime.max.replace(tzinfo=UTC)
+
+import attrs
 
 
 class Refused(Exception):
     """The real memory must refuse the call too, with this code."""
 
 
-@dataclass(frozen=True)
+@attrs.frozen
 class Row:
     """A fact, whose *subject* is (entity, key), or an edge, whose *subject* is (src, rel, dst)."""
 
@@ -24,11 +25,11 @@ class Row:
     wrong: bool = False
 
 
+@attrs.define
 class Table:
-    def __init__(self) -> None:
-        self.rows: list[Row] = []
-        self.forgotten: set[int] = set()
-        self.copies: list[tuple[datetime, list[Row]]] = []
+    rows: list[Row] = attrs.Factory(list)
+    forgotten: set[int] = attrs.Factory(set)
+    copies: list[tuple[datetime, list[Row]]] = attrs.Factory(list)
 
     def kept(self) -> list[Row]:
         return [row for row in self.rows if row.id not in self.forgotten]
@@ -38,7 +39,7 @@ class Table:
         return [row for row in alike if row.valid_to > max(now, row.valid_from)]
 
     def shorten(self, id: int, end: datetime) -> None:
-        self.rows[id] = replace(self.rows[id], valid_to=min(self.rows[id].valid_to, end))
+        self.rows[id] = attrs.evolve(self.rows[id], valid_to=min(self.rows[id].valid_to, end))
 
     def answer(
         self,
@@ -63,13 +64,14 @@ class Table:
         ]
 
 
+@attrs.define
 class Model:
     """Its verbs change the tables. The caller then commits them, or rolls them back."""
 
-    def __init__(self, start: datetime) -> None:
-        self.facts, self.edges = Table(), Table()
-        self.clock = start
-        self.last_record: datetime | None = None
+    clock: datetime
+    facts: Table = attrs.Factory(Table)
+    edges: Table = attrs.Factory(Table)
+    last_record: datetime | None = None
 
     @property
     def now(self) -> datetime:
@@ -116,7 +118,7 @@ class Model:
 
     def correct(self, id: int, text: str) -> int:
         old = self._latest(id)
-        self.facts.rows[id] = replace(old, wrong=True)
+        self.facts.rows[id] = attrs.evolve(old, wrong=True)
         return self.remember(text, old.subject, old.valid_from, old.valid_to, id)
 
     def end(self, id: int, at: datetime | None) -> None:

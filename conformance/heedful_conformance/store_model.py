@@ -1,8 +1,8 @@
 """A state machine that holds a store to a dict of lists, through two handles."""
 
 import secrets
-from dataclasses import dataclass
 
+import attrs
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
@@ -20,7 +20,7 @@ _parts = st.tuples(
 _picks = st.sets(st.integers(1, 8), max_size=3)
 
 
-@dataclass
+@attrs.define
 class _Log:
     head: Head
     entries: list[Entry]

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 from typing import TypeVar
 
+import attrs
+
 from heedful.ports import Entry, Head, MemoryStore, StoreOptions
 
 OpenStore = Callable[[StoreOptions], MemoryStore]
@@ -13,15 +15,15 @@ RawBytes = Callable[[], bytes]
 Result = TypeVar("Result")
 
 
+@attrs.define
 class Scope:
     """Hands out a test's log names and handles, and leaves the backend as it found it."""
 
-    def __init__(self, open_store: OpenStore, raw_bytes: RawBytes | None = None) -> None:
-        self.raw_bytes = raw_bytes
-        self.prefix = f"kit-{secrets.token_hex(6)}-"
-        self._open_store = open_store
-        self._names: set[str] = set()
-        self._handles: list[MemoryStore] = []
+    _open_store: OpenStore
+    raw_bytes: RawBytes | None = None
+    prefix: str = attrs.field(factory=lambda: f"kit-{secrets.token_hex(6)}-", init=False)
+    _names: set[str] = attrs.field(factory=set, init=False)
+    _handles: list[MemoryStore] = attrs.field(factory=list, init=False)
 
     def open(self, *, read_only: bool = False, timeout: float = 30.0) -> MemoryStore:
         self._handles.append(self._open_store(StoreOptions(read_only=read_only, timeout=timeout)))

@@ -115,8 +115,8 @@ def answers(memory):
         {"query": "Москва", "as_of": past, "token_budget": 60},
     ]
     recalled = [memory.recall(**question) for question in questions]
-    room = memory.inbox(), memory.inbox("Ann"), memory.jobs(), memory.policy(), memory.entities()
-    return msgspec.json.encode([recalled, room])
+    noticed = memory.inbox(), memory.inbox("Ann"), memory.jobs(), memory.policy(), memory.entities()
+    return msgspec.json.encode([recalled, noticed])
 
 
 def views(memory):

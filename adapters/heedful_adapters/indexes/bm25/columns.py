@@ -4,8 +4,8 @@ A cell is one uint16: the term's saturation in that fact, roughly, then its exac
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,21 +24,22 @@ _STEPS = _FULL >> COUNT_BITS
 _CELL_ERROR = 2 * 2**COUNT_BITS + _FULL * MAX_DRIFT / (1 - MAX_DRIFT) / 4
 
 
-class Norm(NamedTuple):
+@attrs.frozen
+class Norm:
     """BM25's length norm. A term's *saturation* in a fact is count / (count + base + slope * length)."""
 
     base: float
     slope: float
 
 
+@attrs.define
 class Columns:
-    """A cache, never saved. It serves while the lengths stay in place and the norm stays near."""
+    """A cache, never saved. It is valid until the lengths are reallocated or the norm drifts too far."""
 
-    def __init__(self, postings: Postings, lengths: NDArray[np.uint32], norm: Norm) -> None:
-        self._postings = postings
-        self._lengths = lengths
-        self._norm = norm
-        self._columns: dict[str, Column] = {}
+    _postings: Postings
+    _lengths: NDArray[np.uint32]
+    _norm: Norm
+    _columns: dict[str, Column] = attrs.field(factory=dict, init=False)
 
     def suits(self, norm: Norm) -> bool:
         return abs(norm.slope - self._norm.slope) <= MAX_DRIFT * self._norm.slope

@@ -26,7 +26,7 @@ class Bm25Index:
         if not len(ids):
             return
         if ids[-1] + 1 >= len(self._lengths):
-            self._make_room(int(ids[-1]) + 1)
+            self._grow(int(ids[-1]) + 1)
         self._postings.add(ids, items)
         if len(ids) >= LARGE_BATCH:
             self._columns = None  # Quicker made again than updated.
@@ -64,17 +64,17 @@ class Bm25Index:
     def load(self, arrays: Arrays) -> None:
         self._postings = Postings(arrays)
         self._lengths = arrays["lengths"]
-        self._make_room(len(self._lengths))
+        self._grow(len(self._lengths))
         self._size = int(arrays["size"][0])
         self._total_length = int(self._lengths.sum())
 
-    def _make_room(self, needed: int) -> None:
+    def _grow(self, needed: int) -> None:
         if needed > 2**ID_BITS:
             raise HeedfulError(
                 "limit_exceeded", f"The bm25 index takes {2**ID_BITS:,} facts. Put more in another memory."
             )
-        room = min(needed + needed // 8 + 1024, 2**ID_BITS + 1)
-        self._lengths = np.concatenate([self._lengths, np.zeros(room - len(self._lengths), np.uint32)])
+        capacity = min(needed + needed // 8 + 1024, 2**ID_BITS + 1)
+        self._lengths = np.concatenate([self._lengths, np.zeros(capacity - len(self._lengths), np.uint32)])
         self._columns = None
 
     def _prepare(self, weights: Mapping[str, float]) -> Query:

@@ -19,7 +19,7 @@ class Vectors:
         self.dim = dim
         self._saved = np.zeros((0, dim), np.int8)
         self._added = bytearray()
-        # These go by id, with room to spare.
+        # These go by id, with spare capacity.
         self.present = np.zeros(0, np.bool_)
         self.signs = np.zeros((math.ceil(dim / 64), 0), np.uint64)
         self._rows = np.zeros(0, np.uint32)
@@ -30,7 +30,7 @@ class Vectors:
         if not len(ids):
             return
         if self._borrowed or ids[-1] >= len(self.present):
-            self._make_room(int(ids[-1]) + 1)
+            self._grow(int(ids[-1]) + 1)
         places = np.array(ids)
         codes = b"".join([item.codes for item in items])
         self.signs[:, places] = sign_words(np.frombuffer(codes, np.int8).reshape(len(ids), self.dim)).T
@@ -42,7 +42,7 @@ class Vectors:
 
     def remove(self, ids: Sequence[int]) -> None:
         if self._borrowed:
-            self._make_room(0)
+            self._grow(0)
         places = np.array(ids, np.intp)
         self.present[places] = self._scales[places] = self.signs[:, places] = 0
 
@@ -106,10 +106,10 @@ class Vectors:
         # No view is kept: a buffer that is viewed cannot grow.
         return np.frombuffer(self._added, np.int8).reshape(-1, self.dim).take(rows, axis=0)
 
-    def _make_room(self, needed: int) -> None:
-        room = max(needed, len(self.present)) * 9 // 8 + 256
-        self.present, self.signs = _widened(self.present, room), _widened(self.signs, room)
-        self._rows, self._scales = _widened(self._rows, room), _widened(self._scales, room)
+    def _grow(self, needed: int) -> None:
+        capacity = max(needed, len(self.present)) * 9 // 8 + 256
+        self.present, self.signs = _widened(self.present, capacity), _widened(self.signs, capacity)
+        self._rows, self._scales = _widened(self._rows, capacity), _widened(self._scales, capacity)
         self._borrowed = False
 
 

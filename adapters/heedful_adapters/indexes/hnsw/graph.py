@@ -2,12 +2,13 @@
 
 hnswlib keeps a float copy of each vector and never lets go of a deleted one, and its state is meant for
 pickle. So only the links are kept, and its index is put together from them and the stored vectors.
+That state is private to hnswlib, which is why pyproject.toml sets an upper bound on its version.
 """
 
 from typing import Any, Self
 
+import attrs
 import hnswlib
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,7 +22,8 @@ _CHUNK = 4096
 Links = NDArray[np.uint32]  # A row is the number of links, then the nodes that they lead to.
 
 
-class Graph(msgspec.Struct, frozen=True):
+@attrs.frozen(eq=False)
+class Graph:
     ids: NDArray[np.uint32]  # By node.
     levels: NDArray[np.int32]  # By node: how many layers it has above the ground.
     ground: Links  # A row a node.
@@ -43,7 +45,7 @@ class Graph(msgspec.Struct, frozen=True):
         return cls(arrays["graph_ids"], arrays["graph_levels"], ground, upper)
 
     def save(self) -> Arrays:
-        return {f"graph_{name}": values.ravel() for name, values in msgspec.structs.asdict(self).items()}
+        return {f"graph_{name}": values.ravel() for name, values in attrs.asdict(self).items()}
 
     def within(self, vectors: Vectors) -> "Graph":
         """The graph of the nodes still in *vectors*, with no trace of the others."""

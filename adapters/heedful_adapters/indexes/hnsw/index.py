@@ -15,7 +15,7 @@ TAKES_OVER_AT = 120_000  # The two measure level at 100,000 vectors of 384 dimen
 BREADTHS = (128, 256, 512)
 WANTED_RECALL = 0.98
 PROBES = 100
-SCANS_FIRST = 32  # Putting a loaded graph together costs many scans, so a brief process never does.
+SCANS_FIRST = 32  # Rebuilding a loaded graph costs many scans, so a short-lived process only scans.
 MAX_WEAR = 0.1  # The share of its nodes that a graph may lose and still be trusted.
 MIN_ALLOWED = 0.5  # Under a narrower filter most of a walk is wasted.
 

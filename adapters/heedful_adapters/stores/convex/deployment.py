@@ -10,6 +10,7 @@ import re
 import time
 from typing import Any, Literal
 
+import attrs
 import msgspec
 import requests
 from convex import convex_to_json, json_to_convex
@@ -25,7 +26,8 @@ _FUNCTION_FAILED = 560
 _CONFLICT = "OptimisticConcurrencyControlFailure"
 
 
-class Reply(msgspec.Struct, frozen=True):
+@attrs.frozen
+class Reply:
     """A function's value. *in_doubt* says that an earlier attempt may have run too."""
 
     value: Any
@@ -40,14 +42,14 @@ class _Body(msgspec.Struct, frozen=True, rename="camel"):
     message: str = ""
 
 
+@attrs.define
 class _Transient(Exception):
-    """An attempt failed, and another may not."""
+    """An attempt failed for a reason that may pass, so it is worth another."""
 
-    def __init__(self, cause: str, *, may_have_run: bool, busy: bool = False, pause: float = 0) -> None:
-        super().__init__(cause)
-        self.may_have_run = may_have_run
-        self.busy = busy
-        self.pause = pause
+    cause: str
+    may_have_run: bool = attrs.field(kw_only=True)
+    busy: bool = attrs.field(default=False, kw_only=True)
+    pause: float = attrs.field(default=0, kw_only=True)
 
 
 class Deployment:
@@ -95,7 +97,7 @@ class Deployment:
                 in_doubt |= error.may_have_run and kind == "mutation"
                 failure = HeedfulError(
                     "busy" if error.busy else "unavailable",
-                    f"{self.location} did not answer ({error}). Check the deployment, and try again",
+                    f"{self.location} did not answer ({error.cause}). Check the deployment, and try again",
                 )
                 pause = max(error.pause, _FIRST_PAUSE_SECONDS * 2**attempt * random.uniform(0.5, 1))
             if attempt == _ATTEMPTS - 1 or time.monotonic() + pause >= deadline:

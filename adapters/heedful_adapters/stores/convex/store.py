@@ -12,7 +12,7 @@ from .parts import join_entries, size_of, snapshot_uploads, spans, split_entry
 
 LAYOUT = 1
 
-_BATCH_BYTES = 8 << 20  # Half of what a transaction may write, which leaves room for the other fields.
+_BATCH_BYTES = 8 << 20  # Half of what a transaction may write, which leaves space for the other fields.
 _SPANS_PER_ROUND = 500
 _SNAPSHOT_LOAD_ATTEMPTS = 3
 

@@ -6,8 +6,9 @@ from binascii import crc32
 from contextlib import suppress
 from pathlib import Path
 
+from heedful import files
 from heedful.ports import StoreOptions
-from heedful_adapters.stores.local import failures, files
+from heedful_adapters.stores.local import failures, paths
 from heedful_adapters.stores.local.lock import FairLock
 
 VERSION = 1
@@ -33,12 +34,12 @@ def prepare(folder: str, options: StoreOptions, lock: FairLock) -> None:
         raise failures.foreign(folder, "it holds other files")
     if options.read_only or not options.create:
         raise failures.not_found(folder)
-    files.make_folder(folder)
+    paths.make_folder(folder)
     with lock:
         if not os.path.exists(path := os.path.join(folder, LABEL)):
-            with files.replacing(path) as file:
+            with files.replacing(path, paths.DRAFT) as file:
                 file.write(label(VERSION))
-            files.sync_folder(folder)
+            paths.sync_folder(folder)
 
 
 def version_of(folder: str) -> int | None:

@@ -4,9 +4,9 @@
     frame    marker (4), sizes of skeleton, payload and vector (4 each), their checksum (4),
              position (8), checksum of all this (4); then skeleton, payload and vector
 
-A commit is a frame for each entry, then a *seal*: a frame with no content that repeats the last
+A commit is a frame for each entry, then a *commit frame*, which has no content and repeats the last
 position. The marker is the start of the random log id, so no stored text can pose as a frame, and a
-reader can find its footing from any offset. That is why the file needs no index.
+reader can find the next frame from any offset. That is why the file needs no index.
 """
 
 import struct
@@ -44,7 +44,7 @@ def decode_header(header: bytes) -> tuple[bytes, int]:
     return log_id, erasures
 
 
-def seal(position: int) -> Entry:
+def commit_frame(position: int) -> Entry:
     return Entry(position, b"")
 
 
@@ -61,7 +61,7 @@ def encode(marker: bytes, entries: Iterable[Entry]) -> Iterator[bytes]:
 def decode(
     file: BinaryIO, marker: bytes, start: int, end: int, *, check_content: bool = True
 ) -> Iterator[Entry]:
-    """The entries and seals from *start* on. A frame that *end* cuts short is left out."""
+    """The entries and commit frames from *start* on. A frame that *end* cuts short is left out."""
     file.seek(start)
     while (start := start + FRAME_BYTES) <= end:
         frame = file.read(FRAME_BYTES)
@@ -93,8 +93,8 @@ def next_frame(file: BinaryIO, marker: bytes, start: int, end: int) -> tuple[int
     return None
 
 
-def last_seal(file: BinaryIO, marker: bytes, end: int) -> tuple[int, int]:
-    """Where the last sound seal before *end* ends, and its position."""
+def last_commit(file: BinaryIO, marker: bytes, end: int) -> tuple[int, int]:
+    """Where the last sound commit frame before *end* ends, and its position."""
     opening = marker + bytes(16)
     span = FRAME_BYTES  # It is nearly always the file's last bytes.
     while end >= HEADER_BYTES + FRAME_BYTES:

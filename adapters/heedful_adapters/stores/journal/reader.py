@@ -14,23 +14,23 @@ _NEAR_BYTES = 1024
 
 
 class LogReader:
-    """A log as of its last seal. What follows that is a commit under way, or one torn by a crash."""
+    """A log as of its last commit frame. What follows that is a commit under way, or torn by a crash."""
 
     def __init__(self, file: io.FileIO) -> None:
         self.file = file
         self.log_id, erasures = frames.decode_header(file.read(HEADER_BYTES))
         self.marker = self.log_id[:MARKER_BYTES]
         self.size = file.seek(0, os.SEEK_END)
-        self.end, position = frames.last_seal(file, self.marker, self.size)
+        self.end, position = frames.last_commit(file, self.marker, self.size)
         self.head = Head(self.log_id.hex(), position, erasures)
 
     def check_tail(self) -> None:
-        """What follows the last seal may be short, but not wrong: that could be a damaged seal."""
+        """What follows the last commit may be cut short. A bad checksum there may hide a whole commit."""
         for _ in frames.decode(self._buffered(), self.marker, self.end, self.size):
             pass
 
     def frames_after(self, after: int) -> Iterator[Entry]:
-        """The entries and seals past position *after*."""
+        """The entries and commit frames past position *after*."""
         start = self._offset_before(after)
         position = 0
         for entry in frames.decode(self._buffered(), self.marker, start, self.end):
@@ -65,10 +65,10 @@ def salvage(path: str) -> Iterator[Entry]:
         end = os.fstat(raw.fileno()).st_size
         marker = _marker(file, end)
         with suppress(Damage):
-            sealed, _ = frames.last_seal(file, marker, end)
-            for _ in frames.decode(file, marker, sealed, end):
+            committed, _ = frames.last_commit(file, marker, end)
+            for _ in frames.decode(file, marker, committed, end):
                 pass
-            end = sealed
+            end = committed
         start = HEADER_BYTES
         while found := frames.next_frame(file, marker, start, end):
             start = found[0]

@@ -7,11 +7,12 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import chain, islice
 from typing import TypeVar
 
+from heedful import files
 from heedful.ports import Entry, Head, StoreOptions
 from heedful_adapters.stores.journal import folder, frames
 from heedful_adapters.stores.journal.frames import MARKER_BYTES, Damage
 from heedful_adapters.stores.journal.reader import LogReader, salvage
-from heedful_adapters.stores.local import failures, files
+from heedful_adapters.stores.local import failures, paths
 from heedful_adapters.stores.local.lock import FairLock
 from heedful_adapters.stores.local.snapshots import SnapshotFiles
 
@@ -24,7 +25,7 @@ class JournalStore:
     max_batch = 10_000_000
 
     def __init__(self, url: str, options: StoreOptions) -> None:
-        self.location = files.path_of(url, "journal")
+        self.location = paths.path_of(url, "journal")
         self._options = options
         self._stem = os.path.join(self.location, "")
         self._lock = FairLock(f"{self._stem}heedful.", self.location, options.timeout)
@@ -73,16 +74,16 @@ class JournalStore:
             if head is None or head.log_id != log_id:
                 return
             self._snapshots.remove(name)
-            with files.replacing(self._path(name)) as draft, io.FileIO(self._path(name)) as file:
+            with files.replacing(self._path(name), paths.DRAFT) as draft, io.FileIO(self._path(name)) as file:
                 log = self._reader(file)
                 draft.write(frames.encode_header(log.log_id, head.erasures + 1))
                 draft.writelines(frames.encode(log.marker, _kept(log, set(payloads), set(entries))))
-            files.sync_folder(self.location)
+            paths.sync_folder(self.location)
 
     def save_snapshot(self, name: str, head: Head, chunks: Iterable[bytes | memoryview]) -> bool:
         lock = self.write_lock(name)
         with self._explained(name):
-            files.sync_file(self._path(name))  # No snapshot may outlast the commits that it reflects.
+            paths.sync_file(self._path(name))  # A power cut must not keep the snapshot and lose its commits.
             return self._snapshots.save(name, head, chunks, lock)
 
     def load_snapshot(self, name: str) -> memoryview | None:
@@ -92,9 +93,9 @@ class JournalStore:
     def drop(self, name: str) -> None:
         with self.write_lock(name), self._explained(name):
             self._snapshots.remove(name)
-            files.remove(files.draft_of(self._path(name)))
+            files.remove(self._path(name) + paths.DRAFT)
             files.remove(self._path(name))
-            files.sync_folder(self.location)
+            paths.sync_folder(self.location)
 
     def close(self) -> None:
         self._closed = True
@@ -113,11 +114,11 @@ class JournalStore:
 
     def _create(self, name: str, entries: Sequence[Entry]) -> Head:
         log_id = os.urandom(16)
-        with files.replacing(self._path(name)) as file:
+        with files.replacing(self._path(name), paths.DRAFT) as file:
             file.write(frames.encode_header(log_id, 0))
             file.writelines(_commit(log_id[:MARKER_BYTES], entries))
         try:
-            files.sync_folder(self.location)
+            paths.sync_folder(self.location)
         except OSError as error:
             raise failures.outcome_unknown(self.location, error) from error
         return Head(log_id.hex(), entries[-1].position)
@@ -129,21 +130,21 @@ class JournalStore:
         try:
             _write_commit(log, entries)
         except OSError:
-            with suppress(OSError):  # Only to give the space back: without its seal the commit is void.
+            with suppress(OSError):  # Only to give the space back: an unfinished commit is void.
                 log.file.truncate(log.end)
             raise
         try:
             if self._options.fsync == "each_op":
                 files.sync(log.file.fileno())
         except OSError as error:
-            # Readers may have seen the commit, so it stays. The system now takes its pages for
-            # saved: write them again, so that the next sync does not build on a hole.
+            # Readers may have seen the commit, so it stays. After a failed sync the system marks its
+            # pages as saved, so write them again, or the next sync would leave a hole in the file.
             with suppress(OSError):
                 _write_commit(log, entries)
             raise failures.outcome_unknown(self.location, error) from error
 
     def _ask(self, name: str, question: Callable[[LogReader], Answer]) -> Answer | None:
-        """Put *question* to the log, if there is one."""
+        """Call *question* with a reader of the log, or return None if there is no log."""
         self._check_usable()
         try:
             with io.FileIO(self._path(name)) as file:
@@ -151,7 +152,7 @@ class JournalStore:
         except FileNotFoundError:
             return None
         except (Damage, OSError):
-            pass  # A writer that replaces a torn tail under our eyes looks like damage, but only once.
+            pass  # A writer may have replaced a torn tail while it was being read, so read it again.
         with self._explained(name), io.FileIO(self._path(name)) as file:
             return question(self._reader(file))
 
@@ -186,7 +187,7 @@ class JournalStore:
 
 
 def _commit(marker: bytes, entries: Sequence[Entry]) -> Iterator[bytes]:
-    return frames.encode(marker, chain(entries, [frames.seal(entries[-1].position)]))
+    return frames.encode(marker, chain(entries, [frames.commit_frame(entries[-1].position)]))
 
 
 def _write_commit(log: LogReader, entries: Sequence[Entry]) -> None:
@@ -198,13 +199,13 @@ def _write_commit(log: LogReader, entries: Sequence[Entry]) -> None:
 
 
 def _kept(log: LogReader, emptied: set[int], removed: set[int]) -> Iterator[Entry]:
-    """The frames that outlast an erasure. A seal goes with the last entry of its commit to go."""
-    unsealed = False
+    """The frames that outlast an erasure. A commit frame stays while any entry of its commit does."""
+    in_commit = False
     for frame in log.frames_after(0):
         if not frame.skeleton:
-            if unsealed:
+            if in_commit:
                 yield frame
-            unsealed = False
+            in_commit = False
         elif frame.position not in removed:
             yield Entry(frame.position, frame.skeleton) if frame.position in emptied else frame
-            unsealed = True
+            in_commit = True

@@ -5,8 +5,8 @@ import sys
 import time
 from threading import get_ident
 
+from heedful.files import private
 from heedful_adapters.stores.local import failures
-from heedful_adapters.stores.local.files import private
 
 if sys.platform == "win32":
     import msvcrt

@@ -5,24 +5,27 @@ import os
 import struct
 import time
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 
+import attrs
+
+from heedful import files
 from heedful.ports import Head
-from heedful_adapters.stores.local import files
+from heedful_adapters.stores.local import paths
 
 _STAMP = struct.Struct("<16s32sQ8x")  # 64 bytes, so that the arrays behind it stay aligned.
 _ABANDONED_AFTER_SECONDS = 600
 
 
+@attrs.frozen
 class SnapshotFiles:
     """Keeps log NAME's snapshot in *stem*`NAME.snapshot`, stamped with its log's id and erasures.
 
     A file is replaced or removed but never changed, so a mapped view stays valid.
     """
 
-    def __init__(self, stem: str, head_of: Callable[[str], Head | None]) -> None:
-        self._stem = stem
-        self._head_of = head_of
+    _stem: str
+    _head_of: Callable[[str], Head | None]
 
     def save(
         self,
@@ -33,33 +36,28 @@ class SnapshotFiles:
     ) -> bool:
         """Take *lock*, which erasers hold too, only to begin the draft and to put it in place."""
         stamp = _stamp(head)
-        draft = f"{self._path(name)}-{os.urandom(8).hex()}"
         self._remove_abandoned_drafts(name)
-        try:
+        with ExitStack() as cleanup:
             with lock:
                 if stamp != self._current_stamp(name):
                     return False
                 # Made under the lock, so that any later erasure finds it and removes it.
-                descriptor = files.private(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL)
-            with open(descriptor, "wb") as file:
-                file.write(stamp)
-                file.writelines(chunks)
-                file.flush()
-                files.sync(descriptor)
+                draft = cleanup.enter_context(files.Draft(self._path(name)))
+            draft.file.write(stamp)
+            draft.file.writelines(chunks)
+            draft.finish()
             with lock:
-                if stamp != self._current_stamp(name) or not os.path.exists(draft):
+                if stamp != self._current_stamp(name) or not os.path.exists(draft.path):
                     return False
-                os.replace(draft, self._path(name))
+                draft.publish()
                 return True
-        finally:
-            files.remove(draft)
 
     def load(self, name: str) -> memoryview | None:
         try:
             with open(self._path(name), "rb") as file:
                 if file.read(_STAMP.size) != self._current_stamp(name):
                     return None
-                if files.WINDOWS:  # There a mapped file could be neither replaced nor erased.
+                if paths.WINDOWS:  # There a mapped file could be neither replaced nor erased.
                     return memoryview(file.read())
                 return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[_STAMP.size :]
         except FileNotFoundError:
@@ -69,7 +67,7 @@ class SnapshotFiles:
         """Remove the snapshot and every draft of one. The caller holds the lock."""
         for path in (self._path(name), *self._drafts(name)):
             files.remove(path)
-        files.sync_folder(os.path.dirname(self._stem))
+        paths.sync_folder(os.path.dirname(self._stem))
 
     def _path(self, name: str) -> str:
         return f"{self._stem}{name}.snapshot"

@@ -6,9 +6,9 @@ from binascii import crc32
 from contextlib import closing, suppress
 from pathlib import Path
 
-from heedful import HeedfulError
+from heedful import HeedfulError, files
 from heedful.ports import Head, StoreOptions
-from heedful_adapters.stores.local import failures, files
+from heedful_adapters.stores.local import failures, paths
 from heedful_adapters.stores.local.lock import FairLock
 from heedful_adapters.stores.sqlite import layout
 
@@ -33,7 +33,7 @@ class Database:
                 raise HeedfulError(
                     "invalid_argument", f"{path} is a folder: name a file, or use journal:// for a journal"
                 )
-            if not files.size_of(path):
+            if not paths.size_of(path):
                 if options.read_only or not options.create:
                     raise failures.not_found(path)
                 self._create()
@@ -102,9 +102,9 @@ class Database:
 
     def _create(self) -> None:
         folder = os.path.dirname(self.path)
-        files.make_folder(folder)
+        paths.make_folder(folder)
         with self.lock, closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
-            if files.size_of(self.path):
+            if paths.size_of(self.path):
                 return
             db.executescript(layout.SCHEMA)
             layout.Log("", layout.END).save(db)
@@ -113,14 +113,14 @@ class Database:
             for leftover in (self.wal, f"{self.path}-shm"):
                 files.remove(leftover)
             self.leave_receipt(None)
-            with files.replacing(self.path) as file:
+            with files.replacing(self.path, paths.DRAFT) as file:
                 file.write(image)
-            files.sync_folder(folder)
+            paths.sync_folder(folder)
 
     def _connect(self) -> sqlite3.Connection:
-        # The last connection that may write folds the WAL into the file as it closes. So with a WAL
-        # about, look first through one that may not. With none, such a one would leave a WAL behind.
-        if files.size_of(self.wal):
+        # Closing the last writable connection moves the WAL into the file, even a damaged WAL. So if
+        # there is one, check it through a read-only connection. If not, that would leave an empty one.
+        if paths.size_of(self.wal):
             receipt = self.receipt()
             db = self._checked("mode=ro", receipt)
             if self._options.read_only:

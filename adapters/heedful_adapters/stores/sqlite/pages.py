@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from heedful_adapters.stores.local import files
+from heedful_adapters.stores.local import paths
 from heedful_adapters.stores.sqlite.layout import PAGE_BYTES
 
 Pages = Mapping[int, bytes]
@@ -23,7 +23,7 @@ _never_closed: dict[tuple[int, int], BinaryIO] = {}
 class PageFiles:
     def __init__(self, path: str) -> None:
         self._wal = b""
-        with suppress(FileNotFoundError):  # First, since a closing process may fold it into the file.
+        with suppress(FileNotFoundError):  # First, since a closing process may move its pages into the file.
             self._wal = Path(f"{path}-wal").read_bytes()
         content = _read_keeping_locks(path)
         starts = range(0, len(content), PAGE_BYTES)
@@ -64,7 +64,7 @@ class PageFiles:
 
 
 def _read_keeping_locks(path: str) -> bytes:
-    if files.WINDOWS:
+    if paths.WINDOWS:
         return Path(path).read_bytes()
     status = os.stat(path)
     identity = status.st_dev, status.st_ino

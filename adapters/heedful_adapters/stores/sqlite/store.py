@@ -9,7 +9,7 @@ from itertools import starmap
 from msgspec.structs import replace
 
 from heedful.ports import Entry, Head, StoreOptions
-from heedful_adapters.stores.local import failures, files
+from heedful_adapters.stores.local import failures, paths
 from heedful_adapters.stores.local.snapshots import SnapshotFiles
 from heedful_adapters.stores.sqlite import layout
 from heedful_adapters.stores.sqlite.database import FAILURES, WAL_BYTES, Database
@@ -30,7 +30,7 @@ class SQLiteStore:
     max_batch = 10_000_000
 
     def __init__(self, url: str, options: StoreOptions) -> None:
-        self.location = files.path_of(url, "sqlite")
+        self.location = paths.path_of(url, "sqlite")
         self._options = options
         self._database = Database(self.location, options)
         self._snapshots = SnapshotFiles(f"{self.location}.", self.head)
@@ -110,7 +110,7 @@ class SQLiteStore:
         lock = self.write_lock(name)
         with self._explained():
             if self._options.fsync == "on_snapshot":
-                files.sync_file(self._database.wal)
+                paths.sync_file(self._database.wal)
             return self._snapshots.save(name, head, chunks, lock)
 
     def load_snapshot(self, name: str) -> memoryview | None:
@@ -155,12 +155,12 @@ class SQLiteStore:
         blocked, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if blocked:
             raise failures.busy(self.location, self._options.timeout)
-        files.sync_file(self._database.wal)
+        paths.sync_file(self._database.wal)
 
     def _shrink_wal(self, db: sqlite3.Connection) -> None:
         """Give back the space of a large commit, unless that means waiting for a reader."""
         with suppress(*FAILURES):  # The commit stands either way.
-            if files.size_of(self._database.wal) > 2 * WAL_BYTES:
+            if paths.size_of(self._database.wal) > 2 * WAL_BYTES:
                 (patience,) = db.execute("PRAGMA busy_timeout").fetchone()
                 db.execute("PRAGMA busy_timeout = 0")
                 try:

@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from heedful.ports import Entry
-from heedful_adapters.stores.local import files
 from heedful_conformance.store_scope import entries, extend, read_all, snapshot_of
 from tests.support.files import contents
 from tests.support.local_stores import KINDS, Site, code_of, only_journal, only_sqlite
@@ -85,7 +84,7 @@ def test_a_failing_fsync_of_a_journal_is_outcome_unknown(site, monkeypatch):
     store = site.open()
     head = extend(store, "a", entries(1, 1))
     with monkeypatch.context() as patch:
-        patch.setattr(files, "sync", fail)
+        patch.setattr(os, "fdatasync", fail, raising=False)
         assert code_of(store.append, "a", head, entries(2, 2)) == "outcome_unknown"
         assert code_of(store.append, "b", None, entries(1, 1)) == "unavailable"
         assert code_of(store.erase, "a", head.log_id, [1], []) == "unavailable"
@@ -114,6 +113,6 @@ def test_a_failing_fsync_keeps_the_old_snapshot(site, monkeypatch):
     store = site.open()
     head = extend(store, "a", entries(1, 1))
     store.save_snapshot("a", head, [b"old"])
-    monkeypatch.setattr(files, "sync", fail)
+    monkeypatch.setattr(os, "fdatasync", fail, raising=False)
     assert code_of(store.save_snapshot, "a", head, [b"new"]) == "unavailable"
     assert snapshot_of(store, "a") == b"old"

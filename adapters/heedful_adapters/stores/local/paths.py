@@ -1,14 +1,13 @@
-"""Paths, private files, and making them durable."""
+"""The paths that URLs name, and making files and folders durable."""
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from contextlib import suppress
 
-from heedful import HeedfulError
+from heedful import HeedfulError, files
 
 WINDOWS = os.name == "nt"
+DRAFT = ".new"  # One name for every draft of a file, so that the next replaces one that a crash left.
 
 
 def path_of(url: str, scheme: str) -> str:
@@ -27,11 +26,6 @@ def path_of(url: str, scheme: str) -> str:
     return os.path.realpath(os.path.expanduser(path))
 
 
-def private(path: str, flags: int) -> int:
-    """An opener under which a new file is its owner's alone."""
-    return os.open(path, flags | getattr(os, "O_BINARY", 0), 0o600)
-
-
 def make_folder(path: str) -> None:
     """Create the folder and those above it, private and durable."""
     if not os.path.isdir(path):
@@ -48,18 +42,9 @@ def size_of(path: str) -> int:
         return 0
 
 
-def remove(path: str) -> None:
-    with suppress(FileNotFoundError):
-        os.unlink(path)
-
-
-def sync(descriptor: int) -> None:
-    getattr(os, "fdatasync", os.fsync)(descriptor)
-
-
 def sync_file(path: str) -> None:
     with suppress(FileNotFoundError), open(path, "r+b") as file:
-        sync(file.fileno())
+        files.sync(file.fileno())
 
 
 def sync_folder(path: str) -> None:
@@ -70,22 +55,3 @@ def sync_folder(path: str) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-
-
-def draft_of(path: str) -> str:
-    return f"{path}.new"
-
-
-@contextmanager
-def replacing(path: str) -> Iterator[BinaryIO]:
-    """Write a file that takes the place of *path*, whole or not at all. The caller holds the lock."""
-    draft = draft_of(path)
-    try:
-        with open(draft, "wb", opener=private) as file:
-            yield file
-            file.flush()
-            sync(file.fileno())
-        os.replace(draft, path)
-    except BaseException:
-        remove(draft)
-        raise

@@ -1,0 +1,68 @@
+"""Private files that are replaced whole and survive a power cut."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import IO, Self
+
+
+def private(path: str, flags: int) -> int:
+    """An opener under which a new file is readable by its owner alone."""
+    return os.open(path, flags | getattr(os, "O_BINARY", 0), 0o600)
+
+
+def sync(descriptor: int) -> None:
+    """Wait until the file's content is on the disk."""
+    getattr(os, "fdatasync", os.fsync)(descriptor)
+
+
+def remove(path: str) -> None:
+    """Remove the file, if there is one."""
+    with suppress(FileNotFoundError):
+        os.unlink(path)
+
+
+class Draft:
+    """A new file that is to take the place of *path*. Unless it is published, it is removed on exit.
+
+    Its name is *path* and then *suffix*, by default a random one. A caller who gives a suffix holds a lock.
+    """
+
+    def __init__(self, path: str, suffix: str | None = None) -> None:
+        self._target = path
+        self.path = path + (suffix or f"-{os.urandom(8).hex()}")
+        self.file = open(self.path, "wb" if suffix else "xb", opener=private)  # noqa: SIM115
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(OSError):  # Only a draft that is given up is still open.
+            self.file.close()
+        remove(self.path)
+
+    def finish(self) -> None:
+        """Put what was written on the disk. This is the slow step, and needs no lock."""
+        self.file.flush()
+        sync(self.file.fileno())
+        self.file.close()
+
+    def publish(self) -> None:
+        """Give the finished draft the target's name, in one step."""
+        os.replace(self.path, self._target)
+
+
+@contextmanager
+def replacing(path: str, suffix: str | None = None) -> Iterator[IO[bytes]]:
+    """Write a `Draft` that takes the place of *path*, whole or not at all."""
+    with Draft(path, suffix) as draft:
+        yield draft.file
+        draft.finish()
+        draft.publish()
+
+
+def output(path: str | os.PathLike[str]) -> AbstractContextManager[IO[bytes]]:
+    """Write to a path that a user gave. A link is followed, and a pipe or a device is written in place."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        return open(path, "wb")
+    return replacing(os.path.realpath(path))
