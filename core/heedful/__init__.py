@@ -16,7 +16,8 @@ from heedful.recall.values import Contribution, Explanation, Hit, Recall
 from heedful.shell.asynchronous import AsyncMemory, AsyncWorkspace, open_async, open_workspace_async
 from heedful.shell.catalog import Description
 from heedful.shell.memory import Memory, open
-from heedful.shell.setup.registry import Plugin, plugins
+from heedful.shell.setup.config import Configuration, read_config
+from heedful.shell.setup.registry import Plugin, offers, plugins
 from heedful.shell.upkeep.maintain import Maintained
 from heedful.shell.upkeep.transfer import Recovery, migrate, recover
 from heedful.shell.upkeep.verify import Scrubbed
@@ -32,6 +33,7 @@ __all__ = [
     "AsyncWorkspace",
     "Change",
     "Classifier",
+    "Configuration",
     "Contribution",
     "Description",
     "Dismissal",
@@ -70,10 +72,12 @@ __all__ = [
     "hookimpl",
     "migrate",
     "missing_extra",
+    "offers",
     "open",
     "open_async",
     "open_workspace_async",
     "plugins",
+    "read_config",
     "recover",
     "skill",
     "skill_version",

@@ -4,6 +4,7 @@ Every plugin is imported whenever a memory opens, so import a driver inside its 
 """
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 import pluggy
@@ -22,6 +23,7 @@ StoreFactory = Callable[[str, StoreOptions], MemoryStore]
 TextIndexFactory = Callable[[Settings], TextIndex]
 VectorIndexFactory = Callable[[Settings, int], VectorIndex]
 EmbedderFactory = Callable[[EmbedderSettings], Embedder]
+Installer = Callable[[str], list[Path]]
 
 
 class Hooks(Protocol):
@@ -48,6 +50,10 @@ class Hooks(Protocol):
     @_hookspec
     def heedful_classifiers(self) -> Mapping[str, Classifier]:
         """Classifiers by the names that `[notice].classifiers` lists."""
+
+    @_hookspec
+    def heedful_installers(self) -> Mapping[str, Installer]:
+        """Functions that write a backend's files into a user's project folder, and return the new ones."""
 
     @_hookspec
     def heedful_suggested(self, memory: str, suggestion: "Suggestion") -> None:

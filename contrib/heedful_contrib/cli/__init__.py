@@ -16,5 +16,5 @@ def main(args: Sequence[str] | None = None) -> int:
     finally:
         try:
             sys.stdout.flush()
-        except OSError:  # The reader has gone, and Python would complain of it once more on exit.
+        except OSError:  # The pipe is closed. Without this, Python would report it again on exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

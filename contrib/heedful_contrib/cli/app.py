@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import attrs
 import click
 
 import heedful
@@ -13,24 +14,24 @@ from . import screen
 T = TypeVar("T")
 
 
+@attrs.define(kw_only=True)
 class App:
-    def __init__(self) -> None:
-        self.db: str | None = None
-        self.name: str | None = None
-        self.config: str | None = None
-        self.json = False
-        self.held: heedful.Memory | None = None  # The repl keeps one memory open for all its verbs.
+    db: str | None = None
+    name: str | None = None
+    config: str | None = None
+    json: bool = False
+    held: heedful.Memory | None = None  # The repl keeps one memory open for all its verbs.
 
     def open(self, **how: Any) -> heedful.Memory:
         """A handle that the caller closes."""
         name = "default" if self.name is None else self.name
-        return heedful.open(self.db, name=name, config=self.config, **how)
+        return heedful.open(self.db, name=name, **{"config": self.config, **how})
 
     def reader(self, *, pinned: bool = False) -> heedful.Memory:
         return self._memory(create=False, read_only=True, pinned=pinned)
 
     def reader_or_empty(self) -> heedful.Memory:
-        """An agent recalls before anything is stored. That is no failure, and makes no file."""
+        """Like `reader`, but an empty memory stands in for a store that does not exist yet."""
         try:
             return self.reader()
         except heedful.HeedfulError as error:
@@ -76,7 +77,7 @@ class App:
 
 
 def aimed(advice: str) -> str:
-    """*advice*, with its commands naming this memory. Pasted bare, they would act on the default one."""
+    """Add this run's `--db`, `--name` and `--config` to the commands in *advice*, so they can be pasted."""
     app = click.get_current_context().ensure_object(App)
     if app.held is not None:
         return advice.replace("`heedful ", "`")

@@ -24,7 +24,7 @@ def name(flag: str, help: str) -> Decorator:
 
 
 def names(flag: str, argument: str, help: str) -> Decorator:
-    """Not given, it is None. Given as '' alone, it is an empty list."""
+    """A repeatable option. Its value is None if it is not given, and an empty list if it is given as ''."""
     return click.option(
         flag,
         argument,

@@ -49,7 +49,7 @@ _VERBS = {
 _MODULES = {
     verb: module for group in _VERBS.values() for module, verbs in group.items() for verb in verbs.split()
 }
-# What people try first. By spelling alone, search would be taken for research.
+# Verbs that newcomers guess. The closest spelling would mislead: for search, it is research.
 _GUESSES = {
     "add": "remember",
     "delete": "forget",

@@ -24,7 +24,7 @@ def say(text: str = "", *, bold: bool = False) -> None:
 
 
 def note(text: str) -> None:
-    """A remark that is no part of the result, and so stays out of a pipe."""
+    """Print a remark on standard error, so that it stays out of a piped result."""
     click.echo(safe(text), err=True)
 
 
@@ -97,7 +97,7 @@ def _wrapped(columns: Mapping[str, list[str]]) -> None:
 
     console = Console()
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    # Rich narrows the widest column first, which is the text. The others give way, down to a word a line.
+    # Rich would narrow the text first, as the widest column. Narrow the others to their longest word instead.
     widths = {name: max(map(len, [name, *column])) + 2 for name, column in columns.items()}
     cramped = "text" in widths and sum((widths | {"text": min(widths["text"], 50)}).values()) > console.width
     for name, column in columns.items():

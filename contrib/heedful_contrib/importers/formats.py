@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+import attrs
 import msgspec
 
 from heedful import HeedfulWarning
@@ -21,7 +22,8 @@ COLUMNS = (*_FACT, *_ENDS)
 Fields = dict[str, Any]
 
 
-class FactRow(msgspec.Struct, frozen=True):
+@attrs.frozen
+class FactRow:
     """An *item* for `remember_many`, and the *id* by which the file's edges refer to it."""
 
     place: str
@@ -29,7 +31,8 @@ class FactRow(msgspec.Struct, frozen=True):
     id: str | None = None
 
 
-class EdgeRow(msgspec.Struct, frozen=True):
+@attrs.frozen
+class EdgeRow:
     place: str
     ends: tuple[Any, ...]
     provenance: str | None = None

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain
-from types import SimpleNamespace
-from typing import IO, cast
 
 import msgspec
 
@@ -36,7 +34,7 @@ def import_file(
     format: str | None = None,
     dry_run: bool = False,
 ) -> Imported:
-    """Import *file* into the memory that *target* opens, which it is asked to do as late as can be."""
+    """Import *file* into the memory that *target* opens. It is not called for a refused file."""
     with tables.opened(file) as lines:
         first = next(lines, "")
         lines = chain([first], lines)
@@ -88,10 +86,10 @@ def _rehearse(facts: list[FactRow], edges: list[EdgeRow]) -> list[heedful.Fact]:
 
 def _load(lines: Iterator[str], memory: heedful.Memory, dry_run: bool) -> Imported:
     with scratch() as stand_in:
-        # A memory that holds anything is never written to by a load, and so can answer a dry run itself.
+        # A load writes only to an empty memory, so only then does a dry run need the stand-in.
         if dry_run and all(change.kind == "policy_changed" for change in memory.changes()):
             memory = stand_in
-        loaded = memory.load(cast(IO[str], SimpleNamespace(readline=lambda _: next(lines, ""))))
+        loaded = memory.load(lines)
         stats = memory.stats()
     facts, edges = (stats.facts, stats.edges) if loaded else (0, 0)
     skipped = stats.facts + stats.edges - facts - edges

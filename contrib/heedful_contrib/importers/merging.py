@@ -1,8 +1,8 @@
-"""Adding a file's facts and edges to a memory, less those that it has had before.
+"""Adding a file's facts and edges to a memory, without those that it has had before.
 
-A row is known by its content while the memory holds it. Once it is forgotten, only the request id of
-the import that brought it remains, so that id is a digest of all the rows up to the file's end. A file
-that has grown still begins with those rows, and so still yields the id.
+While the memory holds a row, we recognise it by its content. Once it is forgotten, all that remains is the
+request id of its import. That id is a digest of all the file's rows, so when rows are later added at the
+end, we can compute it again from the first rows, and know not to bring the forgotten ones back.
 """
 
 from collections import defaultdict
@@ -64,14 +64,16 @@ class Merge:
         added: set[str] = set()
         for edge in edges:
             src, rel, dst = edge.ends
-            request, voucher = _digest(src, rel, dst), numbered.get(edge.provenance or "")
-            forgotten = voucher is not None and voucher not in self._ids and voucher not in self._coming
+            request, source_row = _digest(src, rel, dst), numbered.get(edge.provenance or "")
+            forgotten = (
+                source_row is not None and source_row not in self._ids and source_row not in self._coming
+            )
             held = (self._spelling(src), rel, self._spelling(dst)) in self._edges
             if forgotten or held or request in added or self._was_used(request):
                 continue
             added.add(request)
             if not dry_run:
-                provenance = None if voucher is None else self._ids[voucher]
+                provenance = None if source_row is None else self._ids[source_row]
                 self._memory.link(
                     src,
                     rel,
@@ -83,7 +85,7 @@ class Merge:
         return len(added)
 
     def _match(self, stored: Iterable[heedful.Fact]) -> dict[int, int]:
-        """For each row that the memory holds, the fact's id. A fact answers for one row only."""
+        """For each row that the memory holds, the fact's id. A fact matches at most one row."""
         alike: dict[tuple[object, ...], dict[datetime, list[int]]] = defaultdict(lambda: defaultdict(list))
         texts = set()
         for fact in stored:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, nullcontext
 from itertools import chain, islice
 from typing import IO, Any
 
+import attrs
 import msgspec
 
 from heedful import HeedfulError, HeedfulWarning
@@ -28,7 +29,8 @@ _OPENS_AS_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
 _DOCUMENT = re.compile(r'\s*(\[|\{\s*$|\{(?!\s*"text")[^{\[]*"results"\s*:\s*\[)')
 
 
-class Row(msgspec.Struct, frozen=True):
+@attrs.frozen
+class Row:
     """The fields that have a value, under names in lower case, and their *place*, such as "line 3"."""
 
     place: str
@@ -54,7 +56,7 @@ def at(place: str) -> Iterator[None]:
 
 @contextmanager
 def opened(file: File) -> Iterator[Iterator[str]]:
-    """The file's lines, with their ends. None is held in full before its length is known."""
+    """The file's lines, with their ends. A line over the limit is refused before all of it is read."""
     try:
         with open(file, "rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as stream:
             text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
@@ -177,7 +179,7 @@ def _csv(lines: Iterable[str], skipped: int, delimiter: str) -> Iterator[Row]:
 
 def _is_layout(cells: list[str], header: list[str], delimiter: str) -> bool:
     """What joining files or pasting leaves: the header again, a code fence, or a Markdown table's rule."""
-    if cells[0].startswith(_BOM):  # It hid any quotes from the reader.
+    if cells[0].startswith(_BOM):  # After a BOM, the csv module did not see the opening quote.
         cells = [cells[0].lstrip(_BOM).strip('"'), *cells[1:]]
     is_rule = delimiter == "|" and all(_RULE.fullmatch(cell.strip()) for cell in cells if cell.strip())
     return is_rule or cells in (header, ["```"])

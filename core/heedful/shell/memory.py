@@ -82,7 +82,7 @@ class Memory(Writing, Asking, Reviewing):
         dump_files.require_outside(file, self.path())
         self._session.read(lambda state, _: dump_files.write_lines(file, dump.lines(state)))
 
-    def load(self, file: dump_files.File) -> bool:
+    def load(self, file: dump_files.Source) -> bool:
         """Fill this empty memory from a dump, whole or not at all. Return False if it was done before."""
         self._session.require_writable()
         return load.install(self._session, dump.read(dump_files.read_lines(file), self._environment.indexing))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import heedful
-from heedful.hooks import StoreFactory
+from heedful.hooks import Installer, StoreFactory
 from heedful.ports import MemoryStore, StoreOptions
 
 from .install import write_functions
@@ -14,6 +14,11 @@ __all__ = ["open_store", "write_functions"]
 @heedful.hookimpl
 def heedful_stores() -> Mapping[str, StoreFactory]:
     return {"convex+https": open_store, "convex+http": open_store}
+
+
+@heedful.hookimpl
+def heedful_installers() -> Mapping[str, Installer]:
+    return {"convex": write_functions}
 
 
 def open_store(url: str, options: StoreOptions) -> MemoryStore:

@@ -4,6 +4,7 @@ import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import attrs
 import click
 
 import heedful
@@ -19,15 +20,16 @@ def demo(app: App) -> None:
     It runs on a temporary SQLite file with the default settings, and leaves nothing behind.
     """
     with tempfile.TemporaryDirectory() as folder, heedful.open(Path(folder, "demo.db"), config={}) as memory:
-        tour = _Tour(memory, quiet=app.json)
+        tour = _Tour(memory=memory, quiet=app.json)
         tour.run()
     app.show(tour.steps, 'Now with a memory of your own: heedful --db my.db notice "..."')
 
 
+@attrs.frozen(kw_only=True)
 class _Tour:
-    def __init__(self, memory: heedful.Memory, *, quiet: bool) -> None:
-        self._memory, self._quiet = memory, quiet
-        self.steps: list[dict[str, object]] = []
+    _memory: heedful.Memory
+    _quiet: bool
+    steps: list[dict[str, object]] = attrs.Factory(list)
 
     def run(self) -> None:
         memory, now = self._memory, datetime.now(UTC)

@@ -1,22 +1,21 @@
 """`heedful doctor`: what is wrong with the set-up, and how to mend it."""
 
 import os
-import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Literal
 
 import click
 import msgspec
+from msgspec.structs import asdict, replace
 
 import heedful
+from heedful.settings import Settings
 
 from .. import screen
 from ..app import App, aimed, verb
 
 Status = Literal["ok", "warning", "failed", "skipped"]
 _Findings = Iterator[tuple[Status, str]]
-_SWITCH = "HEEDFUL_EMBEDDER_ENABLED"
 
 
 class Check(msgspec.Struct, frozen=True):
@@ -31,15 +30,14 @@ def doctor(app: App) -> None:
 
     It writes nothing, says how to mend what it finds, and fails if any check does.
     """
-    with screen.progress("Checking"), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "the setting", heedful.HeedfulWarning)  # They are findings here.
+    with screen.progress("Checking"):
         checks = _run("plugins", _plugins, app) + (settings := _run("settings", _settings, app))
         for name, check in ("embedder", _embedder), ("store", _store):
             if any(each.status == "failed" for each in settings):
                 checks.append(Check(name, "skipped", "mend the settings first"))
             else:
                 checks += _run(name, check, app)
-    app.show(checks, lambda _: screen.table(map(msgspec.structs.asdict, checks), ""))
+    app.show(checks, lambda _: screen.table(map(asdict, checks), ""))
     if any(each.status == "failed" for each in checks):
         click.get_current_context().exit(1)
 
@@ -47,8 +45,7 @@ def doctor(app: App) -> None:
 @verb
 def config_warnings(app: App) -> None:
     """List the unknown keys in the settings."""
-    with _without_embedder(), warnings.catch_warnings(action="ignore"), _scratch(app) as memory:
-        app.show(memory.config_warnings(), screen.lines)
+    app.show(_checked_config(app).warnings, screen.lines)
 
 
 def _run(name: str, check: Callable[[App], _Findings], app: App) -> list[Check]:
@@ -70,16 +67,16 @@ def _plugins(app: App) -> _Findings:
 
 
 def _settings(app: App) -> _Findings:
-    with _without_embedder(), _scratch(app) as memory:
-        unknown = memory.config_warnings()
-    for warning in unknown:
+    config = _checked_config(app)
+    for warning in config.warnings:
         yield "warning", warning
-    if not unknown:
-        yield "ok", app.config or os.environ.get("HEEDFUL_CONFIG") or "nothing is wrong with them"
+    if not config.warnings:
+        yield "ok", config.path or "nothing is wrong with them"
 
 
 def _embedder(app: App) -> _Findings:
-    with _scratch(app) as memory:
+    settings = heedful.read_config(app.config).settings
+    with heedful.open("memory://", config=settings) as memory:
         degraded = memory.remember("Is the embedder there?").degraded
         stats = memory.stats()
     if degraded:
@@ -87,7 +84,7 @@ def _embedder(app: App) -> _Findings:
     elif stats.vectors:
         yield "ok", f"{stats.model}, {stats.dim} dimensions"
         try:
-            stored = app.open(create=False, read_only=True)
+            stored = app.open(create=False, read_only=True, config=settings)
         except heedful.HeedfulError:
             return  # The store's own check says why.
         with stored:
@@ -97,9 +94,9 @@ def _embedder(app: App) -> _Findings:
 
 
 def _store(app: App) -> _Findings:
+    settings = _without_embedder(heedful.read_config(app.config).settings)
     try:
-        with _without_embedder():
-            memory = app.open(create=False, read_only=True)
+        memory = app.open(create=False, read_only=True, config=settings)
     except heedful.HeedfulError as error:
         if error.code != "not_found":
             raise
@@ -120,15 +117,13 @@ def _store(app: App) -> _Findings:
         yield "warning", aimed(f"queued activity: {stats.pending:,}; `heedful worker` settles it")
 
 
-def _scratch(app: App) -> heedful.Memory:
-    return heedful.open("memory://", config=app.config)
+def _checked_config(app: App) -> heedful.Configuration:
+    """Opening a memory also checks that the indexes and classifiers that the settings name are installed."""
+    config = heedful.read_config(app.config)
+    heedful.open("memory://", config=_without_embedder(config.settings)).close()
+    return config
 
 
-@contextmanager
-def _without_embedder() -> Iterator[None]:
-    """So that a broken embedder fails its own check, and no other."""
-    before, os.environ[_SWITCH] = os.environ.get(_SWITCH, ""), "false"
-    try:
-        yield
-    finally:
-        os.environ[_SWITCH] = before
+def _without_embedder(settings: Settings) -> Settings:
+    """A broken embedder should fail its own check, and no other."""
+    return replace(settings, embedder=replace(settings.embedder, enabled=False))

@@ -69,7 +69,7 @@ def dump(app: App, file: str) -> None:
     with _output(memory, file) as stream:
         try:
             memory.dump(stream)
-        except heedful.HeedfulError as error:  # A reader that has seen enough is no fault to report.
+        except heedful.HeedfulError as error:  # A closed pipe, as after `| head`, is not reported.
             raise error.__context__ if isinstance(error.__context__, BrokenPipeError) else error from None
     _wrote(app, file)
 

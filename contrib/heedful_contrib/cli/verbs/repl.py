@@ -4,6 +4,7 @@ import shlex
 import sys
 from contextlib import suppress
 
+import attrs
 import click
 
 from .. import screen
@@ -38,10 +39,7 @@ def repl(app: App) -> None:
         if line in ("quit", "exit"):
             break
         if line and not line.startswith("#"):
-            each = App()
-            each.db, each.name, each.config, each.json = app.db, app.name, app.config, app.json
-            each.held = memory
-            status = _run_line(line, each)
+            status = _run_line(line, attrs.evolve(app, held=memory))
             if status == 130 and not typed:  # Ctrl-C stops a script, and not just its current line.
                 click.get_current_context().exit(status)
             failed |= status != 0

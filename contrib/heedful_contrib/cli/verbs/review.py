@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from contextlib import suppress
 
+import attrs
 import click
 
 import heedful
@@ -28,22 +29,26 @@ def review(app: App, by: str | None) -> None:
     s  skip it
     q  quit
     """
-    sitting = _Sitting(app.writer(), by, aside=app.json)
+    session = _Review(memory=app.writer(), by=by, on_stderr=app.json)
     with suppress(EOFError):
-        sitting.run()
-    done = {word: sitting.tally[word] for word in ("approved", "dismissed")} | {"open": sitting.still_open()}
+        session.run()
+    done = {word: session.tally[word] for word in ("approved", "dismissed")} | {"open": session.still_open()}
     app.show(done, "{approved} approved, {dismissed} dismissed, {open} still open.".format_map(done))
 
 
-class _Sitting:
-    def __init__(self, memory: heedful.Memory, by: str | None, *, aside: bool) -> None:
-        self._memory, self._by, self._aside = memory, by, aside
-        self._passed: list[tuple[str, int]] = []  # What was done, and to which suggestion.
-        self._back_to: int | None = None
+@attrs.define(kw_only=True)
+class _Review:
+    """One pass through the inbox. Its prompts go to standard error when standard output is for JSON."""
+
+    _memory: heedful.Memory
+    _by: str | None
+    _on_stderr: bool
+    _decisions: list[tuple[str, int]] = attrs.Factory(list)  # What was done, and to which suggestion.
+    _show_next: int | None = None
 
     @property
     def tally(self) -> Counter[str]:
-        return Counter(done for done, _ in self._passed)
+        return Counter(done for done, _ in self._decisions)
 
     def still_open(self) -> int:
         return len(self._memory.inbox(self._by))
@@ -51,14 +56,14 @@ class _Sitting:
     def run(self) -> None:
         while True:
             # Read afresh each time: others may be deciding too, and an approval changes what conflicts.
-            skipped = {id for done, id in self._passed if done == "skipped"}
+            skipped = {id for done, id in self._decisions if done == "skipped"}
             waiting = [each for each in self._memory.inbox(self._by) if each.id not in skipped]
-            waiting.sort(key=lambda each: each.id != self._back_to)
+            waiting.sort(key=lambda each: each.id != self._show_next)
             if waiting:
                 self._show(waiting[0], len(waiting))
                 revise = "[r]evise  " if waiting[0].similar else ""
                 key = self._key(f"[a]pprove  [e]dit  {revise}[d]ismiss  [s]kip  [u]ndo  [q]uit", "aerdsuq")
-            elif self._passed and self._passed[-1][0] == "dismissed":
+            elif self._decisions and self._decisions[-1][0] == "dismissed":
                 key = self._key("That was the last.  [u]ndo  [q]uit", "uq")
             else:
                 return
@@ -70,7 +75,7 @@ class _Sitting:
                 self._say(f"Not done: {error}")
 
     def _decide(self, key: str, suggestion: heedful.Suggestion) -> None:
-        id = self._back_to = suggestion.id
+        id = self._show_next = suggestion.id
         if key == "a":
             self._approve(id)
         elif key == "e" and (text := self._edited(suggestion.text)):
@@ -83,14 +88,14 @@ class _Sitting:
             self._approve(id, revises=revised)
         elif key == "d":
             self._memory.dismiss(id, by=self._by)
-            self._passed.append(("dismissed", id))
+            self._decisions.append(("dismissed", id))
             self._say("Dismissed.")
         elif key == "s":
-            self._passed.append(("skipped", id))
+            self._decisions.append(("skipped", id))
 
     def _approve(self, id: int, text: str | None = None, revises: int | None = None) -> None:
         fact = self._memory.approve(id, by=self._by, text=text, revises=revises).id
-        self._passed.append(("approved", id))
+        self._decisions.append(("approved", id))
         self._say(f"Stored fact {fact}" + ("." if revises is None else f", which revises fact {revises}."))
 
     def _revised(self, similar: list[heedful.Similar]) -> int | None:
@@ -108,13 +113,13 @@ class _Sitting:
         return {str(number): each.id for number, each in enumerate(similar, 1)}
 
     def _undo(self) -> None:
-        if not self._passed or self._passed[-1][0] == "approved":
+        if not self._decisions or self._decisions[-1][0] == "approved":
             approved = aimed("An approval is not undone here: `heedful forget ID` removes its fact.")
-            return self._say(approved if self._passed else "There is nothing to undo.")
-        done, id = self._passed[-1]
+            return self._say(approved if self._decisions else "There is nothing to undo.")
+        done, id = self._decisions[-1]
         if done == "dismissed":
             self._memory.reopen(id, by=self._by)
-        self._back_to = self._passed.pop()[1]
+        self._show_next = self._decisions.pop()[1]
 
     def _show(self, suggestion: heedful.Suggestion, left: int) -> None:
         about = f", about {suggestion.entity}" if suggestion.entity else ""
@@ -132,7 +137,7 @@ class _Sitting:
             self._say(f"  {views.SHARING}", bold=True)
 
     def _say(self, text: str, *, bold: bool = False, nl: bool = True) -> None:
-        click.secho(screen.safe(text), bold=bold or None, nl=nl, err=self._aside)
+        click.secho(screen.safe(text), bold=bold or None, nl=nl, err=self._on_stderr)
 
     def _key(self, prompt: str, keys: str) -> str:
         self._say(f"{prompt} > ", nl=False)

@@ -96,9 +96,7 @@ def convex() -> None:
 @click.argument("directory", metavar="DIR", type=click.Path())
 def init(app: App, directory: str) -> None:
     """Write heedful's tables and functions into a project's convex/ folder."""
-    from heedful_adapters.stores.convex import write_functions
-
-    written = write_functions(directory)
+    written = heedful.offers("installers")["convex"](directory)
     said = [f"Wrote {path}" for path in written] or ["The files are there already."]
     app.show(written, lambda _: screen.lines([*said, "Deploy them with `npx convex deploy`."]))
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import attrs
 import click
 
 import heedful
@@ -12,7 +13,7 @@ import heedful
 from .. import screen
 from ..app import App, verb
 
-_PASSING = ("unavailable", "busy", "outcome_unknown", "embedder")
+_TEMPORARY_ERRORS = ("unavailable", "busy", "outcome_unknown", "embedder")
 _LONGEST_PAUSE = 30.0
 
 
@@ -42,16 +43,16 @@ def worker(app: App, everywhere: bool, once: bool, interval: float, maintain_eve
     """
     if everywhere and app.name is not None:
         raise click.UsageError("Give --all or --name, not both.")
-    rounds = _Rounds(app, everywhere, maintain_every)
+    work = _Worker(app=app, everywhere=everywhere, maintain_every=maintain_every)
     if once:
-        return rounds.make(create=False)
+        return work.make_pass(create=False)
     pause, away = interval, False
     with _until_stopped() as wait:
         while True:
             try:
-                rounds.make(create=True)
+                work.make_pass(create=True)
             except heedful.HeedfulError as error:
-                if error.code not in _PASSING:
+                if error.code not in _TEMPORARY_ERRORS:
                     raise
                 if not away:
                     app.warn(f"{error.code}: {error}; the worker will keep trying")
@@ -64,21 +65,23 @@ def worker(app: App, everywhere: bool, once: bool, interval: float, maintain_eve
                 return
 
 
-class _Rounds:
-    def __init__(self, app: App, everywhere: bool, maintain_every: float) -> None:
-        self._app, self._everywhere, self._maintain_every = app, everywhere, maintain_every
-        self._opened: heedful.Memory | heedful.Workspace | None = None
-        self._maintained_at = time.monotonic()
-        self._with_spent_text: set[str] = set()
+@attrs.define(kw_only=True)
+class _Worker:
+    _app: App
+    _everywhere: bool
+    _maintain_every: float
+    _opened: heedful.Memory | heedful.Workspace | None = None
+    _maintained_at: float = attrs.Factory(time.monotonic)
+    _to_maintain: set[str] = attrs.Factory(set)
 
-    def make(self, *, create: bool) -> None:
+    def make_pass(self, *, create: bool) -> None:
         app = self._app
         if self._opened is None:
             self._opened = app.workspace(create=create) if self._everywhere else app.writer(create=create)
         opened = self._opened
         settled = opened.scan() if isinstance(opened, heedful.Workspace) else {opened.name: opened.scan()}
         for name, outcomes in settled.items():
-            self._with_spent_text.add(name)
+            self._to_maintain.add(name)
             for outcome in outcomes:
                 self._report(name, outcome)
         if time.monotonic() - self._maintained_at >= self._maintain_every:
@@ -89,18 +92,18 @@ class _Rounds:
                 opened.maintain()
 
     def _maintain_each(self, workspace: heedful.Workspace) -> None:
-        """Only where activity was settled: idle memories stay closed."""
-        for name in sorted(self._with_spent_text.intersection(workspace.list())):
+        """Maintain only the memories in which activity was settled, so that idle ones stay closed."""
+        for name in sorted(self._to_maintain.intersection(workspace.list())):
             try:
                 with workspace.open(name, create=False) as memory:
                     memory.maintain()
-                self._with_spent_text.remove(name)
+                self._to_maintain.remove(name)
             except heedful.HeedfulError as error:
                 self._app.warn(f"the memory {name!r} was not maintained: {error}")
         workspace.close_idle()
 
     def _report(self, memory: str, outcome: heedful.Outcome) -> None:
-        """With no text, since a service's log is out of reach of forget."""
+        """Log an outcome without its text, since `forget` cannot erase a service's log."""
         suggestion = outcome.suggestion and outcome.suggestion.id
         line = {"memory": memory, "id": outcome.id, "status": outcome.status, "reason": outcome.reason}
         detail = outcome.reason or ("" if suggestion is None else f"suggestion {suggestion}")
@@ -110,7 +113,7 @@ class _Rounds:
 
 @contextmanager
 def _until_stopped() -> Iterator[Callable[[float], bool]]:
-    """Gives a way to wait so many seconds, which says whether to go on. A second signal stops at once."""
+    """Yield `wait(seconds)`, which returns False once a signal has come. A second signal stops at once."""
     signals: list[int] = []
 
     def stop(number: int, _: object) -> None:

@@ -11,37 +11,62 @@ import platformdirs
 from heedful.errors import HeedfulError
 from heedful.settings import Settings
 
-Config = str | os.PathLike[str] | Mapping[str, Any]
+Config = str | os.PathLike[str] | Mapping[str, Any] | Settings
 
 _SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
 
-def load(config: Config | None) -> tuple[Settings, list[str]]:
-    """The settings from the first source that there is, and a warning for each unknown key."""
+class Configuration(msgspec.Struct, frozen=True):
+    """The *settings* in force, a warning for each unknown key, and the *path* of their file, if any."""
+
+    settings: Settings
+    warnings: list[str]
+    path: str | None
+
+
+def read_config(config: Config | None = None) -> Configuration:
+    """Find and check the settings as `open` does, without opening a store or loading a plugin.
+
+    Args:
+        config: A TOML file's path or a mapping. By default `$HEEDFUL_CONFIG`, or else the file in the
+            platform's config folder. A `Settings` is final: the environment does not override it.
+
+    Raises:
+        HeedfulError: `config`, if the file cannot be read or a value is wrong.
+    """
     if config is None:
         default = platformdirs.user_config_path("heedful", appauthor=False) / "config.toml"
         config = os.environ.get("HEEDFUL_CONFIG") or (default if os.path.exists(default) else {})
-    if not isinstance(config, str | os.PathLike | Mapping):
+    if isinstance(config, Settings):  # A struct built by hand has not been validated.
+        asdict = msgspec.structs.asdict
+        return Configuration(
+            _checked({name: asdict(each) for name, each in asdict(config).items()}), [], None
+        )
+    if isinstance(config, Mapping):
+        sections, path = _with_paths_as_text(config), None
+    elif isinstance(config, str | os.PathLike):
+        sections, path = _read(Path(config).expanduser()), os.fspath(config)
+    else:
         raise HeedfulError(
             "config", f"config must be a TOML file's path or a mapping, not {type(config).__name__}"
         )
-    sections = (
-        _with_paths_as_text(config) if isinstance(config, Mapping) else _read(Path(config).expanduser())
-    )
+    return Configuration(_with_embedder_switch(_checked(sections)), list(_unknown_keys(sections)), path)
+
+
+def default_url(settings: Settings) -> str:
+    url = os.environ.get("HEEDFUL_DB") or settings.database.url or settings.database.path
+    return url or str(platformdirs.user_data_path("heedful", appauthor=False) / "heedful.db")
+
+
+def _checked(sections: Mapping[str, Any]) -> Settings:
     try:
-        settings = msgspec.convert(sections, Settings)
+        return msgspec.convert(sections, Settings)
     except msgspec.ValidationError as error:
         problem, _, where = str(error).partition(" - at ")
         setting = where.strip("`$.")
         raise HeedfulError(
             "config", f"the setting {setting} is wrong: {problem}{_choices(setting)}"
         ) from None
-    return _with_embedder_switch(settings), list(_unknown_keys(sections))
-
-
-def default_url(settings: Settings) -> str:
-    url = os.environ.get("HEEDFUL_DB") or settings.database.url or settings.database.path
-    return url or str(platformdirs.user_data_path("heedful", appauthor=False) / "heedful.db")
 
 
 def _read(path: Path) -> Mapping[str, Any]:

@@ -35,7 +35,8 @@ class Environment:
         if clock is not None and not callable(clock):
             raise invalid("clock must be a function that returns an aware datetime")
         self._clock = clock
-        self.settings, self.warnings = configuration.load(config)
+        found = configuration.read_config(config)
+        self.settings, self.warnings = found.settings, found.warnings
         for warning in self.warnings:
             warnings.warn(warning, HeedfulWarning, stacklevel=3)
         self.registry = registry(plugins)

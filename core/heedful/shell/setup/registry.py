@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 import pluggy
 
-from heedful.checks import invalid, listed
+from heedful.checks import invalid, listed, one_of
 from heedful.errors import HeedfulError, HeedfulWarning
 from heedful.hooks import Hooks
 from heedful.ports import MemoryStore, StoreOptions
@@ -146,6 +146,16 @@ def registry(extra: Iterable[object]) -> Registry:
 def plugins() -> list[Plugin]:
     """The installed plugins, working or not."""
     return list(_installed().plugins)
+
+
+def offers(kind: str) -> dict[str, Any]:
+    """What the installed plugins offer through the hook `heedful_<kind>`, by name.
+
+    Raises:
+        HeedfulError: `invalid_argument`, if no such hook offers things by name.
+    """
+    kinds = sorted(hook.removeprefix("heedful_") for hook in _OFFERS)
+    return dict(_installed().offers(one_of(kind, "kind", kinds)))
 
 
 @cache

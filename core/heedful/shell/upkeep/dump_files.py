@@ -10,6 +10,7 @@ from heedful import checks
 from heedful.errors import HeedfulError
 
 File = str | os.PathLike[str] | IO[bytes] | IO[str]
+Source = File | Iterable[str] | Iterable[bytes]
 
 
 def require_outside(file: File, store: str) -> None:
@@ -34,21 +35,16 @@ def write_lines(file: File, lines: Iterable[bytes]) -> None:
         raise HeedfulError("unavailable", f"the dump cannot be written: {error}") from None
 
 
-def read_lines(file: File) -> Iterator[tuple[int, str]]:
+def read_lines(file: Source) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, with their numbers."""
     number = 0
     try:
-        with (
-            open(file, "rb")
-            if isinstance(file, str | os.PathLike)
-            else nullcontext(_stream(file, "readline")) as stream
-        ):
-            while line := stream.readline(checks.MAX_LINE_BYTES + 1):
-                number += 1
+        with open(file, "rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as source:
+            for number, line in enumerate(_lines(source), 1):
                 if len(line) > checks.MAX_LINE_BYTES:
                     raise checks.too_large(f"line {number}", "4 MiB")
                 text = line.decode("utf-8-sig") if isinstance(line, bytes) else line.removeprefix("\ufeff")
-                if not text.isspace():
+                if text and not text.isspace():
                     yield number, text
     except UnicodeDecodeError:
         raise checks.invalid(f"the dump is not UTF-8 text, at line {max(number, 1)}; copy it again") from None
@@ -56,6 +52,19 @@ def read_lines(file: File) -> Iterator[tuple[int, str]]:
         raise HeedfulError("not_found", f"there is no file {error.filename}") from None
     except (OSError, ValueError) as error:
         raise HeedfulError("unavailable", f"the dump cannot be read: {error}") from None
+
+
+def _lines(source: Any) -> Iterator[str | bytes]:
+    if hasattr(source, "readline"):  # Iterating over a file would read all of a line that is too long.
+        while line := source.readline(checks.MAX_LINE_BYTES + 1):
+            yield line
+    elif isinstance(source, Iterable):
+        for line in source:
+            if not isinstance(line, str | bytes):
+                raise checks.invalid(f"each line of a dump must be text or bytes, not {type(line).__name__}")
+            yield line
+    else:
+        raise checks.invalid(f"file must be a path, an open file or its lines, not {type(source).__name__}")
 
 
 def _stream(file: Any, method: str) -> Any:

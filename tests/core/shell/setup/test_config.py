@@ -1,6 +1,7 @@
 """Settings, from a file, a mapping or the environment."""
 
 import pytest
+from msgspec.structs import replace
 
 import heedful
 from tests.support.errors import refused
@@ -71,3 +72,14 @@ def test_settings_take_a_path_object(tmp_path):
 def test_a_wrong_choice_in_the_settings_lists_the_right_ones(section, key, choice):
     with refused("config", f"use one of .*{choice}"):
         heedful.open("memory://", config={section: {key: "x"}})
+
+
+def test_settings_that_were_read_can_be_changed_and_are_final(tmp_path, monkeypatch):
+    (tmp_path / "c.toml").write_text('[recal]\n[embedder]\nkind = "absent"')
+    monkeypatch.setenv("HEEDFUL_EMBEDDER_ENABLED", "true")
+    config = heedful.read_config(tmp_path / "c.toml")
+    assert config.path == str(tmp_path / "c.toml") and "[recal]" in config.warnings[0]
+    off = replace(config.settings, embedder=replace(config.settings.embedder, enabled=False))
+    heedful.open("memory://", config=off).close()
+    with refused("config", "recall.b"):
+        heedful.open("memory://", config=replace(off, recall=replace(off.recall, b=7)))

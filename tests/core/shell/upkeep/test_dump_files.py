@@ -17,3 +17,14 @@ def test_a_dump_never_replaces_its_own_store(tmp_path, scheme):
             mem.dump(tmp_path / "store.jsonl")
     with heedful.open(f"{scheme}://{store}") as mem:
         assert mem.get(0).text == "likes tea"
+
+
+def test_a_dump_is_loaded_from_its_lines(mem, tmp_path):
+    mem.remember("likes tea")
+    mem.dump(tmp_path / "dump")
+    with heedful.open("memory://") as copy:
+        for wrong in 7, b"bytes", [None]:
+            with refused("invalid_argument", "must be"):
+                copy.load(wrong)
+        assert copy.load((tmp_path / "dump").read_text().splitlines())
+        assert copy.get(0).text == "likes tea"
