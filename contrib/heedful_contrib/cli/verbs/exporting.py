@@ -2,9 +2,7 @@
 
 import csv
 import io
-import os
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import IO
 import click
 
 import heedful
+from heedful import files
 from heedful_contrib.importers.cells import guarded, tags_cell
 from heedful_contrib.plain import plain, to_json
 
@@ -131,24 +130,13 @@ def _output(memory: heedful.Memory, file: str) -> Iterator[IO[bytes]]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    if Path(file).exists() and not Path(file).is_file():  # A pipe or a device cannot be replaced.
-        with open(file, "wb") as stream:
-            yield stream
-        return
     path = Path(file).resolve()
     if _belongs_to(Path(memory.path()).resolve(), path):
         raise heedful.HeedfulError("invalid_argument", f"{file} belongs to the store; name another file")
     if not path.parent.is_dir():
         raise heedful.HeedfulError("not_found", f"there is no folder {path.parent}; make it first")
-    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.")
-    try:
-        with open(descriptor, "wb") as stream, screen.progress("Writing"):
-            yield stream
-            stream.flush()
-            os.fsync(descriptor)
-        os.replace(temporary, path)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
+    with files.output(file) as stream, screen.progress("Writing"):
+        yield stream
 
 
 def _belongs_to(store: Path, path: Path) -> bool:

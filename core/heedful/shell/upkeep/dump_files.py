@@ -8,6 +8,7 @@ from typing import IO, Any
 
 from heedful import checks
 from heedful.errors import HeedfulError
+from heedful.shell import files
 
 File = str | os.PathLike[str] | IO[bytes] | IO[str]
 Source = File | Iterable[str] | Iterable[bytes]
@@ -25,7 +26,8 @@ def write_lines(file: File, lines: Iterable[bytes]) -> None:
     """A path is replaced atomically, by a file that only its owner can read."""
     try:
         if isinstance(file, str | os.PathLike):
-            _replace(Path(file), lines)
+            with files.output(file) as output:
+                output.writelines(lines)
         else:
             stream: IO[Any] = _stream(file, "write")
             as_text = hasattr(stream, "encoding")
@@ -71,22 +73,3 @@ def _stream(file: Any, method: str) -> Any:
     if not hasattr(file, method):
         raise checks.invalid(f"file must be a path or an open file, not {type(file).__name__}")
     return file
-
-
-def _replace(path: Path, lines: Iterable[bytes]) -> None:
-    import tempfile
-
-    if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
-        with path.open("wb") as stream:
-            stream.writelines(lines)
-        return
-    path = path.resolve()
-    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.")
-    try:
-        with open(descriptor, "wb") as stream:
-            stream.writelines(lines)
-            stream.flush()
-            os.fsync(descriptor)
-        os.replace(temporary, path)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
