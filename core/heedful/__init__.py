@@ -3,6 +3,8 @@
 The public API is what this module, `heedful.ports`, `heedful.hooks` and `heedful.settings` name.
 """
 
+import sys
+
 from heedful.changes import Change
 from heedful.errors import HeedfulError, HeedfulWarning, missing_extra
 from heedful.facts.values import Edge, Fact, Page, Remembered, Similar
@@ -82,3 +84,7 @@ __all__ = [
     "skill",
     "skill_version",
 ]
+
+# Pickles of public classes name the modules in which an earlier release had them.
+for _moved in "checking", "maintenance", "registry", "transfer":
+    sys.modules[f"heedful.shell.{_moved}"] = sys.modules[__name__]

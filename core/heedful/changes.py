@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from typing import assert_never
 
 import msgspec
 
@@ -38,6 +39,8 @@ _RECORD_KINDS: dict[log.Table, str] = {
 
 
 def changes_of(state: State, event: Event) -> Iterator[Change]:
+    if not isinstance(event.skeleton, log.Timed):
+        return
     facts, edges = state.knowledge.facts, state.knowledge.edges
     for kind, id in _kinds(event):
         yield Change(
@@ -50,27 +53,45 @@ def changes_of(state: State, event: Event) -> Iterator[Change]:
         )
 
 
-def _kinds(event: Event) -> Iterator[tuple[str, int]]:
-    match event.skeleton, event.payload:
-        case log.Stated(id=id, revises=revises, corrects=corrects), _:
-            yield ("remembered" if revises is None else "corrected" if corrects else "revised"), id
-        case log.Ended(id=id), _:
-            yield "ended", id
-        case log.Linked(id=id), _:
-            yield "linked", id
-        case log.Unlinked(id=id), _:
-            yield "unlinked", id
-        case log.Forgot(copy=False) as forgot, _:
-            yield from (("forgot", id) for id in forgot.facts)
-            yield from (("forgot_edge", id) for id in forgot.edges)
-            yield from (
-                (f"forgot_{table}", id) for table, id in forgot.records if table in ("suggestion", "job")
-            )
-        case log.Put(id=id), records.SuggestionRecord(standing=standing):
-            yield ("suggested" if standing == "open" else standing), id
-        case log.Put(id=id), records.JobRecord(status=status):
-            yield f"job_{status}", id
-        case log.Put(table=table, id=id), _ if table in _RECORD_KINDS:
-            yield _RECORD_KINDS[table], id
-        case log.Dropped(table="dismissal", id=id), _:
-            yield "unsilenced", id
+def _kinds(event: Event) -> list[tuple[str, int]]:
+    match skeleton := event.skeleton:
+        case log.Stated(revises=None):
+            return [("remembered", skeleton.id)]
+        case log.Stated():
+            return [("corrected" if skeleton.corrects else "revised", skeleton.id)]
+        case log.Ended():
+            return [("ended", skeleton.id)]
+        case log.Linked():
+            return [("linked", skeleton.id)]
+        case log.Unlinked():
+            return [("unlinked", skeleton.id)]
+        case log.Forgot():
+            return [] if skeleton.copy else _forgotten(skeleton)
+        case log.Put():
+            kind = _record_kind(skeleton.table, event.payload)
+            return [] if kind is None else [(kind, skeleton.id)]
+        case log.Dropped():
+            return [("unsilenced", skeleton.id)] if skeleton.table == "dismissal" else []
+        case log.Created() | log.Modelled() | log.Embedded() | log.Requested():
+            return []
+        case log.Swept() | log.Erased() | log.Loading() | log.Loaded():
+            return []
+        case _:
+            assert_never(skeleton)
+
+
+def _forgotten(forgot: log.Forgot) -> list[tuple[str, int]]:
+    return [
+        *(("forgot", id) for id in forgot.facts),
+        *(("forgot_edge", id) for id in forgot.edges),
+        *((f"forgot_{table}", id) for table, id in forgot.records if table in ("suggestion", "job")),
+    ]
+
+
+def _record_kind(table: log.Table, record: log.Payload | None) -> str | None:
+    match record:
+        case records.SuggestionRecord(standing=standing):
+            return "suggested" if standing == "open" else standing
+        case records.JobRecord(status=status):
+            return f"job_{status}"
+    return _RECORD_KINDS.get(table)

@@ -5,12 +5,14 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, field
 
+from heedful.log.records import Count as Count
+from heedful.log.records import Mode as Mode
+from heedful.log.records import PolicyFields
+
 Share = Annotated[float, Meta(ge=0, le=1)]
 Weight = Annotated[float, Meta(ge=0, le=1e6)]
 Positive = Annotated[float, Meta(gt=0, le=1e9)]
-Count = Annotated[int, Meta(ge=0, le=2**31)]
 Dimension = Annotated[int, Meta(ge=1, le=8192)]
-Mode = Literal["suggestions_only", "ask_before_research", "approved_watchlist_only", "off"]
 
 
 class Section(msgspec.Struct, frozen=True, kw_only=True):
@@ -75,15 +77,8 @@ class NoticeSettings(Section, frozen=True):
     classifiers: tuple[str, ...] = ()
 
 
-class PolicySettings(Section, frozen=True, omit_defaults=True):
-    """The fields of a policy that someone has set. None leaves a field unset."""
-
-    mode: Mode | None = None
-    max_suggestions_per_hour: Count | None = None
-    max_jobs_per_day: Count | None = None
-    allow_external_calls: bool | None = None
-    disabled_signals: tuple[str, ...] | None = None
-    watchlist: tuple[str, ...] | None = None
+class PolicySettings(PolicyFields, Section, frozen=True):
+    """The policy for every memory. It has the same fields as a memory's own."""
 
 
 class MaintenanceSettings(Section, frozen=True):

@@ -1,8 +1,8 @@
-"""The fold: what a log's events add up to."""
+"""The state of a memory, and the fold: applying a log's events to it, in order."""
 
-from collections.abc import Iterable, Sequence
-from itertools import groupby
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from typing import Any, assert_never, cast
 
 import msgspec
 
@@ -15,7 +15,8 @@ from heedful.log.snapshot import nest, pack, part, unpack
 from heedful.notice.tables import Tables
 from heedful.ports import Arrays
 
-_FACTS_AT_ONCE = 2**17  # It bounds the memory that indexing a large batch borrows.
+_BATCHED = (log.Stated, log.Linked, log.Embedded)
+_LARGEST_BATCH = 2**17  # It bounds the memory that indexing a large batch borrows.
 
 
 class Erasure(msgspec.Struct):
@@ -26,7 +27,7 @@ class Erasure(msgspec.Struct):
 
 
 class Ledger(msgspec.Struct):
-    """What the fold knows of the log itself."""
+    """What the state knows of the log itself."""
 
     position: int = 0
     clock: int = EARLIEST  # The latest time recorded.
@@ -59,16 +60,10 @@ class State:
 
     def apply(self, events: Iterable[Event]) -> None:
         """After a failure the state is of no more use."""
-        for kind, group in groupby(events, key=lambda event: type(event.skeleton)):
-            run = list(group)
+        for run in _runs(events):
             try:
-                if kind in (log.Stated, log.Linked, log.Embedded):
-                    self._advance(kind, run)
-                    self._add(kind, run)
-                else:
-                    for event in run:
-                        self._advance(kind, [event])
-                        self._apply(event)
+                self._advance(run)
+                self._apply(run)
             except (LookupError, ValueError) as error:
                 raise corrupt(
                     f"log entry {run[0].position} does not follow from those before: {error}"
@@ -94,7 +89,7 @@ class State:
         self.tables.load(part(arrays, "tables"))
         return self.knowledge.load(part(arrays, "knowledge"))
 
-    def _advance(self, kind: type, run: Sequence[Event]) -> None:
+    def _advance(self, run: Sequence[Event]) -> None:
         ledger = self.ledger
         for event in run:
             if event.position <= ledger.position:
@@ -102,24 +97,24 @@ class State:
             if event.position != ledger.position + 1 and self._missing is None:
                 self._missing = f"log entry {ledger.position + 1} is missing"
             ledger.position = event.position
-        if issubclass(kind, log.Timed):
-            ledger.clock = max(ledger.clock, run[-1].skeleton.at)
-        if kind not in log.REMOVABLE:
+        last = run[-1].skeleton
+        if isinstance(last, log.Timed):
+            ledger.clock = max(ledger.clock, last.at)
+        if log.is_permanent(last):
             ledger.permanent += len(run)
 
-    def _add(self, kind: type, run: Sequence[Event]) -> None:
-        self._without_payload.update(event.position for event in run if event.payload is None)
-        if kind is log.Stated:
-            for start in range(0, len(run), _FACTS_AT_ONCE):
-                self.knowledge.add_facts(run[start : start + _FACTS_AT_ONCE])
-        elif kind is log.Linked:
-            self.knowledge.edges.add(run)
-        else:
-            self.knowledge.add_vectors(run)
-
-    def _apply(self, event: Event) -> None:
-        ledger, skeleton = self.ledger, event.skeleton
+    def _apply(self, run: Sequence[Event]) -> None:
+        ledger, event = self.ledger, run[0]
+        skeleton = event.skeleton
+        if isinstance(skeleton, _BATCHED):
+            self._without_payload.update(each.position for each in run if each.payload is None)
         match skeleton:
+            case log.Stated():
+                self.knowledge.add_facts(cast("Sequence[log.FactEvent]", run))
+            case log.Linked():
+                self.knowledge.edges.add(cast("Sequence[log.EdgeEvent]", run))
+            case log.Embedded():
+                self.knowledge.add_vectors(cast("Sequence[log.VectorEvent]", run))
             case log.Put(table=table, id=id):
                 if event.payload is None:
                     raise ValueError("it has lost its payload")
@@ -149,6 +144,10 @@ class State:
             case log.Loaded():
                 ledger.loading, ledger.loaded = 0, skeleton.digest
                 self.tables.reserve(skeleton.next_ids)
+            case log.Created():
+                pass
+            case _:
+                assert_never(skeleton)
 
     def _schedule_erasure(self, positions: list[int]) -> None:
         self._without_payload.difference_update(positions)
@@ -162,3 +161,10 @@ class State:
         kept = set(swept.keep) - self._forgotten_early
         whole = swept.permanent == ledger.permanent and len(kept) == len(self.tables.positions())
         self._missing = None if whole else f"an entry before log entry {position} is missing"
+
+
+def _runs(events: Iterable[Event]) -> Iterator[list[Event]]:
+    """Facts, edges and vectors in batches of one kind, and every other event alone."""
+    for kind, group in groupby(events, key=lambda event: type(event.skeleton)):
+        while run := list(islice(group, _LARGEST_BATCH if kind in _BATCHED else 1)):  # noqa: B031
+            yield run

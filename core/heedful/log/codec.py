@@ -1,44 +1,28 @@
 """Events to entries and back, with the format version and the checksums."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from hashlib import blake2b
-from typing import Any
+from typing import assert_never
 from zlib import crc32
 
 import msgspec
 
 from heedful.errors import HeedfulError
-from heedful.log.events import (
-    AnySkeleton,
-    EdgePayload,
-    Embedded,
-    Event,
-    FactPayload,
-    Linked,
-    Put,
-    Stated,
-    VectorPayload,
-)
+from heedful.log import events as log
+from heedful.log import formats
+from heedful.log.events import AnySkeleton, Event, Payload
 from heedful.log.records import RECORDS
 from heedful.ports import Entry
 
-FORMAT = 1
-
-_PAYLOADS: dict[type, type] = {Stated: FactPayload, Linked: EdgePayload, Embedded: VectorPayload}
 _SKELETON = b'[%d,"%08x",%b]'
 _PAYLOAD = b'["%08x",%b]'
 _encode = msgspec.json.Encoder().encode
+_decode_skeleton: Callable[[bytes], AnySkeleton] = msgspec.json.Decoder(AnySkeleton).decode
 
 
 def corrupt(fault: str) -> HeedfulError:
     return HeedfulError("corrupt", f"{fault}; restore a backup, or copy what is intact with heedful.recover")
-
-
-def newer_format(what: str, version: int) -> HeedfulError:
-    return HeedfulError(
-        "newer_format", f"{what} has format {version}, and this heedful reads up to {FORMAT}; upgrade heedful"
-    )
 
 
 def digest(*parts: object) -> str:
@@ -50,8 +34,8 @@ def encode_entries(events: Iterable[Event], after: int) -> list[Entry]:
     entries = []
     for position, event in enumerate(events, after + 1):
         event.position = position
-        body = _encode(event.skeleton)
-        skeleton = _SKELETON % (FORMAT, crc32(body, position + FORMAT), body)
+        body, format = _encode(event.skeleton), formats.needed_by(event)
+        skeleton = _SKELETON % (format, crc32(body, position + format), body)
         payload = b""
         if event.payload is not None:
             body = _encode(event.payload)
@@ -73,25 +57,38 @@ def decode_entry(entry: Entry) -> Event:
         raise corrupt(f"the payload of log entry {entry.position} cannot be read: {error}") from None
 
 
-def decode_skeleton(entry: Entry) -> Any:
+def decode_skeleton(entry: Entry) -> AnySkeleton:
     digits, _, rest = entry.skeleton[1:].partition(b",")
     version = int(digits) if digits.isdigit() and len(digits) < 6 else 0
     body = rest[11:-1]
     if entry.skeleton != _SKELETON % (version, crc32(body, entry.position + version), body):
         raise corrupt(f"log entry {entry.position} fails its checksum")
-    if version > FORMAT:
-        raise newer_format("this memory", version)
+    formats.require_known("this memory", version)
     try:
-        return _decoder(AnySkeleton).decode(body)
+        return _decode_skeleton(body)
     except (ValueError, RecursionError) as error:
         raise corrupt(f"log entry {entry.position} cannot be read: {error}") from None
 
 
-def payload_type(skeleton: object) -> type | None:
-    return RECORDS[skeleton.table] if isinstance(skeleton, Put) else _PAYLOADS.get(type(skeleton))
+def payload_type(skeleton: AnySkeleton) -> type[Payload] | None:
+    match skeleton:
+        case log.Stated():
+            return log.FactPayload
+        case log.Embedded():
+            return log.VectorPayload
+        case log.Linked():
+            return log.EdgePayload
+        case log.Put():
+            return RECORDS[skeleton.table]
+        case log.Created() | log.Ended() | log.Unlinked() | log.Forgot() | log.Modelled() | log.Requested():
+            return None
+        case log.Dropped() | log.Swept() | log.Erased() | log.Loading() | log.Loaded():
+            return None
+        case _:
+            assert_never(skeleton)
 
 
-def decode_payload(skeleton: object, body: bytes | msgspec.Raw) -> Any:
+def decode_payload(skeleton: AnySkeleton, body: bytes | msgspec.Raw) -> Payload | None:
     return _decoder(payload_type(skeleton)).decode(body)
 
 
@@ -105,5 +102,5 @@ def stamp(entry: Entry) -> bytes:
 
 
 @cache
-def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
+def _decoder(kind: type[Payload] | None) -> msgspec.json.Decoder[Payload | None]:
     return msgspec.json.Decoder(kind)

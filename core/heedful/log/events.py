@@ -1,10 +1,10 @@
 """The events of a log. These classes are the stored format: see docs/format.md before changing one.
 
-An event's skeleton holds ids, times and references, and lasts. What users wrote is in its payload,
+An event's skeleton holds ids, times and references, and is kept. What users wrote is in its payload,
 which can be erased without changing how the log folds.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Protocol, TypeVar, assert_never
 
 import msgspec
 from msgspec import Meta
@@ -16,7 +16,7 @@ Table = Literal[
 ]
 
 
-class Source(msgspec.Struct, frozen=True, gc=False):
+class Source(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """The activity that a fact came from, and who approved it."""
 
     activity: Id
@@ -131,7 +131,7 @@ class Requested(Skeleton):
 
 
 class Put(Timed):
-    """Sets one record of the room to the payload."""
+    """Sets one record of a table to the payload."""
 
     table: Table
     id: Id
@@ -143,7 +143,7 @@ class Dropped(Timed):
 
 
 class Swept(Timed):
-    """Keeps the room's records at the positions *keep*, and orders all other passing entries removed.
+    """Keeps the records at the positions *keep*, and orders all other entries removed that may be.
 
     *permanent* counts the entries so far that are never removed, so that a reader can tell a
     removal from a loss. *next_ids* and *at* keep ids and time from running back when they go.
@@ -186,13 +186,46 @@ AnySkeleton = (
     | Loading
     | Loaded
 )
-REMOVABLE = (Put, Dropped, Swept, Erased)
 
 
 class Event(msgspec.Struct, gc=False):
     """*payload* is None where there never was one, and where it was erased."""
 
-    skeleton: Any
-    payload: Any = None
+    skeleton: AnySkeleton
+    payload: Payload | None = None
     vector: bytes = b""
     position: int = 0
+
+
+Skeleton_co = TypeVar("Skeleton_co", covariant=True)
+Payload_co = TypeVar("Payload_co", covariant=True)
+
+
+class EventOf(Protocol[Skeleton_co, Payload_co]):
+    """An `Event` whose kind is known."""
+
+    @property
+    def skeleton(self) -> Skeleton_co: ...
+    @property
+    def payload(self) -> Payload_co | None: ...
+
+    vector: bytes
+    position: int
+
+
+FactEvent = EventOf[Stated, FactPayload]
+EdgeEvent = EventOf[Linked, EdgePayload]
+VectorEvent = EventOf[Embedded, VectorPayload]
+
+
+def is_permanent(skeleton: AnySkeleton) -> bool:
+    """Whether its entry stays in the log for good. A sweep may remove any other."""
+    match skeleton:
+        case Stated() | Linked() | Ended() | Unlinked() | Forgot() | Modelled() | Embedded():
+            return True
+        case Created() | Requested() | Loading() | Loaded():
+            return True
+        case Put() | Dropped() | Swept() | Erased():
+            return False
+        case _:
+            assert_never(skeleton)

@@ -4,12 +4,15 @@ A record that holds users' text is kept apart from one that must outlast that te
 """
 
 from collections.abc import Hashable, Iterable
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from heedful.log.events import Id, Micros, Payload, Table
-from heedful.notice.finding import Finding, Mention
-from heedful.settings import PolicySettings
+from heedful.log.findings import Finding, Mention
 
+Count = Annotated[int, Meta(ge=0, le=2**31)]
+Mode = Literal["suggestions_only", "ask_before_research", "approved_watchlist_only", "off"]
 Visibility = Literal["private", "room", "public"]
 Status = Literal["noteworthy", "suppressed", "ignored"]
 Standing = Literal["open", "approved", "dismissed"]
@@ -133,8 +136,19 @@ class JobRecord(Record, frozen=True):
         return (self.suggestion,)
 
 
+class PolicyFields(Payload, frozen=True):
+    """The fields of a policy that someone has set. None leaves a field unset."""
+
+    mode: Mode | None = None
+    max_suggestions_per_hour: Count | None = None
+    max_jobs_per_day: Count | None = None
+    allow_external_calls: bool | None = None
+    disabled_signals: tuple[str, ...] | None = None
+    watchlist: tuple[str, ...] | None = None
+
+
 class PolicyRecord(Record, frozen=True):
-    fields: PolicySettings
+    fields: PolicyFields
 
 
 class AboutRecord(Record, frozen=True):

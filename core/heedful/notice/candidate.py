@@ -3,7 +3,7 @@
 import msgspec
 
 from heedful.checks import MAX_TEXT_BYTES
-from heedful.log.codec import digest
+from heedful.log.topics import statement_topic
 from heedful.log.records import Activity
 from heedful.notice.finding import Finding
 from heedful.text.names import name_key
@@ -22,10 +22,7 @@ class Candidate(msgspec.Struct, frozen=True):
 
     @property
     def topic(self) -> str:
-        """A digest, so that a dismissal outlasts the erasure of its text."""
-        return (
-            "statement#" + digest(self.subject and name_key(self.subject), words(self.text) or self.text)[:16]
-        )
+        return statement_topic(self.subject, self.text)
 
 
 def candidate_of(activity: Activity, finding: Finding) -> Candidate:

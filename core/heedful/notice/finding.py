@@ -1,9 +1,11 @@
 """What a classifier reports about a text."""
 
 from collections.abc import Collection
-from typing import Literal, Protocol
+from typing import Protocol
 
-import msgspec
+from heedful.log.findings import Action, Finding, Mention, Span
+
+__all__ = ["SIGNALS", "Action", "Classifier", "Finding", "Mention", "Span", "rate"]
 
 SIGNALS = (
     "organization_candidate",
@@ -16,50 +18,11 @@ SIGNALS = (
     "decision",
 )
 
-Action = Literal["start_research_job", "create_coach_cue", "index_only", "ignore"]
 _ACTIONS: tuple[tuple[float, Action], ...] = (
     (0.70, "start_research_job"),
     (0.50, "create_coach_cue"),
     (0.35, "index_only"),
 )
-
-
-class Mention(msgspec.Struct, frozen=True, kw_only=True):
-    """A name at `text[start:end]`. Spellings of one entity share a *key*."""
-
-    name: str
-    key: str
-    kind: str
-    start: int
-    end: int
-
-    def __str__(self) -> str:
-        return self.name
-
-
-class Span(msgspec.Struct, frozen=True, kw_only=True):
-    """The words at `text[start:end]` that made *signal* fire."""
-
-    signal: str
-    text: str
-    start: int
-    end: int
-
-
-class Finding(msgspec.Struct, frozen=True, kw_only=True):
-    """The names and signals in a text.
-
-    *statement* is the part of the text worth keeping, and *key* the slot that it fills, if that is plain.
-    """
-
-    entities: tuple[Mention, ...]
-    signals: tuple[str, ...]
-    evidence: tuple[Span, ...]
-    score: float
-    action: Action
-    version: str
-    statement: str = ""
-    key: str | None = None
 
 
 class Classifier(Protocol):

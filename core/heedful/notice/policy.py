@@ -10,7 +10,7 @@ from heedful.log.events import Event
 from heedful.log.records import PolicyRecord
 from heedful.notice.tables import Tables
 from heedful.notice.values import Policy
-from heedful.settings import Mode, PolicySettings
+from heedful.log.records import Mode, PolicyFields
 from heedful.text.names import mention_key
 
 MODES: tuple[Mode, ...] = get_args(Mode)  # From the loosest to the strictest.
@@ -32,7 +32,7 @@ _STRICTER: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def in_force(tables: Tables, system: PolicySettings) -> Policy:
+def in_force(tables: Tables, system: PolicyFields) -> Policy:
     own, fields = _own(tables), {}
     for field, stricter in _STRICTER.items():
         values = [value for value in (getattr(own, field), getattr(system, field)) if value is not None]
@@ -54,7 +54,7 @@ def checked(fields: Mapping[str, object], signals: Collection[str]) -> dict[str,
     for signal in changes.get("disabled_signals") or ():
         checks.one_of(signal, "a disabled signal", signals)
     try:
-        msgspec.convert(changes, PolicySettings)
+        msgspec.convert(changes, PolicyFields)
     except msgspec.ValidationError as error:
         raise checks.invalid(f"the policy is not valid: {error}") from None
     return changes
@@ -65,6 +65,6 @@ def change(tables: Tables, changes: Mapping[str, Any], now: int) -> list[Event]:
     return [] if changed == _own(tables) else [tables.policy.put_event(0, PolicyRecord(changed), now)]
 
 
-def _own(tables: Tables) -> PolicySettings:
+def _own(tables: Tables) -> PolicyFields:
     record = tables.policy.rows.get(0)
-    return PolicySettings() if record is None else record.fields
+    return PolicyFields() if record is None else record.fields

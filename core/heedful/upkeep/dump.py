@@ -3,7 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
-from typing import Any, Literal
+from itertools import chain
+from typing import Any, Literal, assert_never
 
 import msgspec
 import numpy as np
@@ -15,7 +16,7 @@ from heedful.facts.embedding import vector_events
 from heedful.facts.knowledge import Indexing
 from heedful.facts.timeline import Timeline
 from heedful.facts.times import FOREVER
-from heedful.log import codec
+from heedful.log import codec, formats
 from heedful.log import events as log
 from heedful.log.events import Event
 from heedful.state import State
@@ -23,18 +24,6 @@ from heedful.upkeep.forgetting import forgot_events
 from heedful.upkeep.verify import first_fault
 
 _BATCH = 4096
-_Content = (
-    log.Stated
-    | log.Linked
-    | log.Ended
-    | log.Unlinked
-    | log.Forgot
-    | log.Modelled
-    | log.Embedded
-    | log.Requested
-    | log.Put
-    | log.Loaded
-)
 
 
 class _Header(msgspec.Struct):
@@ -43,7 +32,7 @@ class _Header(msgspec.Struct):
 
 
 class _Line(msgspec.Struct, omit_defaults=True, gc=False):
-    event: _Content
+    event: log.AnySkeleton
     payload: msgspec.Raw = msgspec.Raw()
     vector: bytes = b""
 
@@ -60,11 +49,15 @@ def encoded(state: State) -> Iterator[tuple[Event, bytes]]:
 
 def digest(state: State) -> str:
     [(closing, _)] = deque(encoded(state), maxlen=1)
-    return str(closing.skeleton.digest)
+    assert isinstance(closing.skeleton, log.Loaded)
+    return closing.skeleton.digest
 
 
 def lines(state: State) -> Iterator[bytes]:
-    yield msgspec.json.encode(_Header("dump", codec.FORMAT)) + b"\n"
+    """The header names the oldest format that can hold all the rest."""
+    closing = Event(_closing("", state.ledger.clock, state.tables.next_ids))
+    format = max(map(formats.needed_by, chain(_content(state), [closing])))
+    yield msgspec.json.encode(_Header("dump", format)) + b"\n"
     yield from (line for _, line in encoded(state))
 
 
@@ -107,16 +100,30 @@ def _decoded(numbered: Iterator[tuple[int, str]]) -> Iterator[Event]:
         raise invalid(
             "the file does not begin as a heedful dump does; `heedful import` reads others"
         ) from None
-    if header.format > codec.FORMAT:
-        raise codec.newer_format("the dump", header.format)
+    formats.require_known("the dump", header.format)
     decode = msgspec.json.Decoder(_Line).decode
     for number, text in numbered:
         try:
             line = decode(text)
+            if not _is_dumped(line.event):
+                raise ValueError("a dump holds no event of this type")
             payload = codec.decode_payload(line.event, line.payload) if line.payload else None
         except (ValueError, RecursionError) as error:
             raise HeedfulError("corrupt", f"line {number} of the dump is damaged: {error}") from None
         yield Event(line.event, payload, line.vector)
+
+
+def _is_dumped(skeleton: log.AnySkeleton) -> bool:
+    """`_content` must write every kind that is dumped, or `migrate` would lose it."""
+    match skeleton:
+        case log.Stated() | log.Linked() | log.Ended() | log.Unlinked() | log.Forgot():
+            return True
+        case log.Modelled() | log.Embedded() | log.Requested() | log.Put() | log.Loaded():
+            return True
+        case log.Created() | log.Dropped() | log.Swept() | log.Erased() | log.Loading():
+            return False
+        case _:
+            assert_never(skeleton)
 
 
 def _content(state: State) -> Iterator[Event]:
@@ -147,9 +154,9 @@ def _content(state: State) -> Iterator[Event]:
 
 def _timeline(
     rows: Timeline,
-    versioned: Callable[..., log.Versioned],
-    closing: type[log.Closing],
-    payload: Callable[[int], object],
+    versioned: Callable[..., log.Stated | log.Linked],
+    closing: type[log.Ended | log.Unlinked],
+    payload: Callable[[int], log.Payload],
 ) -> Iterator[Event]:
     # Undo the closings, last first, to find each one's time and each row's first valid_to.
     ends, closings = rows.valid_to.values.tolist(), []

@@ -1,6 +1,7 @@
 """The soundest state that a damaged log still supports."""
 
 from collections.abc import Iterable, Iterator
+from typing import assert_never
 
 import msgspec
 import numpy as np
@@ -87,7 +88,7 @@ class _Mender:
         self.unexplained = 0
         self._state = State(indexing)
         self._queue: list[Event] = []
-        self._counts: dict[type[log.Versioned], int] = {log.Stated: 0, log.Linked: 0}
+        self._counts: dict[type[log.Stated | log.Linked], int] = {log.Stated: 0, log.Linked: 0}
         self._clock = self._state.ledger.clock
         self._last = self._placed = self._permanent = 0
         self._moved: dict[int, int] = {}  # Where each record's entry is, now that others are made up.
@@ -104,7 +105,7 @@ class _Mender:
                 self._ensure(type(skeleton), skeleton.id)
                 self._counts[type(skeleton)] += 1
                 self._mend_references(skeleton)
-            case log.Closing():
+            case log.Ended() | log.Unlinked():
                 self._ensure(log.Stated if isinstance(skeleton, log.Ended) else log.Linked, skeleton.id + 1)
             case log.Forgot():
                 self._ensure(log.Stated, max(skeleton.facts, default=-1) + 1)
@@ -128,6 +129,10 @@ class _Mender:
                 self._place(event)
                 self.finish()
                 return
+            case log.Created() | log.Requested() | log.Dropped() | log.Erased():
+                pass
+            case _:
+                assert_never(skeleton)
         self._place(event)
 
     def finish(self) -> State:
@@ -136,11 +141,11 @@ class _Mender:
         return self._state
 
     def _place(self, event: Event) -> None:
-        self._permanent += not isinstance(event.skeleton, log.REMOVABLE)
+        self._permanent += log.is_permanent(event.skeleton)
         self._placed = event.position = self._placed + 1
         self._queue.append(event)
 
-    def _ensure(self, kind: type[log.Versioned], count: int) -> None:
+    def _ensure(self, kind: type[log.Stated | log.Linked], count: int) -> None:
         """Hold the place of each lost fact or edge, so that the others keep their ids."""
         for id in range(self._counts[kind], count):
             self._place(Event(kind(self._clock, id, EARLIEST)))

@@ -1,0 +1,61 @@
+"""The digests by which a repeated write is known. They are stored, so their bytes never change.
+
+A request repeated after an upgrade must give the digest that the older release gave. So the classes
+here copy a verb's arguments field by field, and a later argument counts only when it is given.
+"""
+
+import msgspec
+
+from heedful import checks
+from heedful.log.codec import digest
+from heedful.log.records import Activity
+
+
+class Request(msgspec.Struct, frozen=True):
+    """Digests, so that the log holds neither the id nor the arguments."""
+
+    id: str
+    arguments: str
+
+
+def request(request_id: object, *arguments: object, **later: object) -> Request | None:
+    """*later* are the arguments that the verb has gained since format 1. None is one that was not given."""
+    if request_id is None:
+        return None
+    id = checks.name(request_id, "request_id")
+    given = {name: value for name, value in later.items() if value is not None}
+    return Request(digest(id), digest(id, *arguments, *([given] if given else [])))
+
+
+class VectorArgument(msgspec.Struct):
+    codes: bytes
+    scale: float
+
+
+class FactArguments(msgspec.Struct, omit_defaults=True, gc=False):
+    text: str
+    entity: str | None
+    key: str | None
+    thread: str | None
+    tags: tuple[str, ...] | None
+    metadata: dict[str, str] | None
+    valid_from: int | None
+    valid_to: int | None
+    vector: VectorArgument | None
+    source: None
+
+
+class ActivityArguments(msgspec.Struct):
+    """The time of *activity* is 0, and *at* is the one that the caller gave, if any."""
+
+    activity: Activity
+    at: int | None
+
+
+class ProposalArguments(msgspec.Struct):
+    text: str
+    by_statement: bool
+    subject: str | None
+    key: str | None
+    tags: tuple[str, ...]
+    speaker: None
