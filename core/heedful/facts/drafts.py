@@ -10,6 +10,7 @@ from heedful.errors import HeedfulError
 from heedful.facts.times import optional_micros
 from heedful.facts.vectors import quantize
 from heedful.log.events import Source
+from heedful.log.requests import FactArguments, VectorArgument
 from heedful.ports import Vector
 
 _FIELDS = ("text", "entity", "key", "thread", "tags", "metadata", "valid_from", "valid_to", "vector")
@@ -29,6 +30,20 @@ class Draft(msgspec.Struct, gc=False):
     valid_to: int | None = None
     vector: Vector | None = None
     source: Source | None = None
+
+    def arguments(self) -> FactArguments:
+        return FactArguments(
+            self.text,
+            self.entity,
+            self.key,
+            self.thread,
+            self.tags,
+            self.metadata,
+            self.valid_from,
+            self.valid_to,
+            self.vector and VectorArgument(self.vector.codes, self.vector.scale),
+            None,
+        )
 
 
 def draft(

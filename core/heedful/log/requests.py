@@ -4,6 +4,7 @@ A request repeated after an upgrade must give the digest that the older release 
 here copy a verb's arguments field by field, and a later argument counts only when it is given.
 """
 
+import attrs
 import msgspec
 
 from heedful import checks
@@ -11,7 +12,8 @@ from heedful.log.codec import digest
 from heedful.log.records import Activity
 
 
-class Request(msgspec.Struct, frozen=True):
+@attrs.frozen
+class Request:
     """Digests, so that the log holds neither the id nor the arguments."""
 
     id: str

@@ -9,6 +9,7 @@ from heedful.facts.times import SECOND, optional_micros
 from heedful.log.codec import digest
 from heedful.log.events import Event
 from heedful.log.records import Activity, PendingRecord, Visibility
+from heedful.log.requests import ActivityArguments
 from heedful.notice.tables import Tables
 
 _LONGEST_WAIT = 60 * SECOND
@@ -19,6 +20,9 @@ class Delivery(msgspec.Struct, frozen=True):
 
     activity: Activity
     at: int | None
+
+    def arguments(self) -> ActivityArguments:
+        return ActivityArguments(self.activity, self.at)
 
     def stamped(self, now: int) -> Activity:
         return msgspec.structs.replace(self.activity, at=now if self.at is None else self.at)

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, ParamSpec, Self, TypeVar
 
 from heedful.facts.values import Remembered
-from heedful.shell import memory
+from heedful.shell import opening
 from heedful.shell.memory import Memory
 from heedful.shell.workspace import Workspace
 
@@ -184,5 +184,5 @@ def _opener(
     return open
 
 
-open_async = _opener(memory.open, AsyncMemory, "open_async")
+open_async = _opener(opening.open, AsyncMemory, "open_async")
 open_workspace_async = _opener(Workspace, AsyncWorkspace, "open_workspace_async")

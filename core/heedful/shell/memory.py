@@ -1,32 +1,604 @@
-"""`Memory`, and `open`."""
+"""`Memory`: every verb, with its signature and its meaning. The bodies are in `verbs`."""
 
-import os
-from collections.abc import Iterable, Iterator
-from typing import Self, get_args
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Self
 
-from heedful import checks
-from heedful.facts import embedding
-from heedful.ports import Embedder, MemoryStore
-from heedful.shell.setup.config import Config
-from heedful.shell.setup.environment import Clock, Environment
-from heedful.shell.sync.session import Session, request
-from heedful.shell.sync.shared import SharedReplica
-from heedful.shell.upkeep import dump_files, load, maintain, verify
+from numpy.typing import ArrayLike
+
+from heedful import checks, stats
+from heedful.changes import Change
+from heedful.facts.drafts import draft, drafts
+from heedful.facts.times import When, asked
+from heedful.facts.values import Edge, Fact, Page, Remembered
+from heedful.log.records import Visibility
+from heedful.log.requests import request
+from heedful.notice import intake
+from heedful.notice.values import Dismissal, Job, Outcome, Policy, Suggestion
+from heedful.recall.question import ask
+from heedful.recall.values import Recall
+from heedful.shell.sync.session import Session
+from heedful.shell.upkeep.dump_files import File, Source
+from heedful.shell.upkeep.maintain import Maintained, Mode, Progress
 from heedful.shell.upkeep.verify import Scrubbed
-from heedful.shell.verbs.inbox import Reviewing
-from heedful.shell.verbs.read import Asking
-from heedful.shell.verbs.write import Writing
-from heedful.upkeep import dump
-
-# The last is any object that a plugin knows, such as a SQLAlchemy Engine.
-Target = str | os.PathLike[str] | MemoryStore | object
+from heedful.shell.verbs import inbox, jobs, notice, policy, read, upkeep, write
+from heedful.stats import Stats
 
 
-class Memory(Writing, Asking, Reviewing):
-    """One named memory: facts, edges, an inbox and a policy. Threads may share it."""
+class Memory:
+    """One named memory: facts, edges, an inbox and a policy. Threads may share it.
+
+    A time is an aware datetime, a date or ISO 8601 text. Every write takes a *request_id*: repeated
+    with the same id, the write is not done again, and returns its first result.
+
+    A verb fails with a `HeedfulError`. Beside the codes that it lists, any verb may raise
+    `invalid_argument` or `limit_exceeded` for a bad argument, `closed`, or `unavailable`, `corrupt` or
+    `newer_format` for the store. Any write may also raise `read_only`, `busy`, `outcome_unknown`,
+    and `conflict` for a *request_id* that was used with other arguments.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    # Writing facts and edges
+
+    def remember(
+        self,
+        text: str,
+        *,
+        entity: str | None = None,
+        key: str | None = None,
+        thread: str | None = None,
+        tags: Iterable[str] | None = None,
+        metadata: Mapping[str, str] | None = None,
+        valid_from: When | None = None,
+        valid_to: When | None = None,
+        vector: ArrayLike | None = None,
+        replace: bool = False,
+        request_id: str | None = None,
+    ) -> Remembered:
+        """Store a fact. Return its id, and the earlier facts that it may repeat or contradict.
+
+        Args:
+            text: The statement, which is stored exactly as given.
+            entity: Who or what it is about.
+            key: The slot of the entity that it fills, such as "employer".
+            thread: The conversation that it belongs to. Recall also looks at its neighbours there.
+            tags: Labels to filter by.
+            metadata: Strings of your own, which come back with the fact.
+            valid_from: When it became true. The default is now.
+            valid_to: When it stops being true. The default is never.
+            vector: Its embedding, in place of the embedder's.
+            replace: Revise the fact that holds the entity's *key*, if there is one.
+            request_id: Makes it safe to repeat the call.
+
+        Raises:
+            HeedfulError: `invalid_argument` for blank text, an interval that ends before it begins or
+                *replace* without a *key*; `limit_exceeded`; `embedder` if the embedder fails.
+        """
+        fact = draft(text, entity, key, thread, tags, metadata, valid_from, valid_to, vector)
+        return write.remember(self._session, fact, replace, request_id)
+
+    def remember_many(
+        self, items: Iterable[Mapping[str, Any]], *, request_id: str | None = None
+    ) -> list[Remembered]:
+        """Store all of *items* in one commit, or none. Each maps the arguments of `remember` to values.
+
+        Raises:
+            HeedfulError: As `remember` does, naming the item; `limit_exceeded` if the store cannot
+                take so many at once.
+        """
+        return write.remember_many(self._session, drafts(items), request_id)
+
+    def revise(
+        self,
+        id: int,
+        text: str,
+        *,
+        entity: str | None = None,
+        key: str | None = None,
+        thread: str | None = None,
+        tags: Iterable[str] | None = None,
+        metadata: Mapping[str, str] | None = None,
+        valid_from: When | None = None,
+        valid_to: When | None = None,
+        vector: ArrayLike | None = None,
+        request_id: str | None = None,
+    ) -> Remembered:
+        """Record that the world changed: the fact *id* ends where the new *text* begins to be true.
+
+        The other arguments are those of `remember`. The entity, key, thread, tags and metadata are
+        inherited unless given.
+
+        Raises:
+            HeedfulError: `not_found` for an unknown or forgotten fact; `conflict` if it already has a
+                successor; `invalid_argument` if the new fact begins before it; `embedder`.
+        """
+        fact = draft(text, entity, key, thread, tags, metadata, valid_from, valid_to, vector)
+        return write.revise(self._session, id, fact, request_id)
+
+    def correct(
+        self,
+        id: int,
+        text: str,
+        *,
+        entity: str | None = None,
+        key: str | None = None,
+        thread: str | None = None,
+        tags: Iterable[str] | None = None,
+        metadata: Mapping[str, str] | None = None,
+        valid_from: When | None = None,
+        valid_to: When | None = None,
+        vector: ArrayLike | None = None,
+        request_id: str | None = None,
+    ) -> Remembered:
+        """Record that the fact *id* was never true: the new *text* takes over its interval.
+
+        The other arguments are those of `remember`, and are inherited unless given.
+
+        Raises:
+            HeedfulError: `not_found` for an unknown or forgotten fact; `conflict` if it already has a
+                successor; `embedder`.
+        """
+        fact = draft(text, entity, key, thread, tags, metadata, valid_from, valid_to, vector)
+        return write.correct(self._session, id, fact, request_id)
+
+    def end(self, id: int, at: When | None = None, *, request_id: str | None = None) -> None:
+        """Record that the fact *id* stopped being true, now or *at* that time, and nothing replaces it.
+
+        Raises:
+            HeedfulError: `not_found`; `conflict` if it has a successor; `invalid_argument` if *at* is
+                before it began.
+        """
+        write.end(self._session, id, at, request_id)
+
+    def link(
+        self,
+        src: str,
+        rel: str,
+        dst: str,
+        *,
+        provenance: int | None = None,
+        valid_from: When | None = None,
+        request_id: str | None = None,
+    ) -> int:
+        """Link the entity *src* to *dst* by the relation *rel*. Return the edge's id.
+
+        Args:
+            provenance: The fact that vouches for the link. Forgetting it forgets the edge too.
+            valid_from: When the link began. The default is now.
+
+        Raises:
+            HeedfulError: `not_found` if *provenance* is no fact.
+        """
+        return write.link(self._session, write.edge(src, rel, dst), provenance, valid_from, request_id)
+
+    def unlink(self, src: str, rel: str, dst: str, *, request_id: str | None = None) -> bool:
+        """End the link *rel* from *src* to *dst* now. Return whether one was open."""
+        return write.unlink(self._session, write.edge(src, rel, dst), request_id)
+
+    # Forgetting
+
+    def forget(self, id: int, *, history: bool = False, request_id: str | None = None) -> bool:
+        """Hide the fact *id* from every query, until the next `maintain` erases it.
+
+        With *history*, its earlier and later versions go too. Return whether it was there.
+        """
+        return write.forget(self._session, id, history, request_id)
+
+    def forget_entity(self, name: str, *, request_id: str | None = None) -> int:
+        """Forget the facts and edges of the entity *name*, and all activity that names it.
+
+        Return how many facts went.
+        """
+        return write.forget_entity(self._session, name, request_id)
+
+    def forget_actor(self, actor: str, *, request_id: str | None = None) -> int:
+        """Forget the activity of the person *actor*, and all that came of it. Return how many facts went."""
+        return write.forget_actor(self._session, actor, request_id)
+
+    def forget_source(self, source_id: str, *, request_id: str | None = None) -> int:
+        """Forget the message with this *source_id*, and all that came of it. Return how many facts went."""
+        return write.forget_source(self._session, source_id, request_id)
+
+    # Reading
+
+    def recall(
+        self,
+        query: str | None = None,
+        *,
+        entities: Iterable[str] | None = None,
+        about: Iterable[str] | None = None,
+        tags: Iterable[str] | None = None,
+        k: int = 8,
+        token_budget: int | None = 512,
+        count_tokens: Callable[[str], int] | None = None,
+        graph_depth: int | None = None,
+        vector: ArrayLike | None = None,
+        explain: bool = False,
+        valid_at: When | None = None,
+        known_at: When | None = None,
+        as_of: When | None = None,
+        recorded_between: tuple[When, When] | None = None,
+        closed: bool = False,
+    ) -> Recall:
+        """Find the facts that best answer *query*, and render them as a block for a prompt.
+
+        Args:
+            query: A question or some words.
+            entities: Names from which to walk the graph, beside those in the query.
+            about: Keep only the facts of these entities.
+            tags: Keep only the facts that have all of these tags.
+            k: The most facts to return.
+            token_budget: The most tokens in the block, or None for no limit.
+            count_tokens: Counts a text's tokens as your model does, in place of our estimate.
+            graph_depth: How many edges to follow from an entity.
+            vector: The query's embedding, in place of the embedder's.
+            explain: Say for each hit where its score came from.
+            valid_at: Look at what was true then. The default is now.
+            known_at: Use only what had been recorded by then.
+            as_of: What was true then, among the facts recorded by then.
+            recorded_between: Keep only the facts recorded from the first time until before the second.
+            closed: Include facts that are no longer true.
+
+        Raises:
+            HeedfulError: `invalid_argument` for a vector of the wrong length; `embedder` if the
+                embedder fails and is not set to degrade.
+        """
+        question = ask(
+            query,
+            entities=entities,
+            about=about,
+            tags=tags,
+            k=k,
+            token_budget=token_budget,
+            count_tokens=count_tokens,
+            graph_depth=graph_depth,
+            explain=explain,
+            times=asked(valid_at, known_at, as_of, recorded_between, closed),
+        )
+        return read.recall(self._session, question, vector)
+
+    def get(self, id: int) -> Fact | None:
+        """The fact with this *id*, or None if it is unknown or forgotten."""
+        return read.get(self._session, id)
+
+    def tags_of(self, id: int) -> list[str]:
+        """The tags of the fact *id*, in their order. An unknown fact has none."""
+        fact = self.get(id)
+        return [] if fact is None else list(fact.tags)
+
+    def history(self, id: int) -> list[Fact]:
+        """Every version of the fact *id* that is not forgotten, oldest first."""
+        return read.history(self._session, id)
+
+    def facts(
+        self,
+        *,
+        entity: str | None = None,
+        key: str | None = None,
+        thread: str | None = None,
+        tags: Iterable[str] | None = None,
+        valid_at: When | None = None,
+        known_at: When | None = None,
+        as_of: When | None = None,
+        recorded_between: tuple[When, When] | None = None,
+        closed: bool = False,
+    ) -> list[Fact]:
+        """Every fact that has this *entity*, *key* and *thread* and all of these *tags*, in order of id.
+
+        The times mean what they do in `recall`.
+        """
+        times = asked(valid_at, known_at, as_of, recorded_between, closed)
+        return read.facts(self._session, entity, key, thread, tags, times)
+
+    def edges(
+        self,
+        *,
+        entity: str | None = None,
+        valid_at: When | None = None,
+        known_at: When | None = None,
+        as_of: When | None = None,
+        recorded_between: tuple[When, When] | None = None,
+        closed: bool = False,
+    ) -> list[Edge]:
+        """Every edge with *entity* at either end, in order of id. The times mean what they do in `recall`."""
+        return read.edges(self._session, entity, asked(valid_at, known_at, as_of, recorded_between, closed))
+
+    def entities(self) -> list[str]:
+        """The entities of all facts and edges that are not forgotten, in alphabetical order."""
+        return read.entities(self._session)
+
+    def tags(self) -> list[str]:
+        """The tags of all facts that are not forgotten, sorted."""
+        return read.tags(self._session)
+
+    def stats(self) -> Stats:
+        """The memory in numbers."""
+        return self._session.read(stats.count)
+
+    def export_page(self, cursor: int | None = None, size: int = 128) -> Page:
+        """The next *size* open facts. Begin with no *cursor*, and go on with each page's `next_cursor`."""
+        return read.export_page(self._session, cursor, size)
+
+    def export(self) -> Iterator[Fact]:
+        """Every open fact, in order of id. On a pinned handle they are all of one generation."""
+        return read.export(self._session)
+
+    def export_edges(self) -> Iterator[Edge]:
+        """Every open edge, in order of id."""
+        return read.export_edges(self._session)
+
+    def changes(self, after: int = 0) -> Iterator[Change]:
+        """What has happened since the generation *after*, oldest first.
+
+        Raises:
+            HeedfulError: `invalid_argument` if the memory has not reached that generation.
+        """
+        return read.changes(self._session, after)
+
+    # Noticing
+
+    def notice(
+        self,
+        text: str,
+        *,
+        actor: str | None = None,
+        source_kind: str = "message",
+        source_id: str | None = None,
+        event_kind: str | None = None,
+        visibility: Visibility = "room",
+        at: When | None = None,
+        thread: str | None = None,
+        request_id: str | None = None,
+    ) -> Outcome:
+        """Read one piece of activity now, and suggest what matters in it. Return how it was settled.
+
+        Args:
+            text: What was said or written.
+            actor: Who said it.
+            source_kind: What kind of thing it is, such as "message" or "note".
+            source_id: Its id where it came from. The same delivery is taken in only once, and
+                `forget_source` finds it by this.
+            event_kind: What happened to the source, such as "edited".
+            visibility: A "private" suggestion is shown only to its actor.
+            at: When it was said. The default is now.
+            thread: The conversation that it belongs to.
+            request_id: Makes it safe to repeat the call.
+
+        Raises:
+            HeedfulError: `invalid_argument` for blank text, or private activity without an actor.
+        """
+        delivery = intake.delivery(text, actor, source_kind, source_id, event_kind, visibility, at, thread)
+        return notice.notice(self._session, delivery, request_id)
+
+    def observe(
+        self,
+        text: str,
+        *,
+        actor: str | None = None,
+        source_kind: str = "message",
+        source_id: str | None = None,
+        event_kind: str | None = None,
+        visibility: Visibility = "room",
+        at: When | None = None,
+        thread: str | None = None,
+        request_id: str | None = None,
+    ) -> int | None:
+        """Queue activity for `scan`. The arguments and errors are those of `notice`.
+
+        Return the activity's id, or None if the policy is off and nothing was stored.
+        """
+        delivery = intake.delivery(text, actor, source_kind, source_id, event_kind, visibility, at, thread)
+        return notice.observe(self._session, delivery, request_id)
+
+    def scan(self, *, request_id: str | None = None) -> list[Outcome]:
+        """Settle the queued activity that is due. However many workers scan, each is settled once."""
+        return notice.scan(self._session, request_id)
+
+    def propose(
+        self,
+        text: str,
+        *,
+        actor: str | None = None,
+        entity: str | None = None,
+        key: str | None = None,
+        tags: Iterable[str] | None = None,
+        at: When | None = None,
+        source_kind: str = "proposal",
+        request_id: str | None = None,
+    ) -> Outcome:
+        """Suggest this very statement, whatever the classifier makes of it. The gates still apply.
+
+        *entity*, *key* and *tags* are those of the fact that it would become, as in `remember`. The
+        other arguments are those of `notice`.
+        """
+        fact = draft(text, entity, key, tags=tags)
+        delivery = intake.delivery(text, actor, source_kind, None, None, "room", at, None)
+        return notice.propose(self._session, fact, delivery, request_id)
+
+    def outcomes(self, viewer: str | None = None, *, limit: int = 100) -> list[Outcome]:
+        """The latest *limit* outcomes, newest first. A private one shows only if *viewer* is its actor."""
+        return notice.outcomes(self._session, viewer, limit)
+
+    def policy(self) -> Policy:
+        """The policy in force: the stricter of the one in the settings and this memory's own."""
+        return policy.current(self._session)
+
+    def set_policy(self, /, *, request_id: str | None = None, **fields: Any) -> Policy:
+        """Change *fields* of this memory's own policy, or unset them with None. Return the policy in force.
+
+        Raises:
+            HeedfulError: `invalid_argument` for a field that `Policy` lacks, or a bad value.
+        """
+        return policy.change(self._session, fields, request_id)
+
+    # The inbox
+
+    def inbox(self, viewer: str | None = None) -> list[Suggestion]:
+        """The open suggestions, best first. A private one shows only if *viewer* is its actor."""
+        return inbox.suggestions(self._session, viewer)
+
+    def approve(
+        self,
+        id: int,
+        *,
+        by: str | None = None,
+        text: str | None = None,
+        entity: str | None = None,
+        tags: Iterable[str] | None = None,
+        revises: int | None = None,
+        request_id: str | None = None,
+    ) -> Remembered:
+        """Make the suggestion *id* a fact. Approving it twice makes one fact.
+
+        Args:
+            by: Who approves, which the fact records. Only its actor can approve a private suggestion.
+            text: Words to store in place of the suggested ones.
+            entity: An entity in place of the suggested one.
+            tags: Tags in place of the suggested ones.
+            revises: The fact that this one replaces.
+            request_id: Makes it safe to repeat the call.
+
+        Raises:
+            HeedfulError: `not_found` for an unknown suggestion or fact; `conflict` if the suggestion
+                was dismissed, or *revises* already has a successor; `embedder`.
+        """
+        return inbox.approve(
+            self._session,
+            id,
+            by=by,
+            text=text,
+            entity=entity,
+            tags=tags,
+            revises=revises,
+            request_id=request_id,
+        )
+
+    def dismiss(self, id: int, *, by: str | None = None, request_id: str | None = None) -> None:
+        """Close the suggestion *id* as *by*, and silence its entities, or else its statement, from now on.
+
+        Raises:
+            HeedfulError: `not_found`; `conflict` if it was approved.
+        """
+        inbox.dismiss(self._session, id, by, request_id)
+
+    def reopen(self, id: int, *, by: str | None = None, request_id: str | None = None) -> None:
+        """Undo, as *by*, the dismissal of the suggestion *id*.
+
+        Raises:
+            HeedfulError: `not_found` once `maintain` has erased its text; `conflict` if it was
+                approved, or another suggestion is open on the same subject.
+        """
+        inbox.reopen(self._session, id, by, request_id)
+
+    def dismiss_entity(self, name: str, *, by: str | None = None, request_id: str | None = None) -> None:
+        """Silence the entity *name* under any spelling, as *by*, and close the suggestions about it alone."""
+        inbox.dismiss_entity(self._session, name, by, request_id)
+
+    def undismiss(self, name: str, *, by: str | None = None, request_id: str | None = None) -> bool:
+        """Lift the dismissal of this *name*, and *by*'s private one. Return whether there was one."""
+        return inbox.undismiss(self._session, name, by, request_id)
+
+    def dismissals(self, viewer: str | None = None) -> list[Dismissal]:
+        """What is silenced, oldest first. A private dismissal shows only if *viewer* made it."""
+        return inbox.dismissals(self._session, viewer)
+
+    # Research jobs
+
+    def research(self, id: int, *, by: str | None = None, request_id: str | None = None) -> Job:
+        """Record that *by* wants research on the suggestion *id*. The host runs the job, never the memory.
+
+        Raises:
+            HeedfulError: `not_found`; `conflict` if it was dismissed; `policy_refused`.
+        """
+        return jobs.research(self._session, id, by, request_id)
+
+    def jobs(self) -> list[Job]:
+        """Every job, oldest first."""
+        return jobs.listed(self._session)
+
+    def claim_job(
+        self, worker: str | None = None, *, lease: float = 300, request_id: str | None = None
+    ) -> Job | None:
+        """Give *worker* the oldest job that no one holds, or None. After *lease* seconds it is free again."""
+        return jobs.claim(self._session, worker, lease, request_id)
+
+    def finish_job(
+        self,
+        id: int,
+        *,
+        worker: str | None = None,
+        result: str | None = None,
+        failed: bool = False,
+        request_id: str | None = None,
+    ) -> Job:
+        """Close the job *id* as done or *failed*. Its *result* is kept with the job, and is not a fact.
+
+        Raises:
+            HeedfulError: `not_found`; `conflict` if it is finished, or held by another than *worker*.
+        """
+        return jobs.finish(self._session, id, worker, result, failed, request_id)
+
+    # Upkeep
+
+    def checkpoint(self) -> None:
+        """Save a snapshot, so that the next open replays nothing."""
+        upkeep.checkpoint(self._session)
+
+    def maintain(self, mode: Mode = "auto", *, progress: Progress | None = None) -> Maintained:
+        """Erase what was forgotten or is no longer needed, and save a snapshot.
+
+        Args:
+            mode: "auto" also embeds the facts that lack a vector, and "compact" does no more than
+                erase. "reindex-text" and "optimize-vectors" rebuild an index, "full" does all of
+                these, and "reembed" moves the memory to the present embedder's model.
+            progress: Is called, while facts are embedded, with how many are done and of how many.
+
+        Raises:
+            HeedfulError: `embedder` if the embedder fails. What was erased stays erased.
+        """
+        return upkeep.maintain(self._session, mode, progress)
+
+    def verify(self) -> None:
+        """Check that the log, the snapshot and the indexes agree.
+
+        Raises:
+            HeedfulError: `corrupt`, naming the first fault.
+        """
+        upkeep.verify(self._session)
+
+    def scrub(self, budget: int = 1024 * 1024) -> Iterator[Scrubbed]:
+        """Check the stored bytes against their checksums, *budget* bytes a step.
+
+        Raises:
+            HeedfulError: `corrupt`, from the step that meets damage.
+        """
+        return upkeep.scrub(self._session, budget)
+
+    def dump(self, file: File) -> None:
+        """Write all that is not forgotten as JSON Lines, to *file*: a path or an open file.
+
+        Raises:
+            HeedfulError: `invalid_argument` if the path is one of the store's own files.
+        """
+        upkeep.dump(self._session, file)
+
+    def load(self, file: Source) -> bool:
+        """Fill this empty memory from the dump in *file*, whole or not at all.
+
+        Return False if this very dump was loaded before.
+
+        Raises:
+            HeedfulError: `conflict` if the memory is not empty; `invalid_argument` if the file is no
+                dump; `corrupt` if it is damaged; `newer_format`.
+        """
+        return upkeep.load(self._session, file)
+
+    # The handle
 
     @property
     def name(self) -> str:
+        """The memory's name in its store."""
         return self._session.name
 
     def path(self) -> str:
@@ -35,60 +607,24 @@ class Memory(Writing, Asking, Reviewing):
         return self._session.store.location
 
     def config_warnings(self) -> list[str]:
-        """One for each unknown key in the settings."""
+        """A message for each unknown key in the settings."""
         self._session.require_open()
-        return list(self._environment.warnings)
+        return list(self._session.environment.warnings)
 
     def generation(self) -> int:
         """A number that grows with every write."""
-        return self._session.read(lambda state, _: state.ledger.position)
+        return read.generation(self._session)
 
     def was_done(self, request_id: str) -> bool:
-        """Whether a write with this id has landed."""
+        """Whether a write with this *request_id* has been stored."""
         return self._session.was_done(request(checks.name(request_id, "request_id")))
 
     def refresh(self) -> bool:
         """Move a pinned handle to the newest generation. Return whether there was a newer one."""
         return self._session.refresh()
 
-    def checkpoint(self) -> None:
-        """Save a snapshot, so that the next open replays nothing."""
-        self._session.require_writable()
-        self._session.shared.checkpoint()
-
-    def maintain(
-        self, mode: maintain.Mode = "auto", *, progress: maintain.Progress | None = None
-    ) -> maintain.Maintained:
-        """Erase what was forgotten or is spent, do what *mode* adds, and checkpoint.
-
-        While facts are being embedded, *progress* gets how many are done, and of how many.
-        """
-        mode = checks.one_of(mode, "mode", get_args(maintain.Mode))
-        self._session.require_writable()
-        load.discard_unfinished(self._session)
-        return maintain.run(self._session, mode, progress or (lambda *_: None))
-
-    def verify(self) -> None:
-        """Check that the log, the snapshot and the indexes agree. Raise `corrupt` for the first fault."""
-        self._session.require_open()
-        verify.verify(self._session)
-
-    def scrub(self, budget: int = 1024 * 1024) -> Iterator[Scrubbed]:
-        """Check the stored bytes against their checksums, *budget* bytes a step."""
-        return verify.scrub(self._session, checks.whole(budget, "budget", 1))
-
-    def dump(self, file: dump_files.File) -> None:
-        """Write all that is not forgotten as JSON Lines, to a path or an open file."""
-        dump_files.require_outside(file, self.path())
-        self._session.read(lambda state, _: dump_files.write_lines(file, dump.lines(state)))
-
-    def load(self, file: dump_files.Source) -> bool:
-        """Fill this empty memory from a dump, whole or not at all. Return False if it was done before."""
-        self._session.require_writable()
-        return load.install(self._session, dump.read(dump_files.read_lines(file), self._environment.indexing))
-
     def close(self) -> None:
-        """Closing twice is fine."""
+        """Release the store. Closing twice is harmless."""
         self._session.close()
 
     def __enter__(self) -> Self:
@@ -100,45 +636,3 @@ class Memory(Writing, Asking, Reviewing):
 
     def __repr__(self) -> str:
         return f"<Memory {self.name!r} in {self._session.store.location}>"
-
-
-def open(
-    url: Target | None = None,
-    *,
-    name: str = "default",
-    create: bool = True,
-    read_only: bool = False,
-    pinned: bool = False,
-    config: Config | None = None,
-    embedder: Embedder | None = None,
-    clock: Clock | None = None,
-    plugins: Iterable[object] = (),
-) -> Memory:
-    """Open the memory *name* in the store at *url*.
-
-    A *pinned* handle is read-only, and stays on the generation that it opened at. *plugins* are
-    used beside the installed ones. A store given as an object stays open when the memory closes.
-    """
-    name, read_only = checks.memory_name(name), read_only or pinned
-    environment = Environment(config, embedder, clock, plugins)
-    store, ours = environment.store(url, create=create, read_only=read_only)
-
-    def release() -> None:
-        try:
-            if not read_only:
-                shared.finish()
-        finally:
-            if ours:
-                store.close()
-
-    try:
-        shared = SharedReplica(store, name, environment)
-        session = Session(shared, environment, release, read_only=read_only)
-        session.start(create=create, pinned=pinned)
-        if not environment.embedding.enabled:  # With an embedder, it may be opened to be re-embedded.
-            embedding.require_model(shared.replica.state.knowledge, environment.embedding.model)
-    except BaseException:
-        if ours:
-            store.close()
-        raise
-    return Memory(session)

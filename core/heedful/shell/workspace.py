@@ -12,7 +12,8 @@ from heedful.notice.values import Outcome
 from heedful.ports import Embedder
 from heedful.shell import catalog
 from heedful.shell.catalog import Catalog, Description
-from heedful.shell.memory import Memory, Target
+from heedful.shell.memory import Memory
+from heedful.shell.opening import Target
 from heedful.shell.setup.config import Config
 from heedful.shell.setup.environment import Clock, Environment
 from heedful.shell.sync.pool import Pool

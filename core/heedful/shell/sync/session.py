@@ -15,6 +15,7 @@ from heedful.errors import HeedfulError, HeedfulWarning
 from heedful.facts.times import SECOND, to_datetime
 from heedful.log import codec
 from heedful.log.events import Event, Requested
+from heedful.log.requests import Request
 from heedful.ports import Head
 from heedful.shell.setup.environment import Environment
 from heedful.shell.sync import commit
@@ -25,21 +26,6 @@ T = TypeVar("T")
 Decide = Callable[[State, int], tuple[list[Event], T]]
 
 _FAR_BEHIND = 300 * SECOND
-
-
-@attrs.frozen(kw_only=True)
-class Request:
-    """Both fields are digests, so that the log holds neither the request id nor the arguments."""
-
-    id: str
-    arguments: str
-
-
-def request(request_id: object, *arguments: object) -> Request | None:
-    if request_id is None:
-        return None
-    id = checks.name(request_id, "request_id")
-    return Request(id=codec.digest(id), arguments=codec.digest(id, *arguments))
 
 
 class Session:

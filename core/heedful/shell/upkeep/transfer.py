@@ -9,7 +9,7 @@ from heedful import checks
 from heedful.errors import HeedfulError
 from heedful.ports import Entry, MemoryStore, SalvagingStore
 from heedful.shell import catalog
-from heedful.shell.memory import Target
+from heedful.shell.opening import Target
 from heedful.shell.setup.config import Config
 from heedful.shell.setup.environment import Environment
 from heedful.shell.sync.replica import Replica, restore

@@ -1,4 +1,4 @@
-"""The verbs by which a person acts on suggestions, and a host on jobs."""
+"""The verbs by which a person acts on suggestions."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -8,141 +8,87 @@ from heedful.errors import HeedfulError
 from heedful.facts.drafts import draft
 from heedful.facts.values import Remembered
 from heedful.log.events import Event
-from heedful.notice import inbox, jobs, views
+from heedful.log.requests import request
+from heedful.notice import inbox, views
 from heedful.notice.tables import Tables
-from heedful.notice.values import Dismissal, Job, Suggestion
-from heedful.shell.sync.session import request
-from heedful.shell.verbs.notice import Noticing
+from heedful.notice.values import Dismissal, Suggestion
+from heedful.shell.sync.session import Session
+from heedful.shell.verbs.storing import similar_to, store_facts
 from heedful.state import State
 
 Subject = TypeVar("Subject", int, str)
 
 
-class Reviewing(Noticing):
-    def inbox(self, viewer: str | None = None) -> list[Suggestion]:
-        """The open suggestions, best first. A private one shows only to its actor, as *viewer*."""
-        viewer = checks.optional_name(viewer, "viewer")
-        return self._session.read(lambda state, now: views.inbox(state.tables, state.knowledge, viewer, now))
+def suggestions(session: Session, viewer: str | None) -> list[Suggestion]:
+    viewer = checks.optional_name(viewer, "viewer")
+    return session.read(lambda state, now: views.inbox(state.tables, state.knowledge, viewer, now))
 
-    def approve(
-        self,
-        id: int,
-        *,
-        by: str | None = None,
-        text: str | None = None,
-        entity: str | None = None,
-        tags: Iterable[str] | None = None,
-        revises: int | None = None,
-        request_id: str | None = None,
-    ) -> Remembered:
-        """Make a suggestion a fact, edited or as a revision if asked. Approving twice makes one fact."""
-        id, by = checks.whole(id, "id"), checks.optional_name(by, "by")
-        revised = None if revises is None else checks.whole(revises, "revises")
-        self._session.require_writable()
-        proposed = self._session.read(lambda state, _: inbox.proposed_text(state.tables, id, by))
-        # With nothing proposed, it is settled already or is not there, and `events` says which.
-        edit = draft((proposed or "unused") if text is None else text, entity, tags=tags)
 
-        def events(state: State, now: int) -> list[Event] | int:
-            fact = inbox.require(state.tables, id, by, "open", "approved").fact
-            if fact is not None:
-                return fact
-            if proposed is None:
-                raise HeedfulError(
-                    "conflict", f"suggestion {id} changed while it was being approved; try again"
-                )
-            return inbox.approve(state.tables, state.knowledge, id, by, edit, revised, now)
+def approve(
+    session: Session,
+    id: int,
+    *,
+    by: str | None,
+    text: str | None,
+    entity: str | None,
+    tags: Iterable[str] | None,
+    revises: int | None,
+    request_id: str | None,
+) -> Remembered:
+    id, by = checks.whole(id, "id"), checks.optional_name(by, "by")
+    revised = None if revises is None else checks.whole(revises, "revises")
+    session.require_writable()
+    proposed = session.read(lambda state, _: inbox.proposed_text(state.tables, id, by))
+    # With nothing proposed, it is settled already or is not there, and `events` says which.
+    edit = draft((proposed or "unused") if text is None else text, entity, tags=tags)
 
-        asked = request(request_id, "approve", id, by, text and edit.text, edit.entity, edit.tags, revised)
-        fact, degraded = self._store_facts([] if proposed is None else [edit], events, asked)
-        return Remembered(fact, self._similar(fact), degraded)
+    def events(state: State, now: int) -> list[Event] | int:
+        fact = inbox.require(state.tables, id, by, "open", "approved").fact
+        if fact is not None:
+            return fact
+        if proposed is None:
+            raise HeedfulError("conflict", f"suggestion {id} changed while it was being approved; try again")
+        return inbox.approve(state.tables, state.knowledge, id, by, edit, revised, now)
 
-    def dismiss(self, id: int, *, by: str | None = None, request_id: str | None = None) -> None:
-        """Close a suggestion, and suppress its entities, or else its statement, from now on."""
-        self._act(inbox.dismiss, "dismiss", checks.whole(id, "id"), by, request_id)
+    asked = request(request_id, "approve", id, by, text and edit.text, edit.entity, edit.tags, revised)
+    fact, degraded = store_facts(session, [] if proposed is None else [edit], events, asked)
+    return Remembered(fact, similar_to(session, fact), degraded)
 
-    def reopen(self, id: int, *, by: str | None = None, request_id: str | None = None) -> None:
-        """Undo `dismiss`, which is possible until `maintain` erases the suggestion's text."""
-        self._act(inbox.reopen, "reopen", checks.whole(id, "id"), by, request_id)
 
-    def dismiss_entity(self, name: str, *, by: str | None = None, request_id: str | None = None) -> None:
-        """Suppress an entity from now on, under any spelling, and close its suggestion."""
-        self._act(inbox.dismiss_entity, "dismiss_entity", checks.name(name, "name"), by, request_id)
+def dismiss(session: Session, id: int, by: str | None, request_id: str | None) -> None:
+    _act(session, inbox.dismiss, "dismiss", checks.whole(id, "id"), by, request_id)
 
-    def undismiss(self, name: str, *, by: str | None = None, request_id: str | None = None) -> bool:
-        """Lift a dismissal, or *by*'s private one. Return whether there was one."""
-        return self._act(inbox.undismiss, "undismiss", checks.name(name, "name"), by, request_id)
 
-    def dismissals(self, viewer: str | None = None) -> list[Dismissal]:
-        """What is suppressed, oldest first."""
-        viewer = checks.optional_name(viewer, "viewer")
-        return self._session.read(lambda state, _: views.dismissals(state.tables, viewer))
+def reopen(session: Session, id: int, by: str | None, request_id: str | None) -> None:
+    _act(session, inbox.reopen, "reopen", checks.whole(id, "id"), by, request_id)
 
-    def research(self, id: int, *, by: str | None = None, request_id: str | None = None) -> Job:
-        """Record a job on a suggestion, for the host to run. The memory never runs one."""
-        id, by = checks.whole(id, "id"), checks.optional_name(by, "by")
-        created: list[Event] = []
 
-        def decide(state: State, now: int) -> tuple[list[Event], int]:
-            created[:], job = jobs.research(state.tables, state.knowledge, self._policy(state), id, by, now)
-            return list(created), job
+def dismiss_entity(session: Session, name: str, by: str | None, request_id: str | None) -> None:
+    _act(session, inbox.dismiss_entity, "dismiss_entity", checks.name(name, "name"), by, request_id)
 
-        job = self._job(self._session.write(decide, request(request_id, "research", id, by)))
-        if created:
-            self._environment.registry.announce("heedful_job_created", memory=self._session.name, job=job)
-        return job
 
-    def jobs(self) -> list[Job]:
-        """Every job, oldest first."""
-        return self._session.read(
-            lambda state, _: [views.job(state.tables, id) for id in sorted(state.tables.jobs.rows)]
-        )
+def undismiss(session: Session, name: str, by: str | None, request_id: str | None) -> bool:
+    return _act(session, inbox.undismiss, "undismiss", checks.name(name, "name"), by, request_id)
 
-    def claim_job(
-        self, worker: str | None = None, *, lease: float = 300, request_id: str | None = None
-    ) -> Job | None:
-        """Take the oldest job that no one holds, for *lease* seconds. After that another host may take it."""
-        worker, lease = checks.optional_name(worker, "worker"), checks.seconds(lease, "lease")
-        id = self._session.write(
-            lambda state, now: jobs.claim(state.tables, self._policy(state), worker, lease, now),
-            request(request_id, "claim_job", worker, lease),
-        )
-        return None if id is None else self._job(id)
 
-    def finish_job(
-        self,
-        id: int,
-        *,
-        worker: str | None = None,
-        result: str | None = None,
-        failed: bool = False,
-        request_id: str | None = None,
-    ) -> Job:
-        """Close a job, unless a *worker* is named and another holds it. Its *result* is no fact."""
-        id, worker = checks.whole(id, "id"), checks.optional_name(worker, "worker")
-        result = None if result is None else checks.text(result, "result", blank=True)
-        self._session.write(
-            lambda state, now: (jobs.finish(state.tables, id, worker, result, failed, now), None),
-            request(request_id, "finish_job", id, worker, result, bool(failed)),
-        )
-        return self._job(id)
+def dismissals(session: Session, viewer: str | None) -> list[Dismissal]:
+    viewer = checks.optional_name(viewer, "viewer")
+    return session.read(lambda state, _: views.dismissals(state.tables, viewer))
 
-    def _job(self, id: int) -> Job:
-        return self._session.peek(lambda state, _: views.job(state.tables, id))
 
-    def _act(
-        self,
-        rule: Callable[[Tables, Subject, str | None, int], list[Event]],
-        verb: str,
-        subject: Subject,
-        by: str | None,
-        request_id: str | None,
-    ) -> bool:
-        """Return whether it changed anything."""
-        by = checks.optional_name(by, "by")
+def _act(
+    session: Session,
+    rule: Callable[[Tables, Subject, str | None, int], list[Event]],
+    verb: str,
+    subject: Subject,
+    by: str | None,
+    request_id: str | None,
+) -> bool:
+    """Return whether it changed anything."""
+    by = checks.optional_name(by, "by")
 
-        def decide(state: State, now: int) -> tuple[list[Event], bool]:
-            events = rule(state.tables, subject, by, now)
-            return events, bool(events)
+    def decide(state: State, now: int) -> tuple[list[Event], bool]:
+        events = rule(state.tables, subject, by, now)
+        return events, bool(events)
 
-        return self._session.write(decide, request(request_id, verb, subject, by))
+    return session.write(decide, request(request_id, verb, subject, by))

@@ -1,0 +1,44 @@
+"""The verbs that keep a memory sound, and copy it."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from heedful import checks
+from heedful.shell.sync.session import Session
+from heedful.shell.upkeep import dump_files
+from heedful.shell.upkeep import load as loading
+from heedful.shell.upkeep import maintain as maintenance
+from heedful.shell.upkeep import verify as verification
+from heedful.upkeep import dump as dumps
+
+
+def checkpoint(session: Session) -> None:
+    session.require_writable()
+    session.shared.checkpoint()
+
+
+def maintain(session: Session, mode: object, progress: maintenance.Progress | None) -> maintenance.Maintained:
+    checked: maintenance.Mode = checks.one_of(mode, "mode", get_args(maintenance.Mode))
+    session.require_writable()
+    loading.discard_unfinished(session)
+    return maintenance.run(session, checked, progress or (lambda *_: None))
+
+
+def verify(session: Session) -> None:
+    session.require_open()
+    verification.verify(session)
+
+
+def scrub(session: Session, budget: int) -> Iterator[verification.Scrubbed]:
+    return verification.scrub(session, checks.whole(budget, "budget", 1))
+
+
+def dump(session: Session, file: dump_files.File) -> None:
+    session.require_open()
+    dump_files.require_outside(file, session.store.location)
+    session.read(lambda state, _: dump_files.write_lines(file, dumps.lines(state)))
+
+
+def load(session: Session, file: dump_files.Source) -> bool:
+    session.require_writable()
+    return loading.install(session, dumps.read(dump_files.read_lines(file), session.environment.indexing))
