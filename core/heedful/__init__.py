@@ -11,6 +11,7 @@ from heedful.facts.values import Edge, Fact, Page, Remembered, Similar
 from heedful.hooks import hookimpl
 from heedful.log.events import Source
 from heedful.notice.classify import classify
+from heedful.notice.extraction import Conversation, Extractor, Link, Statement, Turn
 from heedful.notice.finding import SIGNALS, Classifier, Finding, Mention, Span
 from heedful.notice.values import Dismissal, Evidence, Job, Outcome, Policy, Suggestion
 from heedful.ports import Embedder, Index, MemoryStore
@@ -38,12 +39,14 @@ __all__ = [
     "Classifier",
     "Configuration",
     "Contribution",
+    "Conversation",
     "Description",
     "Dismissal",
     "Edge",
     "Embedder",
     "Evidence",
     "Explanation",
+    "Extractor",
     "Fact",
     "Finding",
     "HeedfulError",
@@ -51,6 +54,7 @@ __all__ = [
     "Hit",
     "Index",
     "Job",
+    "Link",
     "Maintained",
     "Memory",
     "MemoryStore",
@@ -68,8 +72,10 @@ __all__ = [
     "Similar",
     "Source",
     "Span",
+    "Statement",
     "Stats",
     "Suggestion",
+    "Turn",
     "Workspace",
     "classify",
     "hookimpl",

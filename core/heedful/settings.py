@@ -5,9 +5,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, field
 
-from heedful.log.records import Count as Count
-from heedful.log.records import Mode as Mode
-from heedful.log.records import PolicyFields
+from heedful.log.records import Count, PolicyFields
+from heedful.log.records import Mode as Mode  # noqa: PLC0414  (It is a public name here.)
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Weight = Annotated[float, Meta(ge=0, le=1e6)]

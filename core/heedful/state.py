@@ -166,5 +166,5 @@ class State:
 def _runs(events: Iterable[Event]) -> Iterator[list[Event]]:
     """Facts, edges and vectors in batches of one kind, and every other event alone."""
     for kind, group in groupby(events, key=lambda event: type(event.skeleton)):
-        while run := list(islice(group, _LARGEST_BATCH if kind in _BATCHED else 1)):  # noqa: B031
+        while run := list(islice(group, _LARGEST_BATCH if kind in _BATCHED else 1)):
             yield run

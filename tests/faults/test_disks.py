@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 import heedful
-from heedful.log import codec
+from heedful.log import codec, formats
 from heedful.log.events import Created, Event
 from heedful.ports import StoreOptions
 from heedful.shell.sync import commit
@@ -145,7 +145,8 @@ def test_a_memory_that_a_newer_heedful_wrote_to_is_left_untouched(place, monkeyp
         if snapshot:
             memory.checkpoint()
         with closing(opener(place.url)(StoreOptions())) as store, monkeypatch.context() as patch:
-            patch.setattr(codec, "FORMAT", codec.FORMAT + 1)
+            patch.setattr(formats, "needed_by", lambda _: formats.NEWEST + 1)
+            patch.setattr(formats, "require_known", lambda *_: None)
             head = store.head("default")
             store.append("default", head, codec.encode_entries([Event(Created())], head.position))
         assert code_of(memory.maintain) == code_of(memory.remember, "more") == "newer_format"

@@ -19,7 +19,8 @@ def remember(knowledge: Knowledge, drafts: Sequence[Draft], now: int) -> list[Ev
     spellings = knowledge.entities.spellings()
     for id, draft in enumerate(drafts, len(knowledge.facts)):
         try:
-            events.append(_stated(knowledge, id, draft, now, spellings))
+            stated = Stated(now, id, draft.valid_from, draft.valid_to)
+            events.append(Event(stated, _payload(draft, now, spellings)))
         except HeedfulError as error:
             raise (of_item(len(events), error) if len(drafts) > 1 else error) from None
     return events
@@ -146,14 +147,11 @@ def _successor(knowledge: Knowledge, id: int, draft: Draft, now: int, *, correct
         for field in ("entity", "key", "thread", "tags", "metadata")
         if getattr(draft, field) is None
     }
-    event = _stated(
-        knowledge, len(knowledge.facts), replace(draft, **inherited), now, knowledge.entities.spellings()
-    )
-    event.skeleton.revises, event.skeleton.corrects = id, corrects
-    return event
+    successor = Stated(now, len(knowledge.facts), draft.valid_from, draft.valid_to, id, corrects)
+    return Event(successor, _payload(replace(draft, **inherited), now, knowledge.entities.spellings()))
 
 
-def _stated(knowledge: Knowledge, id: int, draft: Draft, now: int, spellings: dict[str, str]) -> Event:
+def _payload(draft: Draft, now: int, spellings: dict[str, str]) -> FactPayload:
     start = now if draft.valid_from is None else draft.valid_from
     if draft.valid_to is not None and draft.valid_to < start:
         raise invalid(
@@ -161,17 +159,8 @@ def _stated(knowledge: Knowledge, id: int, draft: Draft, now: int, spellings: di
             "give an earlier valid_from"
         )
     entity = draft.entity and spellings[draft.entity]
-    return Event(
-        Stated(now, id, draft.valid_from, draft.valid_to),
-        FactPayload(
-            draft.text,
-            entity,
-            draft.key,
-            draft.thread,
-            draft.tags or (),
-            draft.metadata or None,
-            draft.source,
-        ),
+    return FactPayload(
+        draft.text, entity, draft.key, draft.thread, draft.tags or (), draft.metadata or None, draft.source
     )
 
 

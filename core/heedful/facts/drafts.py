@@ -41,7 +41,7 @@ class Draft(msgspec.Struct, gc=False):
             self.metadata,
             self.valid_from,
             self.valid_to,
-            self.vector and VectorArgument(self.vector.codes, self.vector.scale),
+            None if self.vector is None else VectorArgument(self.vector.codes, self.vector.scale),
             None,
         )
 

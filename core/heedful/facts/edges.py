@@ -10,7 +10,7 @@ from heedful.facts.columns import NONE, Column, Postings, load_columns, optional
 from heedful.facts.labels import Entities, Labels
 from heedful.facts.timeline import Timeline
 from heedful.facts.values import Edge
-from heedful.log.events import EdgePayload, Event
+from heedful.log.events import EdgeEvent, EdgePayload
 from heedful.log.snapshot import nest, part
 from heedful.ports import Arrays, Ids
 
@@ -26,8 +26,8 @@ class EdgeTable(Timeline):
         self.provenance = Column(np.int32)
         self.by_entity = Postings()  # An edge is listed under both of its ends.
 
-    def add(self, events: Sequence[Event]) -> None:
-        super().add(events)
+    def add(self, events: Sequence[EdgeEvent]) -> None:
+        self._add_rows(events)
         for event in events:
             src = rel = dst = NONE
             if event.payload is not None:

@@ -10,7 +10,7 @@ from heedful.facts.labels import Entities
 from heedful.facts.sketches import Sketches
 from heedful.facts.table import FactTable
 from heedful.facts.vectors import Space
-from heedful.log.events import Event, Modelled
+from heedful.log.events import FactEvent, Modelled, VectorEvent
 from heedful.log.snapshot import nest, pack, part, unpack
 from heedful.ports import Arrays, TextIndex, VectorIndex
 from heedful.text.words import Analyzer, sketch, words
@@ -44,7 +44,7 @@ class Knowledge:
     def spaces(self) -> list[Space]:
         return [space for space in (self.space, self.staged) if space is not None]
 
-    def add_facts(self, events: Sequence[Event]) -> None:
+    def add_facts(self, events: Sequence[FactEvent]) -> None:
         self.facts.add(events)
         ids, documents, sketches = [], [], [0] * len(events)
         for number, event in enumerate(events):
@@ -56,9 +56,9 @@ class Knowledge:
         if ids:
             self.text_index.add(ids, documents)
 
-    def add_vectors(self, events: Sequence[Event]) -> None:
+    def add_vectors(self, events: Sequence[VectorEvent]) -> None:
         by_number = {space.number: space for space in self.spaces}
-        batches: dict[int, list[Event]] = {}
+        batches: dict[int, list[VectorEvent]] = {}
         for event in events:
             if event.skeleton.fact >= len(self.facts):
                 raise ValueError(f"a vector names the unknown fact {event.skeleton.fact}")

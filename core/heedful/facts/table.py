@@ -11,7 +11,7 @@ from heedful.facts.columns import NONE, Column, Heap, Postings, load_columns, op
 from heedful.facts.labels import Entities, Labels
 from heedful.facts.timeline import Timeline
 from heedful.facts.values import Fact
-from heedful.log.events import Event, FactPayload, Source
+from heedful.log.events import FactEvent, FactPayload, Source
 from heedful.log.snapshot import nest, part
 from heedful.ports import Arrays, Ids, Mask
 
@@ -46,9 +46,9 @@ class FactTable(Timeline):
         self._thread_end = Column(np.int32)
         self._bodies = Heap()
 
-    def add(self, events: Sequence[Event]) -> None:
+    def add(self, events: Sequence[FactEvent]) -> None:
         first = len(self)
-        super().add(events)
+        self._add_rows(events)
         payloads: list[FactPayload] = [event.payload or _ERASED for event in events]
         entities = [self.entities.use(payload.entity) for payload in payloads]
         threads = [self.threads.use(payload.thread) for payload in payloads]

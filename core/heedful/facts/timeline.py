@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from heedful.facts.columns import NONE, Column
 from heedful.facts.times import FOREVER, Times, to_datetime, to_datetimes
-from heedful.log.events import Closing, Event, Versioned
+from heedful.log.events import Closing, EventOf, Payload, Versioned
 from heedful.ports import Ids, Mask
 
 _FEW = 32  # With at most this many changed rows, updating the live mask is faster than rebuilding it.
@@ -38,7 +38,7 @@ class Timeline:
     def __contains__(self, id: int) -> bool:
         return 0 <= id < len(self) and self.kept.values.item(id)
 
-    def add(self, events: Sequence[Event]) -> None:
+    def _add_rows(self, events: Sequence[EventOf[Versioned, Payload]]) -> None:
         rows: list[Versioned] = [event.skeleton for event in events]
         if [row.id for row in rows] != list(range(len(self), len(self) + len(rows))):
             raise ValueError(f"the ids do not go on from {len(self)}")

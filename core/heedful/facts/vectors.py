@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from heedful.checks import MAX_DIMENSIONS, invalid, too_large
 from heedful.facts.columns import Column, load_columns, save_columns
-from heedful.log.events import Event
+from heedful.log.events import VectorEvent
 from heedful.log.snapshot import nest, part
 from heedful.ports import Arrays, Vector, VectorIndex
 
@@ -57,7 +57,7 @@ class Space:
     def __contains__(self, fact: int) -> bool:
         return fact < len(self.held.values) and self.held.values.item(fact)
 
-    def add(self, events: Sequence[Event]) -> None:
+    def add(self, events: Sequence[VectorEvent]) -> None:
         facts = [event.skeleton.fact for event in events]
         missing = max(0, max(facts) + 1 - len(self.held.values))
         self.position.extend([0] * missing)
@@ -65,13 +65,13 @@ class Space:
         if self.position.values[facts].any() or facts != sorted(set(facts)):
             raise ValueError("a fact has two vectors")
         self.position[facts] = [event.position for event in events]
-        whole = [event for event in events if event.payload is not None]
-        if any(len(event.vector) != self.dim for event in whole):
+        whole = [(event, event.payload.scale) for event in events if event.payload is not None]
+        if any(len(event.vector) != self.dim for event, _ in whole):
             raise ValueError(f"a vector's length is not {self.dim}")
         if whole:
-            facts = [event.skeleton.fact for event in whole]
+            facts = [event.skeleton.fact for event, _ in whole]
             self.held[facts] = True
-            self.index.add(facts, [Vector(event.vector, event.payload.scale) for event in whole])
+            self.index.add(facts, [Vector(event.vector, scale) for event, scale in whole])
 
     def remove(self, facts: Sequence[int]) -> list[int]:
         """Drop the vectors of *facts*, and return their positions in the log."""

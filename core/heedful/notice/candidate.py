@@ -3,11 +3,9 @@
 import msgspec
 
 from heedful.checks import MAX_TEXT_BYTES
-from heedful.log.topics import statement_topic
 from heedful.log.records import Activity
+from heedful.log.topics import statement_topic
 from heedful.notice.finding import Finding
-from heedful.text.names import name_key
-from heedful.text.words import words
 
 
 class Candidate(msgspec.Struct, frozen=True):

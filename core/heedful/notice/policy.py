@@ -7,10 +7,9 @@ import msgspec
 
 from heedful import checks
 from heedful.log.events import Event
-from heedful.log.records import PolicyRecord
+from heedful.log.records import Mode, PolicyFields, PolicyRecord
 from heedful.notice.tables import Tables
 from heedful.notice.values import Policy
-from heedful.log.records import Mode, PolicyFields
 from heedful.text.names import mention_key
 
 MODES: tuple[Mode, ...] = get_args(Mode)  # From the loosest to the strictest.

@@ -7,10 +7,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, TypeVar
 
-import attrs
 import msgspec
 
-from heedful import checks
 from heedful.errors import HeedfulError, HeedfulWarning
 from heedful.facts.times import SECOND, to_datetime
 from heedful.log import codec

@@ -123,7 +123,6 @@ def _settle(
 
 
 def _classify(session: Session, text: str) -> Finding:
-    def known_names(state: State, _: int) -> list[str]:
-        return classify.known_names(state.knowledge, policy.in_force(session, state).watchlist, text)
-
-    return classify.read(text, session.read(known_names), session.environment.classifiers)
+    watchlist = policy.current(session).watchlist
+    known = session.peek(lambda state, _: classify.known_names(state.knowledge, watchlist, text))
+    return classify.read(text, known, session.environment.classifiers)

@@ -1,0 +1,73 @@
+"""The `Extractor` port: what an extractor is shown, and what it returns."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Protocol, runtime_checkable
+
+import msgspec
+
+from heedful.facts.values import Edge, Fact
+
+
+class Turn(msgspec.Struct, frozen=True, kw_only=True):
+    """One message, with its secrets masked. *at* is in the user's time zone.
+
+    Only a turn whose *role* is "user" may become a fact. The others are context.
+    """
+
+    role: str
+    text: str
+    speaker: str | None
+    at: datetime
+
+
+class Conversation(msgspec.Struct, frozen=True, kw_only=True):
+    """The new *turns*, the *context* that came before them, and related *facts* and *edges*."""
+
+    turns: Sequence[Turn]
+    context: Sequence[Turn] = ()
+    facts: Sequence[Fact] = ()
+    edges: Sequence[Edge] = ()
+
+
+class Link(msgspec.Struct, frozen=True):
+    """An edge to make once its statement is a fact, such as `Link("Kim", "wife", "Dana")`."""
+
+    src: str
+    rel: str
+    dst: str
+
+
+class Statement(msgspec.Struct, frozen=True, kw_only=True):
+    """Something worth remembering, in words that stand alone. *turn* is an index into the new turns.
+
+    At most one of *revises*, *corrects* and *ends* is set: to the id of a fact that was shown, or to
+    an earlier statement of the same answer. The change is *implied* if the speaker did not name what
+    it replaces. A statement that *ends* a fact does not become a fact itself.
+    """
+
+    text: str
+    turn: int
+    entity: str | None = None
+    key: str | None = None
+    tags: tuple[str, ...] = ()
+    valid_from: datetime | None = None
+    valid_to: datetime | None = None
+    occurs_at: datetime | None = None
+    revises: "int | Statement | None" = None
+    corrects: "int | Statement | None" = None
+    ends: "int | Statement | None" = None
+    implied: bool = False
+    links: tuple[Link, ...] = ()
+
+
+@runtime_checkable
+class Extractor(Protocol):
+    """Finds the statements in a conversation. It runs with no lock held, and threads may share it.
+
+    One that sends text out of the process sets the attribute `external = True`, and is then not
+    called while the policy forbids external calls.
+    """
+
+    def extract(self, conversation: Conversation) -> Sequence[Statement]:
+        """The statements of the new turns, in the order in which they were said."""
