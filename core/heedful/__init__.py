@@ -18,10 +18,10 @@ from heedful.ports import Embedder, Index, MemoryStore
 from heedful.recall.values import Contribution, Explanation, Hit, Recall
 from heedful.shell.asynchronous import AsyncMemory, AsyncWorkspace, open_async, open_workspace_async
 from heedful.shell.catalog import Description
-from heedful.shell.setup.config import Configuration, read_config
-from heedful.shell.setup.registry import Plugin, offers, plugins
 from heedful.shell.memory import Memory
 from heedful.shell.opening import open
+from heedful.shell.setup.config import Configuration, read_config
+from heedful.shell.setup.registry import Plugin, offers, plugins
 from heedful.shell.upkeep.maintain import Maintained
 from heedful.shell.upkeep.transfer import Recovery, migrate, recover
 from heedful.shell.upkeep.verify import Scrubbed
