@@ -55,6 +55,8 @@ def changes_of(state: State, event: Event) -> Iterator[Change]:
 
 def _kinds(event: Event) -> list[tuple[str, int]]:
     match skeleton := event.skeleton:
+        case log.Stated(turn=True):
+            return [("turn_kept", skeleton.id)]
         case log.Stated(revises=None):
             return [("remembered", skeleton.id)]
         case log.Stated():

@@ -14,6 +14,7 @@ class Stats(msgspec.Struct, frozen=True, kw_only=True):
     """*facts* counts all that are not forgotten; *live_facts* and *edges*, those valid now.
 
     *suggestions* counts the open ones that are not private. *pending* activity is next due at *next_due*.
+    *turns* counts the kept turns, which are not among the facts.
     """
 
     facts: int
@@ -30,16 +31,16 @@ class Stats(msgspec.Struct, frozen=True, kw_only=True):
     suggestions: int
     jobs: int
     generation: int
+    turns: int = 0
 
 
 def count(state: State, now: int) -> Stats:
     knowledge, tables = state.knowledge, state.tables
     facts, space, due = knowledge.facts, knowledge.space, next_due(tables)
-    kept = int(facts.kept.values.sum())
     return Stats(
-        facts=kept,
+        facts=int(facts.listed.values.sum()),
         live_facts=int(facts.mask(PRESENT, now).sum()),
-        forgotten=len(facts) - kept,
+        forgotten=int((~facts.kept.values & ~facts.turn.values).sum()),
         edges=int(knowledge.edges.mask(PRESENT, now).sum()),
         entities=len(knowledge.entities.numbers),
         tags=len(facts.tags.numbers),
@@ -53,4 +54,5 @@ def count(state: State, now: int) -> Stats:
         ),
         jobs=len(tables.jobs.rows),
         generation=state.ledger.position,
+        turns=int(facts.turns(PRESENT, now).sum()),
     )

@@ -19,7 +19,7 @@ def remember(knowledge: Knowledge, drafts: Sequence[Draft], now: int) -> list[Ev
     spellings = knowledge.entities.spellings()
     for id, draft in enumerate(drafts, len(knowledge.facts)):
         try:
-            stated = Stated(now, id, draft.valid_from, draft.valid_to)
+            stated = Stated(now, id, draft.valid_from, draft.valid_to, turn=draft.turn)
             events.append(Event(stated, _payload(draft, now, spellings)))
         except HeedfulError as error:
             raise (of_item(len(events), error) if len(drafts) > 1 else error) from None
@@ -147,6 +147,8 @@ def _successor(knowledge: Knowledge, id: int, draft: Draft, now: int, *, correct
         for field in ("entity", "key", "thread", "tags", "metadata")
         if getattr(draft, field) is None
     }
+    if draft.occurs_at is None and (corrects or draft.text == old.text):  # It is still the same event.
+        inherited["occurs_at"] = knowledge.facts.payload(id).occurs_at
     successor = Stated(now, len(knowledge.facts), draft.valid_from, draft.valid_to, id, corrects)
     return Event(successor, _payload(replace(draft, **inherited), now, knowledge.entities.spellings()))
 
@@ -160,13 +162,22 @@ def _payload(draft: Draft, now: int, spellings: dict[str, str]) -> FactPayload:
         )
     entity = draft.entity and spellings[draft.entity]
     return FactPayload(
-        draft.text, entity, draft.key, draft.thread, draft.tags or (), draft.metadata or None, draft.source
+        draft.text,
+        entity,
+        draft.key,
+        draft.thread,
+        draft.tags or (),
+        draft.metadata or None,
+        draft.source,
+        draft.occurs_at,
     )
 
 
 def _require_known(knowledge: Knowledge, id: int) -> None:
     if id not in knowledge.facts:
         raise HeedfulError("not_found", f"there is no fact {id}; it never existed, or was forgotten")
+    if knowledge.facts.turn.values[id]:
+        raise invalid(f"{id} is a kept turn and not a fact, so it can only be forgotten")
 
 
 def _require_latest(knowledge: Knowledge, id: int) -> None:

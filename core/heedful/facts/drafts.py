@@ -7,13 +7,24 @@ import msgspec
 
 from heedful import checks
 from heedful.errors import HeedfulError
-from heedful.facts.times import optional_micros
+from heedful.facts.times import optional_micros, to_micros
 from heedful.facts.vectors import quantize
 from heedful.log.events import Source
 from heedful.log.requests import FactArguments, VectorArgument
 from heedful.ports import Vector
 
-_FIELDS = ("text", "entity", "key", "thread", "tags", "metadata", "valid_from", "valid_to", "vector")
+_FIELDS = (
+    "text",
+    "entity",
+    "key",
+    "thread",
+    "tags",
+    "metadata",
+    "valid_from",
+    "valid_to",
+    "vector",
+    "occurs_at",
+)
 _KNOWN = frozenset(_FIELDS)
 
 
@@ -30,6 +41,8 @@ class Draft(msgspec.Struct, gc=False):
     valid_to: int | None = None
     vector: Vector | None = None
     source: Source | None = None
+    occurs_at: int | None = None
+    turn: bool = False
 
     def arguments(self) -> FactArguments:
         return FactArguments(
@@ -43,6 +56,7 @@ class Draft(msgspec.Struct, gc=False):
             self.valid_to,
             None if self.vector is None else VectorArgument(self.vector.codes, self.vector.scale),
             None,
+            self.occurs_at,
         )
 
 
@@ -56,6 +70,7 @@ def draft(
     valid_from: object = None,
     valid_to: object = None,
     vector: object = None,
+    occurs_at: object = None,
 ) -> Draft:
     return Draft(
         checks.text(text),
@@ -67,6 +82,7 @@ def draft(
         optional_micros(valid_from, "valid_from"),
         optional_micros(valid_to, "valid_to"),
         None if vector is None else given_vector(vector),
+        occurs_at=None if occurs_at is None else to_micros(occurs_at, "occurs_at"),
     )
 
 

@@ -1,15 +1,16 @@
 """The facts of one memory, in columns."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from heedful.facts.columns import NONE, Column, Heap, Postings, load_columns, optional, save_columns
 from heedful.facts.labels import Entities, Labels
 from heedful.facts.timeline import Timeline
+from heedful.facts.times import FOREVER, Times, to_datetime
 from heedful.facts.values import Fact
 from heedful.log.events import FactEvent, FactPayload, Source
 from heedful.log.snapshot import nest, part
@@ -28,6 +29,7 @@ class _Body(msgspec.Struct, array_like=True, gc=False):
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(_Body).decode
 _ERASED = FactPayload("")
+Built = TypeVar("Built", bound=Fact)
 
 
 class FactTable(Timeline):
@@ -38,12 +40,14 @@ class FactTable(Timeline):
         self.entity = Column(np.int32)
         self.key = Column(np.int32)
         self.thread = Column(np.int32)
-        # A fact's neighbours in its thread, among the facts that are not forgotten.
+        # A fact's neighbours in its thread, among those not forgotten. A kept turn's neighbours are turns.
         self.before = Column(np.int32)
         self.after = Column(np.int32)
         self.sourced = Column(np.bool_)
+        self.turn = Column(np.bool_)
+        self.occurs_at = Column(np.int64)  # FOREVER where there is none.
         self.by_entity, self.by_tag = Postings(), Postings()
-        self._thread_end = Column(np.int32)
+        self._thread_end = Column(np.int32)  # For each thread, its last fact and then its last turn.
         self._bodies = Heap()
 
     def add(self, events: Sequence[FactEvent]) -> None:
@@ -58,6 +62,10 @@ class FactTable(Timeline):
         self.before.extend([NONE] * len(events))
         self.after.extend([NONE] * len(events))
         self.sourced.extend([payload.source is not None for payload in payloads])
+        self.occurs_at.extend([FOREVER if each.occurs_at is None else each.occurs_at for each in payloads])
+        self.turn.extend(turns := [event.skeleton.turn for event in events])
+        if any(turns):
+            self.listed[first + np.flatnonzero(turns)] = False
         self._bodies.extend(
             [_encode((each.text, each.tags, each.metadata, each.source)) for each in payloads]
         )
@@ -82,13 +90,13 @@ class FactTable(Timeline):
         ):
             labels.release(column.values.item(id))
             column[id] = NONE
-        self.sourced[id] = False
+        self.sourced[id], self.occurs_at[id] = False, FOREVER
 
     def body(self, id: int) -> _Body:
         return _decode(self._bodies[id])
 
     def payload(self, id: int) -> FactPayload:
-        body = self.body(id)
+        body, occurs_at = self.body(id), self.occurs_at.values.item(id)
         return FactPayload(
             body.text,
             self.entities.name(self.entity.values.item(id)),
@@ -97,6 +105,7 @@ class FactTable(Timeline):
             body.tags,
             body.metadata or None,
             body.source,
+            None if occurs_at == FOREVER else occurs_at,
         )
 
     def fact(self, id: int) -> Fact:
@@ -104,9 +113,28 @@ class FactTable(Timeline):
 
     def take(self, ids: Ids | Sequence[int], known: int | None = None) -> list[Fact]:
         """The facts with these *ids*, as they stood at the time *known*."""
-        return list(map(Fact, *self.fields(np.asarray(ids), known))) if len(ids) else []
+        return self.build(Fact, np.asarray(ids), known) if len(ids) else []
 
-    def fields(self, ids: Ids, known: int | None) -> list[Iterable[Any]]:
+    def build(self, kind: type[Built], ids: Ids, known: int | None, *more: Iterable[Any]) -> list[Built]:
+        """A *kind* of `Fact` for each of *ids*. *more* has a column for each field that the kind adds."""
+        built = list(map(kind, *self._fields(ids, known), *more))
+        times, turns = self.occurs_at.values[ids].tolist(), self.turn.values[ids].tolist()
+        if times.count(FOREVER) < len(times) or any(turns):
+            return [
+                replace(each, occurs_at=None if time == FOREVER else to_datetime(time), turn=turn)
+                for each, time, turn in zip(built, times, turns, strict=True)
+            ]
+        return built
+
+    def turns(self, times: Times, now: int) -> Mask:
+        """The kept turns that had been said and recorded by *times*. One expires at its valid_to."""
+        said = self.valid_from.values <= (now if times.valid is None else times.valid)
+        mask: Mask = self.turn.values & self.kept.values & said & (self.valid_to.values > now)
+        if times.known is not None:
+            mask[self.recorded_before(times.known + 1) :] = False
+        return self._recorded(mask, times)
+
+    def _fields(self, ids: Ids, known: int | None) -> list[Iterable[Any]]:
         """One column for each field of `Fact`. Reading by column is over twice as fast as row by row."""
         texts, tags, metadata, sources = zip(*map(astuple, map(_decode, self._bodies.take(ids))), strict=True)
         return [
@@ -163,12 +191,13 @@ class FactTable(Timeline):
         self._bodies.load(part(arrays, "bodies"))
 
     def _join_thread(self, id: int, thread: int) -> None:
-        if thread == len(self._thread_end.values):
-            self._thread_end.extend([NONE])
-        last = self._thread_end.values.item(thread)
+        if 2 * thread == len(self._thread_end.values):
+            self._thread_end.extend([NONE, NONE])
+        end = self._end_of_thread(id)
+        last = self._thread_end.values.item(end)
         if last != NONE:
             self.before[id], self.after[last] = last, id
-        self._thread_end[thread] = id
+        self._thread_end[end] = id
 
     def _leave_thread(self, id: int) -> None:
         before, after = self.before.values.item(id), self.after.values.item(id)
@@ -177,5 +206,8 @@ class FactTable(Timeline):
         if after != NONE:
             self.before[after] = before
         else:
-            self._thread_end[self.thread.values[id]] = before
+            self._thread_end[self._end_of_thread(id)] = before
         self.before[id] = self.after[id] = NONE
+
+    def _end_of_thread(self, id: int) -> int:
+        return int(2 * self.thread.values.item(id) + self.turn.values.item(id))

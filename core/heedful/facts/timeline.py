@@ -25,6 +25,7 @@ class Timeline:
         self.revises = Column(np.int32)
         self.successor = Column(np.int32)
         self.kept = Column(np.bool_)  # Not forgotten.
+        self.listed = Column(np.bool_)  # Kept, and not a turn: all that a query of facts may return.
         self.believed = Column(np.bool_)  # Not corrected.
         # Each change to a valid_to, in the order recorded, so that it can be undone for `known_at`.
         self.closing_id = Column(np.int32)
@@ -49,6 +50,7 @@ class Timeline:
         self.revises.extend([NONE if row.revises is None else row.revises for row in rows])
         self.successor.extend([NONE] * len(rows))
         self.kept.extend([event.payload is not None for event in events])
+        self.listed.extend(self.kept.values[-len(rows) :])
         self.believed.extend([True] * len(rows))
         for row in rows:
             if row.revises is not None:
@@ -66,7 +68,7 @@ class Timeline:
         self._live.changed(closing.id)
 
     def hide(self, id: int) -> None:
-        self.kept[id] = False
+        self.kept[id] = self.listed[id] = False
         self._live.changed(id)
 
     def mask(self, times: Times, now: int) -> Mask:
@@ -75,6 +77,9 @@ class Timeline:
             mask = self._live.at(now)
         else:
             mask = self.valid_at(now if times.valid is None else times.valid, times.known, times.closed)
+        return self._recorded(mask, times)
+
+    def _recorded(self, mask: Mask, times: Times) -> Mask:
         if times.recorded_by is not None:
             mask = self._between(mask, 0, self.recorded_before(times.recorded_by + 1))
         if times.window is not None:
@@ -96,7 +101,7 @@ class Timeline:
                 ids, was = self._closings_after(known)
                 unended[ids] = was > valid
             mask &= unended
-        mask &= self.kept.values
+        mask &= self.listed.values
         if known is None:
             mask &= self.believed.values
         else:
@@ -109,7 +114,7 @@ class Timeline:
     def open(self, now: int, rows: slice | NDArray[np.int32] = slice(None)) -> Mask:
         """Which of *rows* are believed and not yet closed, though they may not have begun."""
         unended = self.valid_to.values[rows] > np.maximum(self.valid_from.values[rows], now)
-        mask: Mask = self.kept.values[rows] & self.believed.values[rows] & unended
+        mask: Mask = self.listed.values[rows] & self.believed.values[rows] & unended
         return mask
 
     def recorded_before(self, moment: int) -> int:
@@ -190,6 +195,6 @@ class _LiveMask:
         rows = self._timeline
         for id in ids:
             start, end = rows.valid_from.values.item(id), rows.valid_to.values.item(id)
-            self._mask[id] = start <= now < end and rows.kept.values[id] and rows.believed.values[id]
+            self._mask[id] = start <= now < end and rows.listed.values[id] and rows.believed.values[id]
             self._until = min(self._until, start if start > now else FOREVER, end if end > now else FOREVER)
         self._changed, self._since = [], now

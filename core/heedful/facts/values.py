@@ -11,8 +11,19 @@ from heedful.log.events import Source
 Reason = Literal["same_key", "lexical_overlap", "vector_cosine"]
 
 
-class Fact(msgspec.Struct, frozen=True):
-    """A statement, true from *valid_from* until just before *valid_to*, and learned at *recorded_at*."""
+class _KeywordFields(msgspec.Struct, frozen=True, kw_only=True):
+    """These fields of a fact are keywords, so that the fields of a `Hit` keep their positions."""
+
+    occurs_at: datetime | None = None
+    turn: bool = False
+
+
+class Fact(_KeywordFields, frozen=True):
+    """A statement, true from *valid_from* until just before *valid_to*, and learned at *recorded_at*.
+
+    *occurs_at* is when the event that it tells of happened or will happen. With *turn* it is no fact
+    but a kept turn of a conversation, said at *valid_from*.
+    """
 
     id: int
     text: str

@@ -17,10 +17,10 @@ Table = Literal[
 
 
 class Source(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """The activity that a fact came from, and who approved it."""
+    """The activity that a fact came from, and who approved it. A kept turn has no *suggestion*."""
 
     activity: Id
-    suggestion: Id
+    suggestion: Id | None
     actor: str | None
     source_kind: str
     source_id: str | None
@@ -39,6 +39,7 @@ class FactPayload(Payload, frozen=True):
     tags: tuple[str, ...] = ()
     metadata: dict[str, str] | None = None
     source: Source | None = None
+    occurs_at: Micros | None = None
 
 
 class EdgePayload(Payload, frozen=True):
@@ -76,7 +77,9 @@ class Versioned(Timed):
 
 
 class Stated(Versioned):
-    pass
+    """A fact or, with *turn*, a kept turn of a conversation. The two share their ids."""
+
+    turn: bool = False
 
 
 class Linked(Versioned):

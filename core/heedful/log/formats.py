@@ -11,7 +11,7 @@ from heedful.errors import HeedfulError
 from heedful.log import events, records
 from heedful.log.events import Event, Table
 
-NEWEST = 1
+NEWEST = 2
 
 # All that format 1 has. These lists never change: whatever is not in them needs a later format.
 FIRST_TABLES = frozenset(

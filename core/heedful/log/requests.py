@@ -45,6 +45,7 @@ class FactArguments(msgspec.Struct, omit_defaults=True, gc=False):
     valid_to: int | None
     vector: VectorArgument | None
     source: None
+    occurs_at: int | None = None
 
 
 class ActivityArguments(msgspec.Struct):

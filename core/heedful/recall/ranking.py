@@ -80,14 +80,10 @@ def _hits(knowledge: Knowledge, question: Question, pool: Pool, settings: Recall
     for start in range(0, len(order), step):
         rows = order[start : start + step]
         sources = _sources(parts, rows)
-        columns = [
-            *knowledge.facts.fields(pool.ids[rows], question.times.known),
-            scores[rows].tolist(),
-            sources,
-        ]
+        columns: list[Iterable[object]] = [scores[rows].tolist(), sources]
         if places is not None:
             columns.append(map(partial(_explain, places, parts, factors), rows.tolist(), sources))
-        yield from map(Hit, *columns)
+        yield from knowledge.facts.build(Hit, pool.ids[rows], question.times.known, *columns)
 
 
 def _sources(parts: dict[str, Floats], rows: NDArray[np.intp]) -> list[tuple[str, ...]]:

@@ -52,6 +52,7 @@ class Memory:
         metadata: Mapping[str, str] | None = None,
         valid_from: When | None = None,
         valid_to: When | None = None,
+        occurs_at: When | None = None,
         vector: ArrayLike | None = None,
         replace: bool = False,
         request_id: str | None = None,
@@ -67,6 +68,7 @@ class Memory:
             metadata: Strings of your own, which come back with the fact.
             valid_from: When it became true. The default is now.
             valid_to: When it stops being true. The default is never.
+            occurs_at: When the event that it tells of happened, or will happen.
             vector: Its embedding, in place of the embedder's.
             replace: Revise the fact that holds the entity's *key*, if there is one.
             request_id: Makes it safe to repeat the call.
@@ -75,7 +77,7 @@ class Memory:
             HeedfulError: `invalid_argument` for blank text, an interval that ends before it begins or
                 *replace* without a *key*; `limit_exceeded`; `embedder` if the embedder fails.
         """
-        fact = draft(text, entity, key, thread, tags, metadata, valid_from, valid_to, vector)
+        fact = draft(text, entity, key, thread, tags, metadata, valid_from, valid_to, vector, occurs_at)
         return write.remember(self._session, fact, replace, request_id)
 
     def remember_many(
@@ -101,6 +103,7 @@ class Memory:
         metadata: Mapping[str, str] | None = None,
         valid_from: When | None = None,
         valid_to: When | None = None,
+        occurs_at: When | None = None,
         vector: ArrayLike | None = None,
         request_id: str | None = None,
     ) -> Remembered:
@@ -113,7 +116,7 @@ class Memory:
             HeedfulError: `not_found` for an unknown or forgotten fact; `conflict` if it already has a
                 successor; `invalid_argument` if the new fact begins before it; `embedder`.
         """
-        fact = draft(text, entity, key, thread, tags, metadata, valid_from, valid_to, vector)
+        fact = draft(text, entity, key, thread, tags, metadata, valid_from, valid_to, vector, occurs_at)
         return write.revise(self._session, id, fact, request_id)
 
     def correct(
@@ -128,6 +131,7 @@ class Memory:
         metadata: Mapping[str, str] | None = None,
         valid_from: When | None = None,
         valid_to: When | None = None,
+        occurs_at: When | None = None,
         vector: ArrayLike | None = None,
         request_id: str | None = None,
     ) -> Remembered:
@@ -139,7 +143,7 @@ class Memory:
             HeedfulError: `not_found` for an unknown or forgotten fact; `conflict` if it already has a
                 successor; `embedder`.
         """
-        fact = draft(text, entity, key, thread, tags, metadata, valid_from, valid_to, vector)
+        fact = draft(text, entity, key, thread, tags, metadata, valid_from, valid_to, vector, occurs_at)
         return write.correct(self._session, id, fact, request_id)
 
     def end(self, id: int, at: When | None = None, *, request_id: str | None = None) -> None:

@@ -130,13 +130,18 @@ def _content(state: State) -> Iterator[Event]:
     knowledge, clock = state.knowledge, state.ledger.clock
     facts, edges = knowledge.facts, knowledge.edges
 
+    def stated(*fields: Any) -> log.Stated:
+        row = log.Stated(*fields)
+        row.turn = facts.turn.values.item(row.id)
+        return row
+
     def linked(*fields: Any) -> log.Linked:
         row = log.Linked(*fields)
         provenance = edges.provenance.values.item(row.id)
         row.provenance = None if provenance == NONE else provenance
         return row
 
-    yield from _timeline(facts, log.Stated, log.Ended, facts.payload)
+    yield from _timeline(facts, stated, log.Ended, facts.payload)
     yield from _timeline(edges, linked, log.Unlinked, edges.payload)
     forgotten_facts, forgotten_edges = (np.flatnonzero(~rows.kept.values).tolist() for rows in (facts, edges))
     yield from forgot_events(forgotten_facts, forgotten_edges, (), clock)

@@ -88,7 +88,7 @@ def _forget(
     edges = sorted({id for id in (*edges, *vouched) if id in knowledge.edges})
     sources = [source for id in facts if (source := knowledge.facts.body(id).source)]
     activities = {*activities, *(source.activity for source in sources)}
-    suggestions = {source.suggestion for source in sources}
+    suggestions = {source.suggestion for source in sources if source.suggestion is not None}
     if activities:
         suggestions.update(id for id, each in tables.suggestions.rows.items() if each.activity in activities)
     gone: _Records = set(records)
