@@ -101,9 +101,9 @@ class Terminal:
 
 
 @contextmanager
-def on_terminal(*args):
+def on_terminal(*args, columns=100):
     ours, theirs = pytest.importorskip("pty").openpty()
-    env = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
+    env = os.environ | {"TERM": "xterm", "COLUMNS": str(columns)}
     try:
         with started(*args, stdin=theirs, stdout=theirs, stderr=theirs, env=env) as process:
             yield Terminal(process, ours)

@@ -1,5 +1,6 @@
 """What every verb gets: the memory that the command line names, and a way to show a result."""
 
+import os
 import shlex
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -12,6 +13,7 @@ import heedful
 from . import screen
 
 T = TypeVar("T")
+Command = TypeVar("Command", bound=click.Command)
 
 
 @attrs.define(kw_only=True)
@@ -37,8 +39,14 @@ class App:
         except heedful.HeedfulError as error:
             if error.code != "not_found":
                 raise
-            self.warn(f"nothing is stored yet: {error}")
+            path = self.missing_file()
+            self.warn(f"nothing is stored yet, at {path}" if path else f"nothing is stored yet: {error}")
         return click.get_current_context().with_resource(heedful.open("memory://", config=self.config))
+
+    def missing_file(self) -> str | None:
+        """The store's path, if it is a SQLite file that has yet to be made."""
+        url = self.db or heedful.read_config(self.config).url
+        return None if "://" in url or os.path.exists(os.path.expanduser(url)) else url
 
     def writer(self, *, create: bool = False) -> heedful.Memory:
         """Only a verb that makes sense on an empty memory may *create* one."""
@@ -98,7 +106,37 @@ json_option = click.option(
 )
 
 
+def _choose(context: click.Context, option: click.Parameter, value: str | None) -> None:
+    if value is None:
+        return
+    app = context.ensure_object(App)
+    if app.held is not None:
+        raise click.UsageError("The repl stays on the memory that it opened.")
+    setattr(app, option.opts[0].removeprefix("--"), value)
+
+
+def shared_options(command: Command, *, hidden: bool = True) -> Command:
+    """Add `--db`, `--name`, `--config` and `--json`, which may stand before or after any verb."""
+    complete_path = click.Path().shell_complete
+    for flag, metavar, help in [
+        ("--db", "URL", "A SQLite path or a store's URL. By default $HEEDFUL_DB."),
+        ("--name", "NAME", "The memory within the store.  [default: default]"),
+        ("--config", "FILE", "TOML settings. By default $HEEDFUL_CONFIG."),
+    ]:
+        option = click.Option(
+            [flag, f"shared_{flag[2:]}"],  # A verb may have an argument of the same name.
+            metavar=metavar,
+            help=help,
+            hidden=hidden,
+            expose_value=False,
+            callback=_choose,
+            shell_complete=None if flag == "--name" else complete_path,
+        )
+        command.params.append(option)
+    return json_option(command)
+
+
 def verb(function: Callable[..., None]) -> click.Command:
-    """A command, named after *function*, that takes `--json` and gets the `App` first."""
+    """A command, named after *function*, that takes the shared options and gets the `App` first."""
     name = function.__name__.rstrip("_").replace("_", "-")
-    return json_option(click.command(name)(click.pass_obj(function)))
+    return shared_options(click.command(name)(click.pass_obj(function)))

@@ -19,6 +19,16 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
+def words(argument: str, *, required: bool = False) -> Decorator:
+    """A text that needs no quotes. Verbs that write do not use it, since a stray word would be stored."""
+    return click.argument(
+        argument,
+        nargs=-1,
+        required=required,
+        callback=lambda _, __, given: " ".join(given) if given else None,
+    )
+
+
 def name(flag: str, help: str) -> Decorator:
     return click.option(flag, metavar="NAME", help=help)
 

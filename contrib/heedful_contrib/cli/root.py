@@ -10,7 +10,8 @@ import click
 
 from heedful import HeedfulError, HeedfulWarning
 
-from .app import App, json_option
+from . import layout
+from .app import App, shared_options
 
 # By heading and module. A module is imported only when one of its verbs is wanted.
 _VERBS = {
@@ -43,12 +44,14 @@ _VERBS = {
     "Tools": {
         "demo": "demo",
         "repl": "repl",
-        "tools": "ui mcp skill plugins conformance convex completion",
+        "tools": "ui mcp skill completion plugins conformance convex",
     },
 }
 _MODULES = {
     verb: module for group in _VERBS.values() for module, verbs in group.items() for verb in verbs.split()
 }
+_BY_HEADING = {heading: " ".join(group.values()).split() for heading, group in _VERBS.items()}
+_FIRST = ("demo", "remember", "recall", "notice", "review", "import")
 # Verbs that newcomers guess. The closest spelling would mislead: for search, it is research.
 _GUESSES = {
     "add": "remember",
@@ -73,47 +76,57 @@ class _Verbs(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in _MODULES and not ctx.resilient_parsing:
+        typed = args[0].lower()
+        if typed not in _MODULES and not ctx.resilient_parsing:
             from difflib import get_close_matches
 
-            meant = [_GUESSES[args[0]]] if args[0] in _GUESSES else get_close_matches(args[0], _MODULES, 1)
+            meant = [_GUESSES[typed]] if typed in _GUESSES else get_close_matches(typed, _MODULES, 1)
             nearest = "".join(f" Did you mean {verb}?" for verb in meant)
             ctx.fail(f"There is no such verb.{nearest}")  # Not quoted: it may be a URL with a password.
         return super().resolve_command(ctx, args)
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, group in _VERBS.items():
-            commands = {verb: self.get_command(ctx, verb) for verb in " ".join(group.values()).split()}
-            with formatter.section(heading):
-                formatter.write_dl(
-                    [(verb.ljust(15), each.get_short_help_str(70)) for verb, each in commands.items() if each]
-                )
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.describe(ctx, formatter, "Start here", _FIRST)
+        with formatter.section("All verbs (`heedful help all` describes them)"):
+            for heading, verbs in _BY_HEADING.items():
+                line = f"  {heading:11}  {'  '.join(verbs)}"
+                formatter.write(layout.wrapped(line, indent=15, limit=formatter.width) + "\n")
+        click.Command.format_options(self, ctx, formatter)
+
+    def describe(
+        self, ctx: click.Context, formatter: click.HelpFormatter, heading: str, verbs: Sequence[str]
+    ) -> None:
+        commands = {verb: self.get_command(ctx, verb) for verb in verbs}
+        with formatter.section(heading):
+            formatter.write_dl(
+                [(verb, each.get_short_help_str(70)) for verb, each in commands.items() if each]
+            )
 
 
-@click.group("heedful", cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option(
-    "--db",
-    metavar="URL",
-    shell_complete=click.Path().shell_complete,
-    help="A SQLite path or a store's URL. By default $HEEDFUL_DB.",
+command = _Verbs(
+    "heedful",
+    help="A memory for agents that notices, asks, and keeps facts on two clocks.",
+    epilog="`heedful VERB --help` explains a verb. The options above may also follow the verb.",
+    # In lower case, verbs, options and choices match however they were typed.
+    context_settings={"help_option_names": ["-h", "--help"], "token_normalize_func": str.lower},
 )
-@click.option("--name", metavar="NAME", help="The memory within the store.  [default: default]")
-@click.option(
-    "--config", type=click.Path(), metavar="FILE", help="TOML settings. By default $HEEDFUL_CONFIG."
-)
-@json_option
-@click.version_option(package_name="heedful", message="heedful %(version)s")
-@click.pass_obj
-def command(app: App, db: str | None, name: str | None, config: str | None) -> None:
-    """A memory for agents that notices, asks, and keeps facts on two clocks. Try `heedful demo`."""
-    if app.held is None:
-        app.db, app.name, app.config = db, name, config
-    elif (db, name, config) != (None, None, None):
-        raise click.UsageError("The repl stays on the memory that it opened.")
+shared_options(command, hidden=False)
+click.version_option(package_name="heedful", message="heedful %(version)s")(command)
+
+
+def _describe_all() -> None:
+    context = click.Context(command)
+    formatter = context.make_formatter()
+    for heading, verbs in _BY_HEADING.items():
+        command.describe(context, formatter, heading, verbs)
+    click.echo(formatter.getvalue(), nl=False)
 
 
 def run(args: Sequence[str], app: App | None = None) -> int:
     app = app or App()
+    if list(args) == ["help", "all"]:
+        _describe_all()
+        return 0
     if args and args[0] == "help":
         args = [*args[1:], "--help"]
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -142,8 +155,6 @@ def run(args: Sequence[str], app: App | None = None) -> int:
 
 
 def _usage(error: click.UsageError) -> str:
-    if isinstance(error, click.NoSuchOption) and error.option_name in ("--db", "--name", "--config"):
-        return f"{error.option_name} goes before the verb, as in: heedful {error.option_name} ... VERB"
     message = " ".join(error.format_message().split())
     stop = "" if message.endswith((".", "?", "?)")) else "."
     if message.startswith("Got unexpected extra argument"):

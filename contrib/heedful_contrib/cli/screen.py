@@ -10,6 +10,8 @@ import click
 
 from heedful_contrib.plain import to_json
 
+from . import layout
+
 # Controls, line separators, and the marks that reorder text. JSON escapes the first range by itself.
 _BEYOND_JSON = "\x7f-\x9f\u2028-\u202e\u2066-\u2069"
 _UNSAFE = re.compile(f"[\x00-\x1f\ud800-\udfff{_BEYOND_JSON}]")
@@ -19,13 +21,15 @@ def safe(text: str) -> str:
     return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
-def say(text: str = "", *, bold: bool = False) -> None:
-    click.secho(safe(text), bold=bold or None)
+def say(text: str = "", *, bold: bool = False, err: bool = False, indent: int | None = None) -> None:
+    """Print one line. A terminal gets it broken between words, and a pipe gets it whole."""
+    is_terminal = (sys.stderr if err else sys.stdout).isatty()
+    click.secho(layout.wrapped(safe(text), indent) if is_terminal else safe(text), bold=bold or None, err=err)
 
 
 def note(text: str) -> None:
     """Print a remark on standard error, so that it stays out of a piped result."""
-    click.echo(safe(text), err=True)
+    say(text, err=True)
 
 
 def lines(texts: Iterable[str]) -> None:
@@ -69,7 +73,9 @@ def shown(value: object) -> str:
 def fields(values: Mapping[str, object]) -> None:
     """One record, a field a line, less those that are empty."""
     width = max(map(len, values))
-    lines(f"{name:{width}}  {text}" for name, value in values.items() if (text := shown(value)))
+    for name, value in values.items():
+        if text := shown(value):
+            say(f"{name:{width}}  {text}", indent=width + 2)
 
 
 def table(rows: Iterable[Mapping[str, object]], empty: str) -> None:
@@ -79,33 +85,20 @@ def table(rows: Iterable[Mapping[str, object]], empty: str) -> None:
         return note(empty)
     columns = {name: [row[name] for row in cells] for name in cells[0]}
     columns = {name: column for name, column in columns.items() if any(column)}
-    (_wrapped if sys.stdout.isatty() else _aligned)(columns)
+    if not sys.stdout.isatty():
+        _aligned(columns)
+    elif widths := layout.column_widths(columns):
+        layout.print_table(columns, widths)
+    else:  # The terminal is too narrow for columns.
+        for row in cells:
+            fields(row)
+            say()
 
 
 def _aligned(columns: Mapping[str, list[str]]) -> None:
     widths = [min(60, max(len(name), *map(len, column))) for name, column in columns.items()]
     rows = [columns, *zip(*columns.values(), strict=True)]
     click.echo("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
-
-
-def _wrapped(columns: Mapping[str, list[str]]) -> None:
-    from rich import box
-    from rich.cells import cell_len
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    console = Console()
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    # Rich would narrow the text first, as the widest column. Narrow the others to their longest word instead.
-    widths = {name: max(map(len, [name, *column])) + 2 for name, column in columns.items()}
-    cramped = "text" in widths and sum((widths | {"text": min(widths["text"], 50)}).values()) > console.width
-    for name, column in columns.items():
-        word = max(map(cell_len, " ".join([name, *column]).split()))
-        grid.add_column(name, overflow="fold", max_width=word if cramped and name != "text" else None)
-    for row in zip(*columns.values(), strict=True):
-        grid.add_row(*map(Text, row))  # As Text, a cell is never read as markup.
-    console.print(grid)
 
 
 @contextmanager

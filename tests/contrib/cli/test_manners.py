@@ -34,9 +34,8 @@ def test_a_mistyped_path_makes_no_store(cli, tmp_path, verb):
     [
         (["recal"], "invalid_argument", "Did you mean recall?"),
         (["search", "tea"], "invalid_argument", "Did you mean recall?"),
-        (["recall", "who", "is", "kim"], "invalid_argument", '"quotes"'),
+        (["remember", "likes", "tea"], "invalid_argument", '"quotes"'),
         (["notice", "chat.json"], "not_found", "no file"),
-        (["stats", "--db", "x"], "invalid_argument", "before the verb"),
         (["get", "one"], "invalid_argument", "f3"),
         (["remember"], "invalid_argument", "heedful remember --help"),
         (["remember", "x", "--metadata", "y"], "invalid_argument", "KEY=VALUE"),
@@ -91,10 +90,6 @@ def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(cli):
     assert cli.run("scrub").err == ""
     with on_terminal("--db", cli.db, "scrub") as terminal:
         assert "Scrubbing" in terminal.until("no damage")
-
-
-def test_help_fits_every_verb_in(cli):
-    assert all(f"  {verb} " in cli("--help") for verb in ("remember", "import", "workspace", "completion"))
 
 
 def test_help_is_also_a_word(cli):

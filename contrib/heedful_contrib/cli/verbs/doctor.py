@@ -94,13 +94,16 @@ def _embedder(app: App) -> _Findings:
 
 
 def _store(app: App) -> _Findings:
+    if missing := app.missing_file():  # That is as it should be after installing, unless --db named it.
+        yield "warning" if app.db else "ok", f"nothing is stored yet; the first write makes {missing}"
+        return
     settings = _without_embedder(heedful.read_config(app.config).settings)
     try:
         memory = app.open(create=False, read_only=True, config=settings)
     except heedful.HeedfulError as error:
         if error.code != "not_found":
             raise
-        yield "warning", f"{error}. If that is where it belongs, the first write makes it"
+        yield "warning", str(error)
         return
     with memory:
         memory.verify()

@@ -90,7 +90,7 @@ def outcomes(app: App, **given: Any) -> None:
 
 
 @verb
-@click.argument("text")
+@options.words("text", required=True)
 def classify(app: App, text: str) -> None:
     """Show the names and signals in a text, storing nothing."""
     finding = heedful.classify(text)

@@ -16,7 +16,7 @@ def _budget(text: str) -> int | None:
 
 
 @verb
-@click.argument("query", required=False)
+@options.words("query")
 @options.names("--entity", "entities", "Where the walk through the graph begins.")
 @options.names("--about", "about", "Only this entity's facts.")
 @options.names("--tag", "tags", "Only facts with this tag.")

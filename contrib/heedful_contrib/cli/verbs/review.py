@@ -13,27 +13,29 @@ from .. import options, screen, views
 from ..app import App, aimed, verb
 
 _EVIDENCE_SHOWN = 3
+_KEYS = """\
+a  approve it as it is
+e  edit its text, and approve that, as a revision if you choose
+r  approve it as a revision of a fact that it contradicts
+d  dismiss it, and its subject from now on
+u  undo the last dismissal or skip
+s  skip it
+q  quit
+?  show these keys"""
 
 
 @verb
 @options.by
 def review(app: App, by: str | None) -> None:
-    """Go through the inbox, one key a decision.
-
-    \b
-    a  approve it as it is
-    e  edit its text, and approve that, as a revision if you choose
-    r  approve it as a revision of a fact that it contradicts
-    d  dismiss it, and its subject from now on
-    u  undo the last dismissal or skip
-    s  skip it
-    q  quit
-    """
+    """Go through the inbox, one key a decision."""
     session = _Review(memory=app.writer(), by=by, on_stderr=app.json)
     with suppress(EOFError):
         session.run()
     done = {word: session.tally[word] for word in ("approved", "dismissed")} | {"open": session.still_open()}
     app.show(done, "{approved} approved, {dismissed} dismissed, {open} still open.".format_map(done))
+
+
+review.epilog = f"\b\n{_KEYS}"
 
 
 @attrs.define(kw_only=True)
@@ -62,7 +64,8 @@ class _Review:
             if waiting:
                 self._show(waiting[0], len(waiting))
                 revise = "[r]evise  " if waiting[0].similar else ""
-                key = self._key(f"[a]pprove  [e]dit  {revise}[d]ismiss  [s]kip  [u]ndo  [q]uit", "aerdsuq")
+                prompt = f"[a]pprove  [e]dit  {revise}[d]ismiss  [s]kip  [u]ndo  [q]uit  [?]"
+                key = self._key(prompt, "aerdsuq")
             elif self._decisions and self._decisions[-1][0] == "dismissed":
                 key = self._key("That was the last.  [u]ndo  [q]uit", "uq")
             else:
@@ -136,16 +139,24 @@ class _Review:
         if suggestion.visibility == "private":
             self._say(f"  {views.SHARING}", bold=True)
 
-    def _say(self, text: str, *, bold: bool = False, nl: bool = True) -> None:
-        click.secho(screen.safe(text), bold=bold or None, nl=nl, err=self._on_stderr)
+    def _say(self, text: str, *, bold: bool = False) -> None:
+        screen.say(text, bold=bold, err=self._on_stderr)
+
+    def _ask(self, prompt: str) -> None:
+        click.echo(prompt, nl=False, err=self._on_stderr)
 
     def _key(self, prompt: str, keys: str) -> str:
-        self._say(f"{prompt} > ", nl=False)
+        self._ask(f"{prompt} > ")
         while True:
             key = (click.getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()
             if key in tuple(keys):
                 self._say(key)
                 return key
+            if key == "?":
+                self._say(key)
+                for line in _KEYS.splitlines():
+                    self._say(f"  {line}")
+                self._ask(f"{prompt} > ")
 
     def _edited(self, text: str) -> str:
         prompt = "New text, or nothing to go back: "
@@ -156,5 +167,5 @@ class _Review:
                 readline.add_history(screen.safe(text))
                 self._say("The up arrow brings the suggested text.")
                 return input(prompt).strip()
-        self._say(prompt, nl=False)
+        self._ask(prompt)
         return input().strip()

@@ -8,7 +8,7 @@ import click
 import heedful
 
 from .. import options, screen
-from ..app import App, json_option, verb
+from ..app import App, json_option, shared_options, verb
 
 
 @contextmanager
@@ -86,8 +86,8 @@ def conformance(context: click.Context, url: str, pytest_args: tuple[str, ...]) 
     context.exit(int(run(url, list(pytest_args))))
 
 
+@shared_options
 @click.group()
-@json_option
 def convex() -> None:
     """Set up a Convex project to hold memories."""
 

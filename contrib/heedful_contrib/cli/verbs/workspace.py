@@ -10,12 +10,12 @@ from msgspec.structs import asdict
 import heedful
 
 from .. import options, screen, views
-from ..app import App, aimed, json_option, verb
+from ..app import App, aimed, shared_options, verb
 from ..screen import counted
 
 
+@shared_options
 @click.group()
-@json_option
 def workspace() -> None:
     """List, describe, find and delete the memories of a store."""
 
@@ -51,7 +51,7 @@ def entries(app: App) -> None:
 
 @_add
 @verb
-@click.argument("query")
+@options.words("query", required=True)
 @options.number("-k", "--k", default=8, help="The most memories to give.")
 def find(app: App, query: str, k: int) -> None:
     """Find memories by name, description, owner or tag."""

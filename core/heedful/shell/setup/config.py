@@ -23,6 +23,11 @@ class Configuration(msgspec.Struct, frozen=True):
     warnings: list[str]
     path: str | None
 
+    @property
+    def url(self) -> str:
+        """The store that `open` uses when it is given none."""
+        return default_url(self.settings)
+
 
 def read_config(config: Config | None = None) -> Configuration:
     """Find and check the settings as `open` does, without opening a store or loading a plugin.
