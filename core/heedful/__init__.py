@@ -7,6 +7,7 @@ import sys
 
 from heedful.changes import Change
 from heedful.errors import HeedfulError, HeedfulWarning, missing_extra
+from heedful.facts.typed_times import parse_time
 from heedful.facts.values import Edge, Fact, Page, Remembered, Similar
 from heedful.hooks import hookimpl
 from heedful.log.events import Source
@@ -85,6 +86,7 @@ __all__ = [
     "open",
     "open_async",
     "open_workspace_async",
+    "parse_time",
     "plugins",
     "read_config",
     "recover",

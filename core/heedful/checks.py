@@ -110,9 +110,11 @@ def seconds(value: object, what: str) -> float:
 
 
 def one_of(value: object, what: str, choices: Collection[Choice]) -> Choice:
-    for choice in choices:
-        if isinstance(value, str) and value == choice:
-            return choice
+    """The choice that *value* names, in any case."""
+    if isinstance(value, str):
+        for choice in choices:
+            if choice.lower() == value.lower():
+                return choice
     raise invalid(f"{what} must be one of {', '.join(choices)}; not {value!r:.60}")
 
 

@@ -3,9 +3,9 @@
 Every plugin is imported whenever a memory opens, so import a driver inside its factory.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import pluggy
 
@@ -23,6 +23,7 @@ StoreFactory = Callable[[str, StoreOptions], MemoryStore]
 TextIndexFactory = Callable[[Settings], TextIndex]
 VectorIndexFactory = Callable[[Settings, int], VectorIndex]
 EmbedderFactory = Callable[[EmbedderSettings], Embedder]
+ConversationReader = Callable[[Any], Iterable[Mapping[str, Any]] | None]
 Installer = Callable[[str], list[Path]]
 
 
@@ -50,6 +51,14 @@ class Hooks(Protocol):
     @_hookspec
     def heedful_classifiers(self) -> Mapping[str, Classifier]:
         """Classifiers by the names that `[notice].classifiers` lists."""
+
+    @_hookspec
+    def heedful_conversation_readers(self) -> Mapping[str, ConversationReader]:
+        """Readers for `heedful notice FILE`, by the name that `--format` gives.
+
+        Each gets a `heedful_contrib.chats.files.ChatFile`, and returns its messages, or None if the file
+        is in another format.
+        """
 
     @_hookspec
     def heedful_installers(self) -> Mapping[str, Installer]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heedful.checks import invalid
+from heedful.facts.typed_times import parse_time
 
 When = datetime | date | str
 
@@ -32,7 +33,7 @@ def to_datetimes(micros: NDArray[np.int64]) -> list[datetime]:
 
 def to_micros(value: object, what: str) -> int:
     if isinstance(value, str):
-        value = _parse(value.strip(), what)
+        value = parse_time(value, what)
     if isinstance(value, datetime):
         if value.utcoffset() is None:
             raise invalid(f"{what} has no time zone, so it is ambiguous; add one, as in {value.isoformat()}Z")
@@ -50,15 +51,6 @@ def to_micros(value: object, what: str) -> int:
 
 def optional_micros(value: object, what: str) -> int | None:
     return None if value is None else to_micros(value, what)
-
-
-def _parse(text: str, what: str) -> date:
-    try:
-        return date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text.upper())
-    except ValueError:
-        raise invalid(
-            f"{what} is not an ISO 8601 time: {text!r:.60}; write 2026-03-01 or 2026-03-01T09:30:00Z"
-        ) from None
 
 
 class Times(msgspec.Struct, frozen=True):

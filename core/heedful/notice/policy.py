@@ -44,14 +44,14 @@ def checked(fields: Mapping[str, object], signals: Collection[str]) -> dict[str,
     """The changes that a caller asks for. None unsets a field."""
     changes: dict[str, Any] = {}
     for field, value in fields.items():
-        checks.one_of(field, "a policy field", _STRICTER)
+        field = checks.one_of(field, "a policy field", _STRICTER)
         if value is not None and field == "mode":
             value = checks.one_of(value, field, MODES)
         elif value is not None and field in ("disabled_signals", "watchlist"):
             value = checks.names(value, field, _LONGEST_WATCHLIST)
         changes[field] = value
-    for signal in changes.get("disabled_signals") or ():
-        checks.one_of(signal, "a disabled signal", signals)
+    if disabled := changes.get("disabled_signals"):
+        changes["disabled_signals"] = tuple(checks.one_of(s, "a disabled signal", signals) for s in disabled)
     try:
         msgspec.convert(changes, PolicyFields)
     except msgspec.ValidationError as error:

@@ -65,13 +65,12 @@ def default_url(settings: Settings) -> str:
 
 def _checked(sections: Mapping[str, Any]) -> Settings:
     try:
-        return msgspec.convert(sections, Settings)
+        return msgspec.convert(_with_choices_in_lower_case(sections), Settings)
     except msgspec.ValidationError as error:
         problem, _, where = str(error).partition(" - at ")
         setting = where.strip("`$.")
-        raise HeedfulError(
-            "config", f"the setting {setting} is wrong: {problem}{_choices(setting)}"
-        ) from None
+        cure = f"; use one of {', '.join(choices)}" if (choices := _choices(setting)) else ""
+        raise HeedfulError("config", f"the setting {setting} is wrong: {problem}{cure}") from None
 
 
 def _read(path: Path) -> Mapping[str, Any]:
@@ -91,12 +90,19 @@ def _with_paths_as_text(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-def _choices(setting: str) -> str:
+def _with_choices_in_lower_case(value: Any, setting: str = "") -> Any:
+    if isinstance(value, Mapping):
+        prefix = f"{setting}." if setting else ""
+        return {key: _with_choices_in_lower_case(each, f"{prefix}{key}") for key, each in value.items()}
+    return value.lower() if isinstance(value, str) and value.lower() in _choices(setting) else value
+
+
+def _choices(setting: str) -> tuple[str, ...]:
     kind: Any = Settings
     for name in setting.split("."):
         kind = getattr(kind, "__annotations__", {}).get(name)
     literals = [each for each in (kind, *get_args(kind)) if get_origin(each) is Literal]
-    return f"; use one of {', '.join(get_args(literals[0]))}" if literals else ""
+    return get_args(literals[0]) if literals else ()
 
 
 def _with_embedder_switch(settings: Settings) -> Settings:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import partial
 
+from msgspec.structs import replace
+
 from heedful.checks import invalid
 from heedful.errors import HeedfulError, HeedfulWarning
 from heedful.facts.knowledge import Indexing
@@ -13,6 +15,7 @@ from heedful.facts.times import to_micros
 from heedful.notice import classify, policy
 from heedful.notice.finding import Classifier
 from heedful.ports import Embedder, MemoryStore, StoreOptions
+from heedful.settings import PolicySettings
 from heedful.shell.setup import config as configuration
 from heedful.shell.setup.config import Config
 from heedful.shell.setup.embedding import Embedding
@@ -52,7 +55,7 @@ class Environment:
             name: offer("classifiers", name, "the classifier") for name in settings.notice.classifiers
         }
         self.signals = classify.signals(self.classifiers)
-        self._check_policy()
+        self.settings = replace(settings, policy=self._checked_policy())
         if not settings.embedder.enabled:
             embedder = None
         elif embedder is None and settings.embedder.kind is not None:
@@ -76,11 +79,12 @@ class Environment:
         target = configuration.default_url(self.settings) if target is None else target
         return self.registry.store(target, options), True
 
-    def _check_policy(self) -> None:
+    def _checked_policy(self) -> PolicySettings:
         system = self.settings.policy
         try:
-            policy.checked(
+            lists = policy.checked(
                 {"disabled_signals": system.disabled_signals, "watchlist": system.watchlist}, self.signals
             )
         except HeedfulError as error:
             raise HeedfulError("config", f"the setting [policy] is wrong: {error}") from None
+        return replace(system, **lists)

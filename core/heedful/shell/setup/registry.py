@@ -67,6 +67,7 @@ class Registry:
 
     def offer(self, kind: str, name: str, asker: str) -> Any:
         offers = self.offers(kind)
+        name = name if name in offers else name.lower()
         if name not in offers:
             broken = "".join(
                 f"; the plugin {p.name} failed to load ({p.error})" for p in self.plugins if p.error

@@ -83,3 +83,20 @@ def test_settings_that_were_read_can_be_changed_and_are_final(tmp_path, monkeypa
     heedful.open("memory://", config=off).close()
     with refused("config", "recall.b"):
         heedful.open("memory://", config=replace(off, recall=replace(off.recall, b=7)))
+
+
+def test_a_choice_is_taken_in_any_case():
+    config = {
+        "recall": {"fusion": "RRF"},
+        "index": {"text": "BM25"},
+        "policy": {"mode": "Ask_Before_Research", "disabled_signals": [heedful.SIGNALS[0].upper()]},
+    }
+    assert heedful.read_config(config).settings.recall.fusion == "rrf"
+    with heedful.open("memory://", config=config) as mem:
+        assert (mem.policy().mode, mem.policy().disabled_signals) == (
+            "ask_before_research",
+            heedful.SIGNALS[:1],
+        )
+        assert mem.notice("I live in Porto.", actor="kim", visibility="ROOM").suggestion.visibility == "room"
+        assert mem.set_policy(mode="OFF").mode == "off"
+        mem.maintain("Compact")
