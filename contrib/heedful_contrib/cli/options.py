@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from heedful_contrib.times import localized
+from heedful_contrib.times import DATE_ORDERS, localized
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -85,6 +85,9 @@ request_id = click.option("--request-id", metavar="ID", help="Repeated with this
 by = click.option("--by", metavar="NAME", default=login, help="Who decides. By default your login name.")
 viewer = click.option(
     "--viewer", metavar="NAME", default=login, help="Whose private items show. By default your login name."
+)
+date_order = click.option(
+    "--date-order", type=click.Choice(DATE_ORDERS), help="How to read 3/4/25, if the file does not show it."
 )
 vector = click.option("--vector", type=_numbers, metavar="X,Y,...", help="Used in place of the embedder's.")
 ends = together(click.argument("src"), click.argument("rel"), click.argument("dst"))

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 import msgspec
 
 import heedful
 
 from . import formats, tables
-from .formats import EdgeRow, FactRow
 from .merging import Merge
+from .problems import at, invalid
+from .values import EdgeRow, FactRow, Fields
 
-FORMATS = ("heedful", "plugmem", "mem0", "mcp", "csv", "jsonl")
+FORMATS = ("heedful", "plugmem", "mem0", "mcp", "markdown", "csv", "jsonl")
 _DUMP = re.compile(r'\s*\{\s*"heedful"\s*:')
 _REHEARSED_AT_ONCE = 1000
 
@@ -33,17 +34,29 @@ def import_file(
     *,
     format: str | None = None,
     dry_run: bool = False,
+    entity: str | None = None,
+    date_order: str | None = None,
 ) -> Imported:
-    """Import *file* into the memory that *target* opens. It is not called for a refused file."""
+    """Import *file* into the memory that *target* opens. It is not called for a refused file.
+
+    A fact for which the file names no entity is about *entity*.
+    """
     with tables.opened(file) as lines:
-        first = next(lines, "")
-        lines = chain([first], lines)
-        if format == "heedful" or (format is None and _DUMP.match(first)):
-            return _load(lines, target(), dry_run)
-        layout = format if format in (None, "csv") else "jsonl"
-        rows = tables.rows(file, lines, layout, formats.COLUMNS, plain=False)
+        head = list(islice(lines, 1))
+        if format == "heedful" or (format is None and _DUMP.match("".join(head))):
+            return _load(chain(head, lines), target(), dry_run)
+        head += islice(lines, 9)
+        if format == "markdown" or (format is None and tables.is_markdown(file, head, formats.COLUMNS)):
+            from . import markdown  # Its parser is slow to import.
+
+            format, rows = "markdown", list(markdown.rows(chain(head, lines)))
+        else:
+            layout = format if format in (None, "csv") else "jsonl"
+            rows = tables.rows(file, chain(head, lines), layout, formats.COLUMNS, plain=False)
     format = "table" if format in ("csv", "jsonl") else format or formats.detect(rows)
-    facts, edges = formats.interpret(rows, format)
+    facts, edges = formats.interpret(rows, format, date_order)
+    for fact in facts:
+        fact.item["entity"] = fact.item.get("entity") or entity
     rehearsed = _rehearse(facts, edges)
     merge = Merge(target(), facts, rehearsed)
     new_facts, new_edges = merge.add_facts(dry_run=dry_run), merge.add_edges(edges, dry_run=dry_run)
@@ -51,14 +64,13 @@ def import_file(
     return Imported(format=format, facts=new_facts, edges=new_edges, skipped=skipped, dry_run=dry_run)
 
 
-def read_facts(file: tables.File) -> list[formats.Fields]:
+def read_facts(file: tables.File, date_order: str | None = None) -> list[Fields]:
     """A table of facts, checked, as items for `remember_many`."""
     with tables.opened(file) as lines:
-        facts, edges = formats.interpret(
-            tables.rows(file, lines, None, formats.COLUMNS, plain=False), "table"
-        )
+        rows = tables.rows(file, lines, None, formats.COLUMNS, plain=False)
+    facts, edges = formats.interpret(rows, "table", date_order)
     if edges:
-        raise tables.invalid(f"{edges[0].place}: it is an edge; `heedful import` takes those")
+        raise invalid(f"{edges[0].place}: it is an edge; `heedful import` takes those")
     _rehearse(facts, [])
     return [fact.item for fact in facts]
 
@@ -76,10 +88,10 @@ def _rehearse(facts: list[FactRow], edges: list[EdgeRow]) -> list[heedful.Fact]:
                 memory.remember_many([fact.item for fact in batch])
             except heedful.HeedfulError:
                 for fact in batch:
-                    with tables.at(fact.place):
+                    with at(fact.place):
                         memory.remember(**fact.item)
         for edge in edges:
-            with tables.at(edge.place):
+            with at(edge.place):
                 memory.link(*edge.ends, valid_from=edge.valid_from)
         return [stored for id in range(len(facts)) if (stored := memory.get(id))]
 

@@ -16,7 +16,7 @@ import msgspec
 
 import heedful
 
-from .formats import EdgeRow, FactRow
+from .values import EdgeRow, FactRow
 
 _REQUEST = "import:1:"  # Stored memories depend on how these ids are made: a change needs a new number.
 

@@ -4,70 +4,59 @@ import csv
 import io
 import os
 import re
-import warnings
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import chain, islice
 from typing import IO, Any
 
-import attrs
 import msgspec
 
-from heedful import HeedfulError, HeedfulWarning
+from heedful import HeedfulError
 
 from .cells import unguarded
+from .problems import NOT_UTF8, file_errors, invalid, warn
+from .rows import Row, column_name, row_of
 
 File = str | os.PathLike[str] | IO[bytes]
 
 MAX_LINE_BYTES = 4 * 1024 * 1024
 _HEAD = 10  # The lines within which a header must come, below any title.
+_MEM0_DEFAULT = 20
 _SUFFIXES = {".csv": "csv", ".tsv": "csv", ".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl"}
-_NOT_UTF8 = "the file is not UTF-8 text; save it as UTF-8, or from a spreadsheet as CSV UTF-8"
 _BOM = "\ufeff"  # Joining files leaves one at the start of a later line.
 _RULE = re.compile(r":?-+:?")
-_OPENS_AS_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
+OPENS_AS_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
+_OPENS_AS_MARKDOWN = re.compile(r"\s*(#{1,6} |[-*+] |---\s|<!--)")
 _DOCUMENT = re.compile(r'\s*(\[|\{\s*$|\{(?!\s*"text")[^{\[]*"results"\s*:\s*\[)')
 
 
-@attrs.frozen
-class Row:
-    """The fields that have a value, under names in lower case, and their *place*, such as "line 3"."""
-
-    place: str
-    fields: dict[str, Any]
-
-
 class _Listing(msgspec.Struct):
+    """A page of results, as mem0 gives it."""
+
     results: list[msgspec.Raw] | None = None
-
-
-def invalid(message: str) -> HeedfulError:
-    return HeedfulError("invalid_argument", message)
-
-
-@contextmanager
-def at(place: str) -> Iterator[None]:
-    """Have an error name the place that it is about."""
-    try:
-        yield
-    except HeedfulError as error:
-        raise HeedfulError(error.code, f"{place}: {error}") from None
+    count: Any = None
+    next: Any = None
 
 
 @contextmanager
 def opened(file: File) -> Iterator[Iterator[str]]:
     """The file's lines, with their ends. A line over the limit is refused before all of it is read."""
-    try:
-        with open(file, "rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as stream:
-            text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
-            try:
-                yield _checked(iter(lambda: text.readline(MAX_LINE_BYTES + 3), ""))
-            finally:
-                text.detach()
-    except FileNotFoundError as error:
-        raise HeedfulError("not_found", f"there is no file {error.filename}") from None
-    except OSError as error:
-        raise HeedfulError("unavailable", f"the file cannot be read: {error}") from None
+    with (
+        file_errors(),
+        open(file, "rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as stream,
+    ):
+        text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
+        try:
+            yield _checked(iter(lambda: text.readline(MAX_LINE_BYTES + 3), ""))
+        finally:
+            text.detach()
+
+
+def is_markdown(file: File, head: list[str], columns: Collection[str]) -> bool:
+    """Whether the file is notes, by its name or its first lines. A Markdown table with our header is CSV."""
+    is_named = _suffix(file) in (".md", ".markdown")
+    looks_so = _suffix(file) not in _SUFFIXES and _OPENS_AS_MARKDOWN.match("".join(head))
+    return bool(is_named or looks_so) and not _header(head, columns, certain=False)
 
 
 def rows(
@@ -83,16 +72,13 @@ def rows(
         head += more
     if not "".join(head).strip():
         return []
-    if format is None and isinstance(file, str | os.PathLike):
-        format = _SUFFIXES.get(os.path.splitext(file)[1].lower())
-    if format == "jsonl" or (format is None and _OPENS_AS_JSON.match("".join(head))):
+    format = format or _SUFFIXES.get(_suffix(file))
+    if format == "jsonl" or (format is None and OPENS_AS_JSON.match("".join(head))):
         return list(_json(chain(head, lines)))
     if format != "lines" and (header := _header(head, columns, certain=format == "csv" or not plain)):
         skipped, delimiter = header
         if "".join(head[:skipped]).strip():
-            warnings.warn(
-                f"ignored what is above the header, on line {skipped + 1}", HeedfulWarning, stacklevel=2
-            )
+            warn(f"ignored what is above the header, on line {skipped + 1}")
         return list(_csv(chain(head[skipped:], lines), skipped, delimiter))
     if format == "csv" or not plain:
         raise invalid(
@@ -113,9 +99,9 @@ def _checked(lines: Iterable[str]) -> Iterator[str]:
         try:
             size = len(line.encode()) - (2 if line.endswith("\r\n") else line.endswith(("\r", "\n")))
         except UnicodeEncodeError:
-            raise invalid(f"line {number}: {_NOT_UTF8}") from None
+            raise invalid(f"line {number}: {NOT_UTF8}") from None
         if number == 1 and line[:4].count("\0") > 1:  # UTF-16 with no BOM can pass for UTF-8.
-            raise invalid(f"line 1: {_NOT_UTF8}")
+            raise invalid(f"line 1: {NOT_UTF8}")
         if size > MAX_LINE_BYTES:
             raise HeedfulError(
                 "limit_exceeded", f"line {number} is over the limit of 4 MiB; put each row on its own line"
@@ -123,19 +109,8 @@ def _checked(lines: Iterable[str]) -> Iterator[str]:
         yield line
 
 
-def _name(heading: str) -> str:
-    return re.sub(r"[\s-]+", "_", heading.strip().lower())
-
-
-def _row(place: str, pairs: Iterable[tuple[str, Any]]) -> Row:
-    fields: dict[str, Any] = {}
-    for heading, value in pairs:
-        if value is None or value == "":
-            continue
-        if (name := _name(heading)) in fields:
-            raise invalid(f"{place}: {name[:60]!r} is given twice; rename or remove one")
-        fields[name] = value
-    return Row(place, fields)
+def _suffix(file: File) -> str:
+    return os.path.splitext(file)[1].lower() if isinstance(file, str | os.PathLike) else ""
 
 
 def _header(head: list[str], columns: Collection[str], *, certain: bool) -> tuple[int, str] | None:
@@ -145,7 +120,7 @@ def _header(head: list[str], columns: Collection[str], *, certain: bool) -> tupl
     """
     for above, line in enumerate(head):
         for delimiter in ",;\t|":
-            names = {_name(cell.strip().strip('"')) for cell in line[:4096].split(delimiter)}
+            names = {column_name(cell.strip().strip('"')) for cell in line[:4096].split(delimiter)}
             known = names.intersection(columns)
             if known & {"text", "src"} and (certain or len(known) > 1 or (len(names) == 1 and not above)):
                 return above, delimiter
@@ -165,7 +140,7 @@ def _csv(lines: Iterable[str], skipped: int, delimiter: str) -> Iterator[Row]:
                     f"line {line}: it has {len(cells)} cells, but the header has {len(header)}; "
                     f'put "quotes" around text that holds {delimiter!r}'
                 )
-            row = _row(f"line {line}", zip(header, map(unguarded, cells), strict=False))
+            row = row_of(f"line {line}", zip(header, map(unguarded, cells), strict=False))
             if row.fields and not _is_layout(cells, header, delimiter):
                 yield row
             line = skipped + reader.line_num + 1
@@ -196,7 +171,7 @@ def _json(lines: Iterable[str]) -> Iterator[Row]:
 
 def _object(place: str, text: str | msgspec.Raw) -> Row:
     try:
-        return _row(place, msgspec.json.decode(text, type=dict[str, Any]).items())
+        return row_of(place, msgspec.json.decode(text, type=dict[str, Any]).items())
     except (msgspec.DecodeError, RecursionError) as error:
         raise invalid(f'{place}: it is not a JSON object such as {{"text": "..."}}: {error}') from None
 
@@ -213,7 +188,7 @@ def _document(first: int, text: str, rest: Iterable[tuple[int, str]]) -> Iterato
         where = re.search(r"byte (\d+)", str(error))
         number = first + data.count(b"\n", 0, int(where[1])) if where else last
         raise invalid(f"line {number}: it is not a JSON list of rows, nor a row a line: {error}") from None
-    items = document.results if isinstance(document, _Listing) else document
+    items = _results(document) if isinstance(document, _Listing) else document
     offset, number = 0, first
     for count, item in enumerate([msgspec.Raw(data)] if items is None else items, 1):
         start = data.index(bytes(item), offset)
@@ -221,3 +196,15 @@ def _document(first: int, text: str, rest: Iterable[tuple[int, str]]) -> Iterato
         yield _object(f"line {number}, row {count}", item)
         offset = start + len(item)
         number += data.count(b"\n", start, offset)
+
+
+def _results(listing: _Listing) -> list[msgspec.Raw] | None:
+    """Warn if the listing is only a part of what its owner holds."""
+    size = len(listing.results or ())
+    is_short = type(listing.count) is int and listing.count > size
+    if listing.results is not None and (is_short or listing.next):
+        has = f"{size:,} of {listing.count:,} memories" if is_short else "a next page"
+        warn(f"the file is partial: it has {has}; export the other pages too, and import each")
+    elif size == _MEM0_DEFAULT and listing.count is None:
+        warn(f"the file may be partial: mem0's get_all() stops at {size} memories unless top_k is raised")
+    return listing.results

@@ -11,8 +11,6 @@ from heedful_contrib.cli.root import command
 from tests.support.command import on_terminal
 
 LONG = "keeps a well-thumbed encyclopaedia of Mediterranean seabirds beside an enormous brass telescope"
-    "keeps a well-thumbed encyclopaedia of Mediterranean seabirds beside an extraordinarily large telescope"
-)
 
 
 def test_a_query_needs_no_quotes(cli):

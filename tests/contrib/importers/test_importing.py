@@ -152,7 +152,7 @@ def test_an_import_that_stopped_before_its_edges_is_finished_by_the_next(mem):
         (CSV + '"two\nlines",a,,\nx,a,,1/2/2024\n', 6, "ISO 8601"),
         (CSV + "a, b, c, d, e\n", 4, "quotes"),
         (CSV + '"open,a\nb,c\n', 4, "quotes"),
-        (CSV + ",ann,,\n", 4, "no text"),
+        ("text,entity\n,ann\n", 2, "no text"),
         (CSV.encode("cp1252"), 2, "UTF-8"),
         (CSV.encode("utf-16"), 1, "UTF-8"),
         ("text,Text\na,b\n", 2, "twice"),

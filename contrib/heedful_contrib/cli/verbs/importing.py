@@ -1,6 +1,7 @@
 """The verbs that read facts from a file."""
 
 import sys
+from typing import Any
 
 import click
 
@@ -18,8 +19,10 @@ _file = click.argument("file", type=click.Path(allow_dash=True))
 @_file
 @click.option("--format", type=click.Choice(importing.FORMATS), help="By default it is detected.")
 @click.option("--dry-run", is_flag=True, help="Check the file and count what is new, but write nothing.")
-def import_(app: App, file: str, format: str | None, dry_run: bool) -> None:
-    """Add facts from a dump, plugmem, mem0, MCP, CSV or JSON Lines.
+@options.name("--entity", "Who or what the facts are about, where the file does not say.")
+@options.date_order
+def import_(app: App, file: str, dry_run: bool, **how: Any) -> None:
+    """Add facts from Markdown, CSV, JSON, mem0, MCP, plugmem or a dump.
 
     A file with a bad row adds nothing, and neither does a row that was imported before.
     """
@@ -34,7 +37,7 @@ def import_(app: App, file: str, format: str | None, dry_run: bool) -> None:
 
     with screen.progress("Importing"):
         source = sys.stdin.buffer if file == "-" else file
-        done = importing.import_file(source, target, format=format, dry_run=dry_run)
+        done = importing.import_file(source, target, dry_run=dry_run, **how)
     added = f"{counted(done.facts, 'fact')} and {counted(done.edges, 'edge')}"
     skipped = f"; skipped {done.skipped:,} that this memory has had before" if done.skipped else ""
     app.show(done, f"{'Would add' if dry_run else 'Added'} {added}{skipped}.")
@@ -43,12 +46,13 @@ def import_(app: App, file: str, format: str | None, dry_run: bool) -> None:
 @verb
 @_file
 @options.request_id
-def remember_many(app: App, file: str, request_id: str | None) -> None:
+@options.date_order
+def remember_many(app: App, file: str, request_id: str | None, date_order: str | None) -> None:
     """Store every row of a CSV or JSON Lines file, or none.
 
     Unlike import, it does not look for rows that it has had before.
     """
-    items = importing.read_facts(sys.stdin.buffer if file == "-" else file)
+    items = importing.read_facts(sys.stdin.buffer if file == "-" else file, date_order)
     stored = app.writer(create=True).remember_many(items, request_id=request_id)
     ids = f", from id {stored[0].id}" if stored else ""
     app.show(stored, f"Stored {counted(len(stored), 'fact')}{ids}.")

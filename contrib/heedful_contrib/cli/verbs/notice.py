@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections import Counter
 from typing import Any, get_args
 
 import click
@@ -12,30 +11,21 @@ from heedful.settings import Mode
 from heedful_contrib.importers import activity
 
 from .. import options, screen, views
-from ..app import App, aimed, verb
-from ..screen import counted
+from ..app import App, verb
+from ..outcomes import Summary, show_outcome, why
 
-_LISTED = 20
 _SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".txt", ".md", ".log")
-_WHY = {
-    None: "nothing worth keeping was found",
-    "already_delivered": "delivered before, unchanged, under the same source id",
-    "policy_off": "noticing is off; `heedful set-policy --mode suggestions_only` turns it on",
-    "signal_disabled": "a signal is disabled; see `heedful policy`",
-    "not_on_watchlist": "no entity is on the watchlist; see `heedful policy`",
-    "duplicate_entity": "added as evidence to a suggestion that is open",
-    "room_quota_exceeded": "the hourly quota of suggestions was reached",
-    "previously_dismissed": "dismissed before; see `heedful dismissals`",
-    "already_known": "the memory holds it already",
-}
 
 
 @verb
 @click.argument("text", required=False, metavar="[TEXT|FILE|-]", shell_complete=click.Path().shell_complete)
 @click.option("--file", type=click.Path(allow_dash=True), help="Read this file, or - for standard input.")
 @click.option("--format", type=click.Choice(activity.FORMATS), help="The file's. By default it is detected.")
+@options.date_order
 @options.activity
-def notice(app: App, text: str | None, file: str | None, format: str | None, **given: Any) -> None:
+def notice(
+    app: App, text: str | None, file: str | None, format: str | None, date_order: str | None, **given: Any
+) -> None:
     """Turn a text, a file or standard input into suggestions.
 
     A file is plain lines, JSON Lines or CSV, with text and optionally actor, at, source_id and
@@ -44,8 +34,8 @@ def notice(app: App, text: str | None, file: str | None, format: str | None, **g
     if text is not None and file is not None:
         raise click.UsageError("Give a text or --file, not both.")
     if text is None or text == "-" or format or _names_a_file(text):
-        return _notice_file(app, file or text or "-", format, given)
-    app.show(app.writer(create=True).notice(text, **given), _outcome)
+        return _notice_file(app, file or text or "-", format, date_order, given)
+    app.show(app.writer(create=True).notice(text, **given), show_outcome)
 
 
 @verb
@@ -59,7 +49,7 @@ def notice(app: App, text: str | None, file: str | None, format: str | None, **g
 @options.request_id
 def propose(app: App, **given: Any) -> None:
     """Put this very statement in the inbox, if the gates allow."""
-    app.show(app.writer(create=True).propose(**given), _outcome)
+    app.show(app.writer(create=True).propose(**given), show_outcome)
 
 
 @verb
@@ -68,7 +58,7 @@ def propose(app: App, **given: Any) -> None:
 def observe(app: App, **given: Any) -> None:
     """Queue activity for scan, or a worker, to settle."""
     id = app.writer(create=True).observe(**given)
-    app.show(id, f"Not queued: {_why('policy_off')}." if id is None else f"Queued activity {id}.")
+    app.show(id, f"Not queued: {why('policy_off')}." if id is None else f"Queued activity {id}.")
 
 
 @verb
@@ -145,57 +135,16 @@ def _names_a_file(text: str) -> bool:
     return text.lower().endswith(_SUFFIXES) and " " not in text and "://" not in text
 
 
-def _notice_file(app: App, file: str, format: str | None, given: dict[str, Any]) -> None:
+def _notice_file(
+    app: App, file: str, format: str | None, date_order: str | None, given: dict[str, Any]
+) -> None:
     if file == "-" and sys.stdin.isatty():
         screen.note("Type a message a line, and end with Ctrl-D.")
-    messages = activity.read(sys.stdin.buffer if file == "-" else file, format, given)
-    memory, settled = app.writer(create=True), []
+    messages = activity.read(sys.stdin.buffer if file == "-" else file, format, given, date_order)
+    memory, settled, summary = app.writer(create=True), [], Summary()
     with screen.progress("Noticing") as advance:
         for message in messages:
             settled.append(memory.notice(**message))
             advance(len(settled), len(messages))
-    app.show(settled, _summary)
-    if not app.json and any(each.reason == "room_quota_exceeded" for each in settled):
-        quota = memory.policy().max_suggestions_per_hour
-        wanted = quota + sum(each.reason == "room_quota_exceeded" for each in settled)
-        raising = aimed(f"`heedful set-policy --max-suggestions-per-hour {wanted}`")
-        screen.say(f"The quota is {quota} an hour. For the rest, run {raising}, and notice the file again.")
-
-
-def _outcome(outcome: heedful.Outcome) -> None:
-    if outcome.status == "noteworthy" and (suggestion := outcome.suggestion):
-        about = f", about {suggestion.entity}" if suggestion.entity else ""
-        screen.say(f"Suggestion {suggestion.id}{about}: {suggestion.text}")
-        screen.lines(f"  It {views.likeness(each)}: {each.text}" for each in suggestion.similar)
-        if rival := next((each for each in suggestion.similar if each.reason == "same_key"), None):
-            revising = f"`heedful approve {suggestion.id} --revises {rival.id}`"
-            screen.say(aimed(f"  {revising} replaces that fact; without --revises, both stand."))
-    elif outcome.status == "noteworthy":
-        screen.say("It made a suggestion, which has been settled since.")
-    else:
-        screen.say(f"{_verdict(outcome.status, outcome.reason).capitalize()}: {_why(outcome.reason)}.")
-        if outcome.reason == "room_quota_exceeded":
-            screen.say(aimed("`heedful set-policy --max-suggestions-per-hour N` raises it."))
-
-
-def _summary(settled: list[heedful.Outcome]) -> None:
-    made = [each.suggestion for each in settled if each.status == "noteworthy" and each.suggestion]
-    if made:
-        views.inbox(made[:_LISTED])
-        if len(made) > _LISTED:
-            screen.say(aimed(f"... and {len(made) - _LISTED:,} more, in `heedful inbox`."))
-        screen.say()
-    screen.say(f"{counted(len(settled), 'message')}, {counted(len(made), 'new suggestion')}.")
-    others = Counter((each.status, each.reason) for each in settled if each.status != "noteworthy")
-    for (status, reason), count in others.most_common():
-        screen.say(f"{count:>6,} {_verdict(status, reason)}: {_why(reason)}")
-    if made:
-        screen.say(aimed("Decide with `heedful review`, or with the verbs approve and dismiss."))
-
-
-def _verdict(status: str, reason: str | None) -> str:
-    return f"{status} ({reason})" if reason else status
-
-
-def _why(reason: str | None) -> str:
-    return aimed(_WHY.get(reason, "see `heedful outcomes`"))
+    summary.add(settled)
+    app.show(settled, lambda _: summary.show(len(messages), 0, memory.policy().max_suggestions_per_hour))
