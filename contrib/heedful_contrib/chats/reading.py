@@ -1,0 +1,143 @@
+"""From an export to batches for `notice_turns`. All of it is read and checked before any is written."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, date, datetime, tzinfo
+from hashlib import sha256
+from itertools import islice
+from typing import Any
+
+import attrs
+import msgspec
+
+import heedful
+from heedful_contrib.importers.problems import at, invalid, warn
+from heedful_contrib.importers.rows import column_name
+
+from .files import ChatFile
+from .messages import Message, checked
+from .sources import Export
+
+_LONGEST = 256 * 1024  # What a memory takes as one turn.
+_BATCH = 500
+_NEEDED = (
+    "a row needs text, or role and content; or give an export of ChatGPT, Claude, Slack, Telegram or WhatsApp"
+)
+_LINES = msgspec.json.Decoder(Message)
+
+
+@attrs.frozen(kw_only=True)
+class Batch:
+    thread: str | None
+    private: bool
+    turns: list[dict[str, Any]]
+
+
+@attrs.define(kw_only=True)
+class Chats:
+    """The messages of an export. They are held as JSON Lines, which takes less room than the file does."""
+
+    _zone: tzinfo | None = None
+    count: int = 0
+    without_text: int = 0
+    unnamed: int = 0
+    _days: dict[tuple[str | None, bool, date | None], bytearray] = attrs.Factory(
+        lambda: defaultdict(bytearray)
+    )
+    _starts: dict[tuple[str | None, bool, date | None], datetime] = attrs.Factory(dict)
+    _without_id: Counter[object] = attrs.Factory(Counter)
+
+    def add(self, fields: Mapping[str, Any]) -> None:
+        message = checked(fields, self._zone)
+        if not message.content:
+            self.without_text += 1
+            return
+        message.id = message.id or self._made_up_id(message)
+        if len(message.content.encode()) > _LONGEST:
+            return warn(f"skipped the message {message.id}, which is over the limit of 256 KiB")
+        day = message.thread, message.private, message.at and message.at.date()
+        self._starts.setdefault(day, message.at or datetime.max.replace(tzinfo=UTC))
+        self._days[day] += msgspec.json.encode(message) + b"\n"
+        self.count += 1
+        self.unnamed += message.role == "user" and not message.name
+
+    def batches(self) -> Iterator[Batch]:
+        """Each thread's days, oldest first. Exports list the newest chat first, which would undo changes."""
+        for day in sorted(self._days, key=self._starts.__getitem__):
+            messages = iter(_LINES.decode_lines(self._days[day]))
+            while turns := [_turn(each) for each in islice(messages, _BATCH)]:
+                yield Batch(thread=day[0], private=day[1], turns=turns)
+
+    def _made_up_id(self, message: Message) -> str:
+        """It is the same in a later export of the chat, and gives away nothing of the text."""
+        place = (message.at, message.name) if message.at else message.thread
+        self._without_id[place] += 1
+        return sha256(msgspec.json.encode((place, self._without_id[place]))).hexdigest()[:20]
+
+
+def read(export: Export, format: str | None, zone: tzinfo | None = None) -> Chats | None:
+    """The export's conversations, or None if it is one file that should be read as a table or as lines."""
+    chats = Chats(zone=zone)
+    if export.alone is None:
+        _read_all(export.files, format, chats)
+    elif not _read_file(file := next(export.files), format, chats):
+        _require_rows(file, format)
+        return None
+    return chats
+
+
+def _read_file(file: ChatFile, format: str | None, chats: Chats) -> bool:
+    """Add the file's messages to *chats*. Return False if no reader takes it."""
+    readers = heedful.offers("conversation_readers")
+    try:
+        for reader in [readers[format]] if format else readers.values():
+            if (messages := reader(file)) is not None:
+                for message in messages:
+                    chats.add(message)
+                return True
+    except msgspec.ValidationError as error:
+        raise invalid(f"line {file.line}: it is not as this format has it: {error}") from None
+    except heedful.HeedfulError as error:
+        if str(error).startswith("line "):
+            raise
+        raise heedful.HeedfulError(error.code, f"line {file.line}: {error}") from None
+    return False
+
+
+def _read_all(files: Iterable[ChatFile], format: str | None, chats: Chats) -> None:
+    """Add the conversations of a folder or a zip, which also holds files of other kinds."""
+    others, found = [], False
+    for file in files:
+        name = f"{file.path.parent.name}/{file.path.name}"
+        with at(name):
+            if _is_text(file) and _read_file(file, format, chats):
+                found = True
+            else:
+                others.append(file.path.name)
+    if not found:
+        has = f"it has {', '.join(others):.200}" if others else "it has no JSON or text file"
+        raise invalid(f"no conversation was found in the export: {has}, but {_NEEDED}")
+
+
+def _require_rows(file: ChatFile, format: str | None) -> None:
+    """Refuse a file that no reader took, unless the table reader may still know it."""
+    fields = dict.fromkeys(field for record in file.sample for field in record)
+    has = f"its fields are {', '.join(fields):.200}" if fields else f"it begins {file.beginning[:60]!r}"
+    if format is not None:
+        raise invalid(f"the file is not in the format {format}: {has}")
+    if fields and not {"text", "results"} & set(map(column_name, fields)):
+        raise invalid(f"the file's shape is not known: {has}, but {_NEEDED}")
+
+
+def _is_text(file: ChatFile) -> bool:
+    """A chat's attachments may be text files in any encoding."""
+    try:
+        return file.path.suffix.lower() != ".txt" or bool(file.beginning)
+    except heedful.HeedfulError as error:
+        warn(f"passed over {file.path.name}: {error}")
+        return False
+
+
+def _turn(message: Message) -> dict[str, Any]:
+    turn = {field: getattr(message, field) for field in ("role", "content", "name", "at", "id")}
+    return {field: value for field, value in turn.items() if value is not None}

@@ -1,0 +1,71 @@
+"""Telegram Desktop's `result.json`, of one chat or of a whole account."""
+
+from typing import Any
+
+import msgspec
+
+from .files import ChatFile
+from .messages import Messages
+
+
+class _Styled(msgspec.Struct):
+    text: str = ""
+
+
+class _Message(msgspec.Struct):
+    type: str = "message"
+    id: int | str | None = None
+    date: str | None = None
+    date_unixtime: float | None = None
+    sender: str | None = msgspec.field(default=None, name="from")
+    from_id: str | int | None = None
+    text: str | list[str | _Styled] = ""
+    forwarded_from: str | msgspec.UnsetType | None = msgspec.UNSET  # It is null if that account is deleted.
+
+
+class _Chat(msgspec.Struct):
+    id: int | str | None = None
+    name: str | None = None
+    type: str | None = None
+    messages: list[_Message] = []
+
+
+def read(file: ChatFile) -> Messages | None:
+    is_chat = any(_is_message(each) for record in file.sample for each in _listed(record, "messages")[:20])
+    is_account = any(_listed(record.get("chats"), "list") for record in file.sample)
+    return _messages(file) if is_chat or is_account else None
+
+
+def _is_message(value: object) -> bool:
+    return isinstance(value, dict) and "type" in value and ("date" in value or "date_unixtime" in value)
+
+
+def _listed(value: object, field: str) -> list[Any]:
+    return value[field] if isinstance(value, dict) and isinstance(value.get(field), list) else []
+
+
+def _messages(file: ChatFile) -> Messages:
+    for record in file.records():
+        of_account = [chat for part in ("chats", "left_chats") for chat in _chats(record, part)]
+        for chat in msgspec.convert(of_account or [record], list[_Chat], strict=False):
+            yield from (_message(message, chat, file) for message in chat.messages)
+
+
+def _chats(record: object, part: str) -> list[Any]:
+    return _listed(record.get(part), "list") if isinstance(record, dict) else []
+
+
+def _message(message: _Message, chat: _Chat, file: ChatFile) -> dict[str, Any]:
+    if message.type != "message":  # Someone joined, or pinned a message.
+        return {}
+    parts = [message.text] if isinstance(message.text, str) else message.text
+    is_bot = chat.type == "bot_chat" and message.sender == chat.name
+    is_forwarded = message.forwarded_from is not msgspec.UNSET  # Those are not the sender's own words.
+    return {
+        "role": "assistant" if is_bot else "tool" if is_forwarded else "user",
+        "content": "".join(part if isinstance(part, str) else part.text for part in parts),
+        "name": message.sender or str(message.from_id or ""),
+        "at": message.date_unixtime or message.date,
+        "id": None if message.id is None else f"{chat.id or chat.name}:{message.id}",
+        "thread": chat.name or str(chat.id or file.title),
+    }
