@@ -4,7 +4,7 @@ import io
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePath
 from typing import IO
@@ -36,10 +36,10 @@ def opened(
 ) -> Iterator[Export]:
     """*date_order* and *thread* are what the user has said about files that do not show them."""
     with file_errors(), ExitStack() as stack:
+        opener: Opener = _from_disk
         alone: tables.File | None = None
         if isinstance(source, str | os.PathLike) and os.path.isdir(source):
-            opener, paths = _from_disk, _readable(sorted(filter(Path.is_file, Path(source).rglob("*"))))
-            paths = list(map(_absolute, paths))
+            paths = _readable(_absolute(path) for path in Path(source).rglob("*") if path.is_file())
         else:
             opener, path, alone = _rereadable(source, stack)
             paths, stream = [path], stack.enter_context(opener(path))
@@ -57,9 +57,9 @@ def _from_disk(path: PurePath) -> IO[bytes]:
     return open(path, "rb")
 
 
-def _readable(paths: list[PurePath] | list[Path]) -> list[PurePath]:
+def _readable(paths: Iterable[PurePath]) -> list[PurePath]:
     """Media are never opened, and nor are the hidden files that macOS adds."""
-    return [path for path in paths if path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")]
+    return sorted(each for each in paths if each.suffix.lower() in _SUFFIXES and each.name[0] != ".")
 
 
 def _rereadable(source: tables.File, stack: ExitStack) -> tuple[Opener, PurePath, tables.File]:
@@ -88,11 +88,11 @@ def _unzipped(stream: IO[bytes], name: str) -> Iterator[tuple[Opener, list[PureP
     try:
         with zipfile.ZipFile(stream) as archive:
             members = {PurePath(name, each.filename): each for each in archive.infolist()}
-            paths = _readable(sorted(members))
+            paths = _readable(members)
             _check([members[path] for path in paths])
 
             def open_member(path: PurePath) -> IO[bytes]:
-                if path not in paths:
+                if path not in members:
                     raise FileNotFoundError(path)
                 return archive.open(members[path])
 

@@ -49,7 +49,8 @@ def _notes(block: Node, label: str) -> Iterator[_Note]:
     elif block.type in ("fence", "code_block"):
         yield line, block.content.strip() and _label_before(block, label) + block.content.strip()
     elif block.type == "table":
-        header, *body = ([_text(cell) for cell in row.children] for part in block for row in part.children)
+        table = (row for part in block.children for row in part.children)
+        header, *body = ([_text(cell) for cell in row.children] for row in table)
         for number, cells in enumerate(body, line + 2):
             pairs = (
                 f"{name}: {cell}" if name else cell for name, cell in zip(header, cells, strict=True) if cell

@@ -1,6 +1,7 @@
 """Finding and checking the settings."""
 
 import os
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -100,7 +101,8 @@ def _with_choices_in_lower_case(value: Any, setting: str = "") -> Any:
 def _choices(setting: str) -> tuple[str, ...]:
     kind: Any = Settings
     for name in setting.split("."):
-        kind = getattr(kind, "__annotations__", {}).get(name)
+        bases = getattr(kind, "__mro__", ())  # A section may inherit its fields.
+        kind = ChainMap(*(getattr(base, "__annotations__", {}) for base in bases)).get(name)
     literals = [each for each in (kind, *get_args(kind)) if get_origin(each) is Literal]
     return get_args(literals[0]) if literals else ()
 
