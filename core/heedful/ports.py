@@ -13,6 +13,8 @@ Mask = NDArray[np.bool_]
 Scores = NDArray[np.floating[Any]]
 Arrays = Mapping[str, NDArray[Any]]
 
+STAMP_BYTES = 16
+
 
 class Entry(msgspec.Struct, frozen=True, gc=False):
     """One place in a log. A store keeps the three parts exactly, and never interprets them.
@@ -26,17 +28,49 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     payload: bytes = b""
     vector: bytes = b""
 
+    @property
+    def stamp(self) -> bytes:
+        """The start of the skeleton, where the core puts its checksum."""
+        return self.skeleton[:STAMP_BYTES]
+
 
 class Head(msgspec.Struct, frozen=True, gc=False):
     """Where a log ends.
 
     *log_id* is chosen at random by the store when the log is created, so that a log made again
     under an old name is told apart. *erasures* grows with every `erase`.
+
+    *stamp* is optional: the `Entry.stamp` of the last entry. It tells apart two histories of one log
+    that end at the same position, as after a restore from a backup. Where `head` leaves it empty, the
+    core reads that entry at every call. `heads` may always leave it empty, and `==` ignores it.
     """
 
     log_id: str
     position: int
     erasures: int = 0
+    stamp: bytes = b""
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Head)
+            and self.position == other.position
+            and self.log_id == other.log_id
+            and self.erasures == other.erasures
+        )
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash((self.log_id, self.position, self.erasures))
+
+
+def as_expected(head: Head | None, expected: Head | None) -> bool:
+    """Whether a log that ends at *head* takes an append whose writer saw it end at *expected*."""
+    if head is None or expected is None:
+        return head is expected
+    same_stamp = head.stamp == expected.stamp or not (head.stamp and expected.stamp)
+    return same_stamp and (head.log_id, head.position) == (expected.log_id, expected.position)
 
 
 class StoreOptions(msgspec.Struct, frozen=True, kw_only=True):
@@ -44,12 +78,14 @@ class StoreOptions(msgspec.Struct, frozen=True, kw_only=True):
 
     Without *create*, a store that is not there is `not_found`, and nothing is made. With
     *read_only*, no stored byte changes. *timeout* bounds, in seconds, any wait for a lock or a reply.
+    *schema* names the part of a database to use, and is ignored by a store that has no such parts.
     """
 
     create: bool = True
     read_only: bool = False
     fsync: Literal["each_op", "on_snapshot"] = "each_op"
     timeout: float = 30.0
+    schema: str | None = None
 
 
 @runtime_checkable
@@ -60,6 +96,9 @@ class MemoryStore(Protocol):
     Every failure is a `HeedfulError`: `unavailable` or `busy` when nothing was written,
     `outcome_unknown` when an append may have landed, `corrupt` for damage, `newer_format` for a
     layout that this code does not know. No message shows a password or a key.
+
+    A log may be put back from a backup while the store is open. Every call then answers from what
+    was put back.
     """
 
     @property
@@ -90,9 +129,9 @@ class MemoryStore(Protocol):
         """Store all of *entries* or none, durably, and return the new head.
 
         The entries, at least one, are numbered on from `expected.position`. With *expected* None
-        they are numbered from 1 and create the log. If the log's id or position is not as
-        expected, store nothing and return None; `erasures` is not compared. That makes an
-        append safe to repeat after a lost reply.
+        they are numbered from 1 and create the log. Unless the log's head is `as_expected`,
+        store nothing and return None; `erasures` is not compared. That makes an append safe to
+        repeat after a lost reply. A store that gives stamps compares them in the same atomic step.
         """
 
     def erase(self, name: str, log_id: str, payloads: Sequence[int], entries: Sequence[int]) -> None:
@@ -138,6 +177,33 @@ class SalvagingStore(Protocol):
 
     def salvage(self) -> Iterator[tuple[str, Entry]]:
         """Every entry that can still be read, with its log's name, in order within each log."""
+
+
+@runtime_checkable
+class WatchingStore(Protocol):
+    """An optional ability of a store: finding the logs that changed, without listing them all."""
+
+    def changed(self, cursor: object | None) -> tuple[Mapping[str, Head], object]:
+        """The heads of at least the logs appended to since *cursor* was returned, and the next cursor.
+
+        With None, or whenever the store cannot tell, they are the heads of all logs.
+        """
+
+
+@runtime_checkable
+class FileStore(Protocol):
+    """An optional ability of a store on local files: keeping dumps and exports from replacing them."""
+
+    def owns(self, path: str) -> bool:
+        """Whether the store uses, or may come to use, the file at the real path *path*."""
+
+
+@runtime_checkable
+class AuditingStore(Protocol):
+    """An optional ability of a store: checking how its backend is set up, for `heedful doctor`."""
+
+    def audit(self) -> Sequence[str]:
+        """A sentence for each risk in the set-up, with its cure. It changes nothing."""
 
 
 class Vector(msgspec.Struct, frozen=True, gc=False):

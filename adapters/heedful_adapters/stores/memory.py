@@ -4,11 +4,13 @@ import os
 import threading
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 from operator import attrgetter
 
 from heedful import HeedfulError, hookimpl
 from heedful.hooks import StoreFactory
-from heedful.ports import Entry, Head, StoreOptions
+from heedful.ports import Entry, Head, StoreOptions, as_expected
+from heedful_adapters.stores import forks
 
 
 @hookimpl
@@ -33,6 +35,9 @@ class InMemoryStore:
         self._heads: dict[str, Head] = {}
         self._entries: dict[str, list[Entry]] = {}
         self._snapshots: dict[str, bytes] = {}
+        self._appends = 0
+        self._last_appends: dict[str, int] = {}  # The number of each log's last append, oldest first.
+        forks.watch(self)
 
     def head(self, name: str) -> Head | None:
         with self._mutex:
@@ -41,6 +46,13 @@ class InMemoryStore:
     def heads(self) -> Mapping[str, Head]:
         with self._mutex:
             return dict(self._heads)
+
+    def changed(self, cursor: object | None) -> tuple[Mapping[str, Head], object]:
+        with self._mutex:
+            if not isinstance(cursor, int):
+                return self.heads(), self._appends
+            recent = takewhile(lambda name: self._last_appends[name] > cursor, reversed(self._last_appends))
+            return {name: self._heads[name] for name in recent}, self._appends
 
     def read(self, name: str, after: int, limit: int) -> Sequence[Entry]:
         with self._mutex:
@@ -53,11 +65,14 @@ class InMemoryStore:
             raise HeedfulError("limit_exceeded", f"one commit takes {self.max_batch:,} entries: split it")
         with self._mutex:
             head = self._heads.get(name)
-            if (head and (head.log_id, head.position)) != (expected and (expected.log_id, expected.position)):
+            if not as_expected(head, expected):
                 return None
             head = head or Head(os.urandom(16).hex(), 0)
             self._entries.setdefault(name, []).extend(entries)
-            self._heads[name] = Head(head.log_id, entries[-1].position, head.erasures)
+            self._heads[name] = Head(head.log_id, entries[-1].position, head.erasures, entries[-1].stamp)
+            self._appends += 1
+            self._last_appends.pop(name, None)
+            self._last_appends[name] = self._appends
             return self._heads[name]
 
     def erase(self, name: str, log_id: str, payloads: Sequence[int], entries: Sequence[int]) -> None:
@@ -66,7 +81,7 @@ class InMemoryStore:
             head = self._heads.get(name)
             if head is None or head.log_id != log_id:
                 return
-            self._heads[name] = Head(log_id, head.position, head.erasures + 1)
+            self._heads[name] = Head(log_id, head.position, head.erasures + 1, head.stamp)
             self._snapshots.pop(name, None)
             self._entries[name] = [
                 Entry(entry.position, entry.skeleton) if entry.position in emptied else entry
@@ -91,7 +106,14 @@ class InMemoryStore:
         with self._mutex:
             self._heads.pop(name, None)
             self._entries.pop(name, None)
+            self._last_appends.pop(name, None)
             self._snapshots.pop(name, None)
 
     def close(self) -> None:
         pass
+
+    def before_fork(self) -> None:
+        self._mutex.acquire()
+
+    def after_fork(self, *, in_child: bool) -> None:
+        self._mutex.release()
