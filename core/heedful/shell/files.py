@@ -1,9 +1,14 @@
 """Private files that are replaced whole and survive a power cut."""
 
+import errno
 import os
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import IO, Self
+
+_PATIENCE_SECONDS = 10
 
 
 def private(path: str, flags: int) -> int:
@@ -12,14 +17,23 @@ def private(path: str, flags: int) -> int:
 
 
 def sync(descriptor: int) -> None:
-    """Wait until the file's content is on the disk."""
+    """Wait until the content of the file, or the names in the folder, are on the disk."""
+    if sys.platform == "darwin":  # There `fsync` stops at the drive's cache.
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            if error.errno not in (errno.ENOTSUP, errno.ENOTTY, errno.EINVAL):  # As on a network drive.
+                raise
     getattr(os, "fdatasync", os.fsync)(descriptor)
 
 
 def remove(path: str) -> None:
     """Remove the file, if there is one."""
     with suppress(FileNotFoundError):
-        os.unlink(path)
+        _once_closed(os.unlink, path)
 
 
 class Draft:
@@ -49,7 +63,7 @@ class Draft:
 
     def publish(self) -> None:
         """Give the finished draft the target's name, in one step."""
-        os.replace(self.path, self._target)
+        _once_closed(os.replace, self.path, self._target)
 
 
 @contextmanager
@@ -66,3 +80,13 @@ def output(path: str | os.PathLike[str]) -> AbstractContextManager[IO[bytes]]:
     if os.path.exists(path) and not os.path.isfile(path):
         return open(path, "wb")
     return replacing(os.path.realpath(path))
+
+
+def _once_closed(change: Callable[..., None], *paths: str) -> None:
+    """Windows refuses to replace or remove a file that is open. Readers keep one open briefly, so wait."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while sys.platform == "win32" and time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return change(*paths)
+        time.sleep(0.005)
+    change(*paths)

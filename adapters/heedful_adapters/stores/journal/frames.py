@@ -14,7 +14,7 @@ from binascii import crc32
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
-from heedful.ports import Entry
+from heedful.ports import STAMP_BYTES, Entry
 
 _MAGIC = b"heedlog1"
 _HEADER = struct.Struct("<8s16sQ")
@@ -46,6 +46,10 @@ def decode_header(header: bytes) -> tuple[bytes, int]:
 
 def commit_frame(position: int) -> Entry:
     return Entry(position, b"")
+
+
+def size_of(entry: Entry) -> int:
+    return FRAME_BYTES + len(entry.skeleton) + len(entry.payload) + len(entry.vector)
 
 
 def encode(marker: bytes, entries: Iterable[Entry]) -> Iterator[bytes]:
@@ -93,17 +97,32 @@ def next_frame(file: BinaryIO, marker: bytes, start: int, end: int) -> tuple[int
     return None
 
 
-def last_commit(file: BinaryIO, marker: bytes, end: int) -> tuple[int, int]:
-    """Where the last sound commit frame before *end* ends, and its position."""
-    opening = marker + bytes(16)
-    span = FRAME_BYTES  # It is nearly always the file's last bytes.
+def last_frame(file: BinaryIO, opening: bytes, end: int) -> tuple[int, int] | None:
+    """The offset and position of the last sound frame before *end* whose bytes start with *opening*."""
+    span = _BLOCK_BYTES
     while end >= HEADER_BYTES + FRAME_BYTES:
-        start = max(end - span, HEADER_BYTES)
-        file.seek(start)
+        start = file.seek(max(end - span, HEADER_BYTES))
         block = file.read(end - start)
         at = len(block)
-        while (at := block.rfind(opening, 0, at)) >= 0:
-            if is_frame(block[at : at + FRAME_BYTES], marker):
-                return start + at + FRAME_BYTES, _FIELDS.unpack_from(block, at)[-1]
+        while (at := block.rfind(opening, 0, at + len(opening) - 1)) >= 0:
+            if is_frame(block[at : at + FRAME_BYTES], opening):
+                return start + at, _FIELDS.unpack_from(block, at)[-1]
         end, span = start + FRAME_BYTES - 1, 16 * _BLOCK_BYTES
-    raise Damage("it holds no whole commit")
+    return None
+
+
+def last_commit(file: BinaryIO, marker: bytes, end: int) -> tuple[int, int]:
+    """Where the last sound commit frame before *end* ends, and its position."""
+    if not (found := last_frame(file, marker + bytes(16), end)):
+        raise Damage("it holds no whole commit")
+    return found[0] + FRAME_BYTES, found[1]
+
+
+def stamp_before(file: BinaryIO, marker: bytes, end: int, position: int) -> bytes:
+    """The stamp of the entry at *position*, which the commit frame that ends at *end* follows."""
+    found = last_frame(file, marker, end - FRAME_BYTES)
+    if not found or found[1] != position:
+        raise Damage(f"entry {position} is missing")
+    file.seek(found[0])
+    frame = file.read(FRAME_BYTES + STAMP_BYTES)
+    return frame[FRAME_BYTES:][: _FIELDS.unpack_from(frame)[1]]

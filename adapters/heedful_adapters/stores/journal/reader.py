@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from heedful.ports import Entry, Head
-from heedful_adapters.stores.journal import frames
+from heedful_adapters.stores.journal import frames, holes
 from heedful_adapters.stores.journal.frames import FRAME_BYTES, HEADER_BYTES, MARKER_BYTES, Damage
 
 _NEAR_BYTES = 1024
@@ -18,16 +18,33 @@ class LogReader:
 
     def __init__(self, file: io.FileIO) -> None:
         self.file = file
-        self.log_id, erasures = frames.decode_header(file.read(HEADER_BYTES))
+        self.log_id, self.erasures = frames.decode_header(file.read(HEADER_BYTES))
         self.marker = self.log_id[:MARKER_BYTES]
         self.size = file.seek(0, os.SEEK_END)
-        self.end, position = frames.last_commit(file, self.marker, self.size)
-        self.head = Head(self.log_id.hex(), position, erasures)
+        self.end, self.position = frames.last_commit(file, self.marker, self.size)
+
+    def head(self) -> Head:
+        stamp = frames.stamp_before(self.file, self.marker, self.end, self.position)
+        return Head(self.log_id.hex(), self.position, self.erasures, stamp)
 
     def check_tail(self) -> None:
-        """What follows the last commit may be cut short. A bad checksum there may hide a whole commit."""
-        for _ in frames.decode(self._buffered(), self.marker, self.end, self.size):
-            pass
+        """What follows the last commit may be cut short or have holes. Other faults may hide a commit."""
+        bad = holes.first_bad_frame(self._buffered(), self.marker, self.end, self.size)
+        if bad is not None and not holes.is_hole(self.file, self.marker, bad, self.size):
+            raise Damage(f"the frame at byte {bad} fails its checksum")
+
+    def leave_out_holes(self, *, each_commit_synced: bool) -> bool:
+        """End the log before any hole that a power cut left in it, and return whether there was one."""
+        before = frames.last_frame(self.file, self.marker, holes.span_of(self.end - FRAME_BYTES))
+        start = before[0] if before else HEADER_BYTES
+        bad = holes.first_bad_frame(self._buffered(), self.marker, start, self.end)
+        if bad is None or not holes.is_hole(self.file, self.marker, bad, self.size):
+            return False
+        # A synced commit cannot have been torn, and a commit that another follows was synced.
+        if each_commit_synced and frames.last_commit(self.file, self.marker, self.size - 1)[0] > bad:
+            return False
+        self.end, self.position = frames.last_commit(self.file, self.marker, bad)
+        return True
 
     def frames_after(self, after: int) -> Iterator[Entry]:
         """The entries and commit frames past position *after*."""
@@ -36,7 +53,7 @@ class LogReader:
         for entry in frames.decode(self._buffered(), self.marker, start, self.end):
             if (position := entry.position) > after:
                 yield entry
-        if position != self.head.position:
+        if position != self.position:
             raise Damage(f"the entries after {position} are missing")
 
     def _offset_before(self, after: int) -> int:
@@ -74,7 +91,7 @@ def salvage(path: str) -> Iterator[Entry]:
             start = found[0]
             with suppress(Damage):
                 for entry in frames.decode(file, marker, start, end, check_content=False):
-                    start += FRAME_BYTES + len(entry.skeleton) + len(entry.payload) + len(entry.vector)
+                    start += frames.size_of(entry)
                     if entry.skeleton:
                         yield entry
             start += 1

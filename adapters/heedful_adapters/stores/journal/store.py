@@ -8,8 +8,8 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from heedful import files
-from heedful.ports import Entry, Head, StoreOptions
-from heedful_adapters.stores.journal import folder, frames
+from heedful.ports import Entry, Head, StoreOptions, as_expected
+from heedful_adapters.stores.journal import folder, frames, writer
 from heedful_adapters.stores.journal.frames import MARKER_BYTES, Damage
 from heedful_adapters.stores.journal.reader import LogReader, salvage
 from heedful_adapters.stores.local import failures, paths
@@ -20,7 +20,7 @@ Answer = TypeVar("Answer")
 
 
 class JournalStore:
-    """Keeps log NAME in `NAME.journal`. Its writers share one lock, and no file stays open between calls."""
+    """Keeps log NAME in `NAME.journal`. Its writers share one lock, and no log stays open between calls."""
 
     max_batch = 10_000_000
 
@@ -31,6 +31,7 @@ class JournalStore:
         self._lock = FairLock(f"{self._stem}heedful.", self.location, options.timeout)
         self._snapshots = SnapshotFiles(self._stem, self.head)
         self._checked_tail: object = None
+        self._without_holes: set[str] = set()
         self._closed = False
         with self._explained():
             folder.prepare(self.location, options, self._lock)
@@ -39,7 +40,7 @@ class JournalStore:
             self._check_usable()
 
     def head(self, name: str) -> Head | None:
-        return self._ask(name, lambda log: log.head)
+        return self._ask(name, LogReader.head)
 
     def heads(self) -> Mapping[str, Head]:
         self._check_usable()
@@ -56,17 +57,19 @@ class JournalStore:
         if len(entries) > self.max_batch:
             raise failures.too_many(self.max_batch)
         with self.write_lock(name), self._explained(name):
-            if not os.path.exists(self._path(name)):
+            try:
+                file = io.FileIO(self._path(name), "r+")
+            except FileNotFoundError:
                 return None if expected else self._create(name, entries)
-            with io.FileIO(self._path(name), "r+") as file:
-                log = self._reader(file)
-                if not expected or (expected.log_id, expected.position) != (
-                    log.head.log_id,
-                    log.head.position,
-                ):
+            with file:
+                log = self._reader(name, file)
+                if not as_expected(head := log.head(), expected):
                     return None
-                self._extend(log, entries)
-                return Head(expected.log_id, entries[-1].position, log.head.erasures)
+                try:
+                    writer.extend(log, entries, durable=self._options.fsync == "each_op")
+                except writer.Unconfirmed as error:
+                    raise failures.outcome_unknown(self.location, error) from error
+                return Head(head.log_id, entries[-1].position, head.erasures, entries[-1].stamp)
 
     def erase(self, name: str, log_id: str, payloads: Sequence[int], entries: Sequence[int]) -> None:
         with self.write_lock(name), self._explained(name):
@@ -75,9 +78,9 @@ class JournalStore:
                 return
             self._snapshots.remove(name)
             with files.replacing(self._path(name), paths.DRAFT) as draft, io.FileIO(self._path(name)) as file:
-                log = self._reader(file)
+                log = self._reader(name, file)
                 draft.write(frames.encode_header(log.log_id, head.erasures + 1))
-                draft.writelines(frames.encode(log.marker, _kept(log, set(payloads), set(entries))))
+                draft.writelines(frames.encode(log.marker, writer.kept(log, set(payloads), set(entries))))
             paths.sync_folder(self.location)
 
     def save_snapshot(self, name: str, head: Head, chunks: Iterable[bytes | memoryview]) -> bool:
@@ -99,12 +102,16 @@ class JournalStore:
 
     def close(self) -> None:
         self._closed = True
+        self._lock.close()
 
     def write_lock(self, name: str) -> AbstractContextManager[object]:
         if self._options.read_only:
             raise failures.read_only(self.location)
         self._check_usable()
         return self._lock
+
+    def owns(self, path: str) -> bool:
+        return bool(paths.name_in(self.location, path))
 
     def salvage(self) -> Iterator[tuple[str, Entry]]:
         with self._explained():
@@ -113,53 +120,40 @@ class JournalStore:
                     yield from ((name, entry) for entry in salvage(self._path(name)))
 
     def _create(self, name: str, entries: Sequence[Entry]) -> Head:
-        log_id = os.urandom(16)
+        log_id, last = os.urandom(16), entries[-1]
         with files.replacing(self._path(name), paths.DRAFT) as file:
             file.write(frames.encode_header(log_id, 0))
-            file.writelines(_commit(log_id[:MARKER_BYTES], entries))
+            file.writelines(
+                frames.encode(log_id[:MARKER_BYTES], chain(entries, [frames.commit_frame(last.position)]))
+            )
         try:
             paths.sync_folder(self.location)
         except OSError as error:
             raise failures.outcome_unknown(self.location, error) from error
-        return Head(log_id.hex(), entries[-1].position)
-
-    def _extend(self, log: LogReader, entries: Sequence[Entry]) -> None:
-        if log.size > log.end:
-            log.file.truncate(log.end)
-            files.sync(log.file.fileno())  # Or a power cut could leave the old tail behind the new commit.
-        try:
-            _write_commit(log, entries)
-        except OSError:
-            with suppress(OSError):  # Only to give the space back: an unfinished commit is void.
-                log.file.truncate(log.end)
-            raise
-        try:
-            if self._options.fsync == "each_op":
-                files.sync(log.file.fileno())
-        except OSError as error:
-            # Readers may have seen the commit, so it stays. After a failed sync the system marks its
-            # pages as saved, so write them again, or the next sync would leave a hole in the file.
-            with suppress(OSError):
-                _write_commit(log, entries)
-            raise failures.outcome_unknown(self.location, error) from error
+        return Head(log_id.hex(), last.position, 0, last.stamp)
 
     def _ask(self, name: str, question: Callable[[LogReader], Answer]) -> Answer | None:
         """Call *question* with a reader of the log, or return None if there is no log."""
         self._check_usable()
         try:
             with io.FileIO(self._path(name)) as file:
-                return question(self._reader(file))
+                return question(self._reader(name, file))
         except FileNotFoundError:
             return None
         except (Damage, OSError):
             pass  # A writer may have replaced a torn tail while it was being read, so read it again.
         with self._explained(name), io.FileIO(self._path(name)) as file:
-            return question(self._reader(file))
+            return question(self._reader(name, file))
 
-    def _reader(self, file: io.FileIO) -> LogReader:
+    def _reader(self, name: str, file: io.FileIO) -> LogReader:
         log = LogReader(file)
+        # Holes come only with a restart, so a log that had none is not searched again.
+        if name not in self._without_holes:
+            if log.leave_out_holes(each_commit_synced=self._options.fsync == "each_op"):
+                return log
+            self._without_holes.add(name)
         if log.size > log.end:
-            tail = log.head, log.size, os.fstat(file.fileno()).st_mtime_ns
+            tail = log.log_id, log.end, log.size, os.fstat(file.fileno()).st_mtime_ns
             if tail != self._checked_tail:  # A torn bulk load is long, and stays until the next write.
                 log.check_tail()
                 self._checked_tail = tail
@@ -184,28 +178,3 @@ class JournalStore:
             raise failures.damaged(self._path(name), error) from error
         except OSError as error:
             raise failures.unavailable(self.location, error) from error
-
-
-def _commit(marker: bytes, entries: Sequence[Entry]) -> Iterator[bytes]:
-    return frames.encode(marker, chain(entries, [frames.commit_frame(entries[-1].position)]))
-
-
-def _write_commit(log: LogReader, entries: Sequence[Entry]) -> None:
-    log.file.seek(log.end)
-    pieces = _commit(log.marker, entries)
-    while block := memoryview(b"".join(islice(pieces, 1024))):
-        while block:
-            block = block[log.file.write(block) :]
-
-
-def _kept(log: LogReader, emptied: set[int], removed: set[int]) -> Iterator[Entry]:
-    """The frames that outlast an erasure. A commit frame stays while any entry of its commit does."""
-    in_commit = False
-    for frame in log.frames_after(0):
-        if not frame.skeleton:
-            if in_commit:
-                yield frame
-            in_commit = False
-        elif frame.position not in removed:
-            yield Entry(frame.position, frame.skeleton) if frame.position in emptied else frame
-            in_commit = True

@@ -45,6 +45,14 @@ def newer_format(location: str, version: int) -> HeedfulError:
     )
 
 
+def replaced(location: str) -> HeedfulError:
+    return HeedfulError(
+        "unavailable",
+        f"{location} was removed or replaced while in use, and its -wal and -shm files belong to the old "
+        "one: remove those two, or restore with SQLite's backup API",
+    )
+
+
 def not_found(location: str) -> HeedfulError:
     return HeedfulError("not_found", f"there is no store at {location}: check the path, or create one there")
 

@@ -1,25 +1,61 @@
 """A lock between threads and processes, at which they take turns."""
 
+import io
 import os
 import sys
 import time
+from contextlib import suppress
 from threading import get_ident
+from weakref import WeakSet
 
-from heedful.files import private
+from heedful.files import private, sync
+from heedful_adapters.stores import forks
 from heedful_adapters.stores.local import failures
+from heedful_adapters.stores.local.paths import is_at
 
 if sys.platform == "win32":
     import msvcrt
 
-    def _set_lock(descriptor: int, held: bool) -> None:
-        os.lseek(descriptor, 1 << 30, os.SEEK_SET)  # Past the content, which a lock here would hide.
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK if held else msvcrt.LK_UNLCK, 1)
+    def _set_lock(file: io.FileIO, held: bool) -> None:
+        file.seek(1 << 30)  # Past the content, which a lock here would hide.
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK if held else msvcrt.LK_UNLCK, 1)
+
+    def _write_at_start(file: io.FileIO, content: bytes) -> None:
+        file.seek(0)
+        file.write(content)
 
 else:
     import fcntl
 
-    def _set_lock(descriptor: int, held: bool) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if held else fcntl.LOCK_UN)
+    def _set_lock(file: io.FileIO, held: bool) -> None:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB if held else fcntl.LOCK_UN)
+
+    def _write_at_start(file: io.FileIO, content: bytes) -> None:
+        os.pwrite(file.fileno(), content, 0)
+
+
+_LONGEST_PAUSE = 0.001
+
+
+class _OpenFiles:
+    """The lock's two files. A lock belongs to one opening of a file, so each thread in line has its own."""
+
+    def __init__(self, lock_path: str, turnstile_path: str) -> None:
+        self._lock_path = lock_path
+        self.turnstile = io.FileIO(turnstile_path, "r+", opener=_creating)
+        self.lock = io.FileIO(lock_path, "r+", opener=_creating)
+        self._identity = os.fstat(self.lock.fileno())
+
+    def are_in_place(self) -> bool:
+        """False once the store's folder has been replaced, as by a restore. They then exclude nobody."""
+        return is_at(self._lock_path, self._identity)
+
+    def close(self) -> None:
+        for name in "lock", "turnstile":
+            with suppress(AttributeError):  # It could not be opened.
+                getattr(self, name).close()
+
+    __del__ = close
 
 
 class FairLock:
@@ -32,68 +68,96 @@ class FairLock:
 
     def __init__(self, stem: str, location: str, timeout: float) -> None:
         self.path = f"{stem}lock"
-        self._turnstile = f"{stem}turn"
+        self.turnstile_path = f"{stem}turn"
         self._location = location
         self._timeout = timeout
         self._owner: int | None = None
         self._depth = 0
-        self._descriptor = -1
+        self._held: _OpenFiles
+        self._spare: list[_OpenFiles] = []  # Kept open, which halves the system calls of a turn.
+        self._opened: WeakSet[_OpenFiles] = WeakSet()
+        forks.watch(self)
 
     def __enter__(self) -> None:
         if self._owner != get_ident():
-            deadline = time.monotonic() + self._timeout
             try:
-                turn = self._take(self._turnstile, deadline, pause=0.001, longest_pause=0.001)
-                try:
-                    self._descriptor = self._take(self.path, deadline, pause=0.00002, longest_pause=0.001)
-                finally:
-                    _release(turn)
+                self._held = self._acquire()
             except OSError as error:
                 raise failures.unavailable(self._location, error) from error
-            self._owner = get_ident()
+            self._owner, self._depth = get_ident(), 0
         self._depth += 1
 
     def __exit__(self, *_: object) -> None:
+        if self._owner != get_ident():
+            return  # The process forked inside the block, and the lock stayed with the parent.
         self._depth -= 1
         if not self._depth:
-            self._owner = None
-            _release(self._descriptor)
+            held, self._owner = self._held, None
+            _set_lock(held.lock, False)
+            if self._spare:
+                held.close()
+            else:
+                self._spare.append(held)
 
     @property
     def exists(self) -> bool:
         """Whether it can be taken without making a file."""
-        return os.access(self.path, os.W_OK) and os.access(self._turnstile, os.W_OK)
+        return os.access(self.path, os.W_OK) and os.access(self.turnstile_path, os.W_OK)
 
-    def leave_note(self, note: bytes) -> None:
+    def leave_note(self, note: bytes, *, durable: bool = False) -> None:
         """Write *note* at the start of the lock's file. The caller holds the lock."""
-        os.lseek(self._descriptor, 0, os.SEEK_SET)
-        os.write(self._descriptor, note)
+        _write_at_start(self._held.lock, note)
+        if durable:
+            sync(self._held.lock.fileno())
 
-    def _take(self, path: str, deadline: float, pause: float, longest_pause: float) -> int:
-        # A descriptor of its own each time keeps threads and forked children apart too.
-        descriptor = private(path, os.O_RDWR | os.O_CREAT)
+    def close(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._spare.pop().close()
+
+    def before_fork(self) -> None:
+        pass
+
+    def after_fork(self, *, in_child: bool) -> None:
+        if in_child:  # With the parent's open files, it would share the parent's lock and outlive it.
+            self._owner, self._spare = None, []
+            for files in list(self._opened):
+                files.close()
+
+    def _acquire(self) -> _OpenFiles:
+        deadline = time.monotonic() + self._timeout
+        while True:
+            files = self._files()
+            try:
+                self._wait_for(files.turnstile, deadline, pause=_LONGEST_PAUSE)
+                try:
+                    self._wait_for(files.lock, deadline, pause=0.00002)
+                finally:
+                    _set_lock(files.turnstile, False)
+                if files.are_in_place():
+                    return files
+            except BaseException:
+                files.close()
+                raise
+            files.close()
+
+    def _files(self) -> _OpenFiles:
         try:
-            while not _try_lock(descriptor):
+            return self._spare.pop()
+        except IndexError:
+            self._opened.add(files := _OpenFiles(self.path, self.turnstile_path))
+            return files
+
+    def _wait_for(self, file: io.FileIO, deadline: float, pause: float) -> None:
+        while True:
+            try:
+                return _set_lock(file, True)
+            except (BlockingIOError, PermissionError):
                 if time.monotonic() > deadline:
-                    raise failures.busy(self._location, self._timeout)
-                time.sleep(pause)
-                pause = min(pause * 1.25, longest_pause)
-        except BaseException:
-            os.close(descriptor)
-            raise
-        return descriptor
+                    raise failures.busy(self._location, self._timeout) from None
+            time.sleep(pause)
+            pause = min(pause * 1.25, _LONGEST_PAUSE)
 
 
-def _try_lock(descriptor: int) -> bool:
-    try:
-        _set_lock(descriptor, True)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
-
-
-def _release(descriptor: int) -> None:
-    try:
-        _set_lock(descriptor, False)  # Closing is not enough if a forked child shares the descriptor.
-    finally:
-        os.close(descriptor)
+def _creating(path: str, flags: int) -> int:
+    return private(path, flags | os.O_CREAT)

@@ -29,9 +29,10 @@ def path_of(url: str, scheme: str) -> str:
 def make_folder(path: str) -> None:
     """Create the folder and those above it, private and durable."""
     if not os.path.isdir(path):
-        make_folder(os.path.dirname(path))
+        if (parent := os.path.dirname(path)) != path:  # A root may be missing too, as a drive on Windows.
+            make_folder(parent)
         os.makedirs(path, 0o700, exist_ok=True)
-        sync_folder(os.path.dirname(path))
+        sync_folder(parent)
 
 
 def size_of(path: str) -> int:
@@ -40,6 +41,20 @@ def size_of(path: str) -> int:
         return os.stat(path).st_size
     except FileNotFoundError:
         return 0
+
+
+def is_at(path: str, identity: os.stat_result) -> bool:
+    """Whether *path* still names the open file whose status is *identity*."""
+    try:
+        return os.path.samestat(identity, os.stat(path))
+    except FileNotFoundError:
+        return False
+
+
+def name_in(folder: str, path: str) -> str:
+    """The name of *path* in lower case, as some file systems take it, or "" if it is not in *folder*."""
+    parent, name = os.path.split(path)
+    return name.casefold() if os.path.isdir(parent) and os.path.samefile(parent, folder) else ""
 
 
 def sync_file(path: str) -> None:
@@ -52,6 +67,6 @@ def sync_folder(path: str) -> None:
     if not WINDOWS:
         descriptor = os.open(path, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            files.sync(descriptor)
         finally:
             os.close(descriptor)

@@ -1,4 +1,4 @@
-"""Snapshots as files, one a log, mapped when loaded."""
+"""Snapshots as files, one a log, of which the large are mapped when loaded."""
 
 import mmap
 import os
@@ -6,6 +6,7 @@ import struct
 import time
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, ExitStack, suppress
+from weakref import WeakSet
 
 import attrs
 
@@ -15,6 +16,11 @@ from heedful_adapters.stores.local import paths
 
 _STAMP = struct.Struct("<16s32sQ8x")  # 64 bytes, so that the arrays behind it stay aligned.
 _ABANDONED_AFTER_SECONDS = 600
+
+# Each mapping holds a file descriptor, so only a few are made, and only where reading would be slow.
+_LEAST_MAPPED_BYTES = 1 << 20
+_MOST_MAPPED = 32
+_mapped: WeakSet[mmap.mmap] = WeakSet()
 
 
 @attrs.frozen
@@ -54,12 +60,15 @@ class SnapshotFiles:
 
     def load(self, name: str) -> memoryview | None:
         try:
-            with open(self._path(name), "rb") as file:
+            with open(self._path(name), "rb", buffering=0) as file:
                 if file.read(_STAMP.size) != self._current_stamp(name):
                     return None
-                if paths.WINDOWS:  # There a mapped file could be neither replaced nor erased.
+                # Windows could neither replace nor erase a mapped file.
+                small = os.fstat(file.fileno()).st_size < _LEAST_MAPPED_BYTES
+                if paths.WINDOWS or small or len(_mapped) >= _MOST_MAPPED:
                     return memoryview(file.read())
-                return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[_STAMP.size :]
+                _mapped.add(mapping := mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+                return memoryview(mapping)[_STAMP.size :]
         except FileNotFoundError:
             return None
 

@@ -2,32 +2,33 @@
 
 import os
 import sqlite3
-from binascii import crc32
-from contextlib import closing, suppress
-from pathlib import Path
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import PurePath
+from typing import TypeVar
+from urllib.parse import quote
 
 from heedful import HeedfulError, files
-from heedful.ports import Head, StoreOptions
+from heedful.ports import StoreOptions
 from heedful_adapters.stores.local import failures, paths
 from heedful_adapters.stores.local.lock import FairLock
-from heedful_adapters.stores.sqlite import layout
+from heedful_adapters.stores.sqlite import changes, layout, receipt
+from heedful_adapters.stores.sqlite.pool import Link, Pool
+from heedful_adapters.stores.sqlite.receipt import Receipt
+
+Answer = TypeVar("Answer")
 
 WAL_BYTES = 1 << 20
 FAILURES = (sqlite3.Error, OSError, UnicodeDecodeError)  # The last: SQLite quoted a damaged schema.
-_RECEIPT_BYTES = 128
 
 
 class Database:
-    """Lends each call a connection of its own, so that no reader waits for a writer."""
-
     def __init__(self, path: str, options: StoreOptions) -> None:
         self.path = path
         self.wal = f"{path}-wal"
         self.lock = FairLock(f"{path}-", path, options.timeout)
         self._options = options
-        self._idle: list[sqlite3.Connection] = []
-        self._heads: dict[sqlite3.Connection, tuple[object, int, dict[str, Head]]] = {}
-        self._closed = False
         try:
             if os.path.isdir(path):
                 raise HeedfulError(
@@ -37,56 +38,66 @@ class Database:
                 if options.read_only or not options.create:
                     raise failures.not_found(path)
                 self._create()
+            # A reader who may not write cannot make the `-shm` file by which SQLite hears of writers.
+            self._unheard = options.read_only and not all(
+                os.access(each, os.W_OK) for each in (path, os.path.dirname(path))
+            )
+            self.pool = Pool(path, self._connect, options.timeout, reuse=not self._unheard)
             if not options.read_only:  # A reader connects late, so that it can salvage what SQLite refuses.
-                self.give_back(self.borrow())
+                self.pool.give_back(self.pool.borrow())
         except FAILURES as error:
-            raise self.explain(error) from error
+            raise self._explain(error) from error
 
-    def borrow(self) -> sqlite3.Connection:
+    def read(self, look: Callable[[Link], Answer]) -> Answer:
         try:
-            return self._idle.pop()
-        except IndexError:
-            if self._closed:
-                raise failures.closed(self.path) from None
-        return self._connect()
+            return self._read_undisturbed(look) if self._unheard else self._read(look)
+        except FAILURES as error:
+            raise self._explain(error) from error
 
-    def give_back(self, db: sqlite3.Connection) -> None:
-        self._idle.append(db)
-        if self._closed:
-            self.close()
-
-    def head(self, db: sqlite3.Connection, name: str) -> Head | None:
-        """To ask whether anyone has written costs half as much as to read the head again."""
-        version = db.execute("PRAGMA data_version").fetchone()  # Only other connections move it.
-        seen, changes, heads = self._heads.get(db) or (None, 0, {})
-        if version != seen or changes != db.total_changes:
-            _, _, heads = self._heads[db] = version, db.total_changes, {}
-        if name not in heads and (log := layout.find(db, name)):
-            heads[name] = log.head
-        return heads.get(name)
-
-    def appended(self, db: sqlite3.Connection, log: layout.Log) -> None:
-        """Spare the next `head` reading what *db* has just committed."""
-        if db in self._heads:
-            self._heads[db] = self._heads[db][0], db.total_changes, {log.name: log.head}
+    @contextmanager
+    def writing(self) -> Iterator[Link]:
+        """A connection whose transaction, unless committed, is rolled back. The caller holds the lock."""
+        try:
+            link = self.pool.borrow()
+            try:
+                yield link
+            finally:
+                self.pool.give_back(link)
+        except FAILURES as error:
+            raise self._explain(error) from error
 
     def close(self) -> None:
-        self._closed = True
-        with suppress(IndexError):
-            while True:
-                self._idle.pop().close()
+        self.pool.close()
+        self.lock.close()
 
-    def leave_receipt(self, log: layout.Log | None) -> None:
-        """Note the last durable append outside SQLite, or that there is none to vouch for.
+    def _read(self, look: Callable[[Link], Answer]) -> Answer:
+        link = self.pool.borrow()
+        try:
+            return look(link)
+        finally:
+            self.pool.give_back(link)
 
-        After a crash SQLite takes damage in its WAL for the WAL's end, and drops the later commits
-        in silence. The receipt shows that they were there.
-        """
-        receipt = f"{log.name} {log.position}".encode() if log else b""
-        with suppress(OSError):  # The append stands without it.
-            self.lock.leave_note((b"%08x%b" % (crc32(receipt), receipt)).ljust(_RECEIPT_BYTES))
+    def _read_undisturbed(self, look: Callable[[Link], Answer]) -> Answer:
+        """Read through a new connection, and again if a writer came or went meanwhile."""
+        deadline = time.monotonic() + self._options.timeout
+        while time.monotonic() < deadline:
+            before = self._state_of_files()
+            try:
+                answer = self._read(look)
+            except (HeedfulError, *FAILURES):
+                if self._state_of_files() == before:
+                    raise
+            else:
+                if self._state_of_files() == before:
+                    return answer
+        raise failures.busy(self.path, self._options.timeout)
 
-    def explain(self, error: Exception) -> HeedfulError:
+    def _state_of_files(self) -> object:
+        status = os.stat(self.path)
+        companions = os.path.exists(self.wal), os.path.exists(f"{self.path}-shm")
+        return status.st_ino, status.st_size, status.st_mtime_ns, companions
+
+    def _explain(self, error: Exception) -> HeedfulError:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
         if isinstance(error, OSError):
             return failures.unavailable(self.path, error)
@@ -103,43 +114,43 @@ class Database:
     def _create(self) -> None:
         folder = os.path.dirname(self.path)
         paths.make_folder(folder)
-        with self.lock, closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+        with self.lock:
             if paths.size_of(self.path):
                 return
-            db.executescript(layout.SCHEMA)
-            layout.Log("", layout.END).save(db)
-            image = bytearray(db.serialize())
-            image[18:20] = 2, 2  # Born in WAL mode: switching later races with other processes' opens.
             for leftover in (self.wal, f"{self.path}-shm"):
                 files.remove(leftover)
-            self.leave_receipt(None)
+            if Receipt.read(self.lock):
+                receipt.withdraw(self.lock)
             with files.replacing(self.path, paths.DRAFT) as file:
-                file.write(image)
+                with closing(sqlite3.connect(file.name, isolation_level=None)) as db:
+                    db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
+                    db.executescript(layout.SCHEMA + changes.SCHEMA)
+                    layout.Log("", layout.END).save(db)
+                file.seek(18)
+                file.write(b"\2\2")  # WAL mode. To switch to it later would race with other processes' opens.
             paths.sync_folder(folder)
 
     def _connect(self) -> sqlite3.Connection:
         # Closing the last writable connection moves the WAL into the file, even a damaged WAL. So if
         # there is one, check it through a read-only connection. If not, that would leave an empty one.
+        vouched = Receipt.read(self.lock)
         if paths.size_of(self.wal):
-            receipt = self.receipt()
-            db = self._checked("mode=ro", receipt)
+            db = self._checked("mode=ro", vouched)
             if self._options.read_only:
                 return db
             db.close()
-        elif self._options.read_only:
-            writable = os.access(self.path, os.W_OK) and os.access(os.path.dirname(self.path), os.W_OK)
-            if not writable:
-                return self._checked("mode=ro" if os.path.exists(self.wal) else "immutable=1")
-        elif self.receipt():  # It vouches for a WAL that is gone, and the file may since be a backup.
+        elif self._unheard:
+            return self._checked("mode=ro" if os.path.exists(self.wal) else "immutable=1")
+        elif vouched and not self._options.read_only:  # Its WAL is gone, and the file may since be a backup.
             db = self._checked("mode=rw")
             with suppress(OSError):
                 os.truncate(self.lock.path, 0)
             return db
         return self._checked("mode=rw")
 
-    def _checked(self, mode: str, receipt: tuple[str, int] | None = None) -> sqlite3.Connection:
+    def _checked(self, mode: str, vouched: Receipt | None = None) -> sqlite3.Connection:
         db = sqlite3.connect(
-            f"{Path(self.path).as_uri()}?{mode}",
+            f"{uri_of(PurePath(self.path))}?{mode}",
             uri=True,
             timeout=min(self._options.timeout, 2e6),  # SQLite counts milliseconds in 32 bits.
             isolation_level=None,
@@ -152,13 +163,12 @@ class Database:
             if version > layout.VERSION:
                 raise failures.newer_format(self.path, version)
             layout.check_schema(db)
-            if receipt:
-                log = layout.find(db, receipt[0])
-                # A drop withdraws the receipt first, so look at that again before blaming the WAL.
-                if (log is None or log.position < receipt[1]) and receipt == self.receipt():
-                    raise layout.Damage("its write-ahead log has lost commits")
+            # A drop withdraws the receipt first, so look at that again before blaming the WAL.
+            if vouched and not vouched.is_honoured(db) and vouched == Receipt.read(self.lock):
+                raise layout.Damage("its write-ahead log has lost commits")
             db.executescript(f"""
                 PRAGMA synchronous = {"FULL" if self._options.fsync == "each_op" else "NORMAL"};
+                PRAGMA fullfsync = ON;
                 PRAGMA query_only = {self._options.read_only};
                 PRAGMA secure_delete = ON;
                 PRAGMA cell_size_check = ON;
@@ -170,13 +180,8 @@ class Database:
             raise
         return db
 
-    def receipt(self) -> tuple[str, int] | None:
-        try:
-            note = Path(self.lock.path).read_bytes().rstrip()
-        except (FileNotFoundError, PermissionError):
-            return None
-        checksum, receipt = note[:8], note[8:]
-        if not receipt or checksum != b"%08x" % crc32(receipt):
-            return None
-        name, position = receipt.decode().split()
-        return name, int(position)
+
+def uri_of(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so unlike `Path.as_uri` this keeps a UNC path's host in the path."""
+    text = path.as_posix()
+    return "file://" + quote(os.fsencode(text if text.startswith("/") else f"/{text}"), safe="/:")

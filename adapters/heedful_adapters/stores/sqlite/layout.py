@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import msgspec
 
-from heedful.ports import Head
+from heedful.ports import STAMP_BYTES, Head
 
 APPLICATION_ID = int.from_bytes(b"heed")
 VERSION = 1
@@ -26,6 +26,7 @@ CREATE TABLE logs (
 ) WITHOUT ROWID;
 CREATE TABLE entries (key INTEGER PRIMARY KEY, skeleton BLOB, payload BLOB, vector BLOB);
 """
+_STAMP = f"SELECT substr(CAST(skeleton AS BLOB), 1, {STAMP_BYTES}) FROM entries WHERE key = ?"
 
 
 class Damage(sqlite3.DatabaseError):
@@ -80,11 +81,18 @@ def at_or_before(db: sqlite3.Connection, name: str) -> Log:
     return log
 
 
-def every_log(db: sqlite3.Connection) -> list[Log]:
+def every_head(db: sqlite3.Connection) -> dict[str, Head]:
     logs = [Log.from_row(row) for row in db.execute("SELECT * FROM logs ORDER BY name")]
     if [log.name for log in logs] + [END] != [""] + [log.next_name for log in logs]:
         raise Damage("a log is missing")
-    return logs[1:]
+    return {log.name: log.head for log in logs[1:]}
+
+
+def stamped_head(db: sqlite3.Connection, log: Log | None) -> Head | None:
+    if log is None:
+        return None
+    row = db.execute(_STAMP, (log.base + log.position,)).fetchone()
+    return Head(log.log_id, log.position, log.erasures, (row and row[0]) or b"")
 
 
 def add_log(db: sqlite3.Connection, name: str, log_id: str) -> Log:

@@ -14,6 +14,7 @@ from heedful_adapters.stores.local import failures
 from heedful_adapters.stores.sqlite import layout
 from heedful_adapters.stores.sqlite.layout import LAST_POSITION, PAGE_BYTES, Log
 from heedful_adapters.stores.sqlite.pages import PageFiles, Pages
+from heedful_adapters.stores.sqlite.receipt import Receipt
 
 _TABLE_LEAF = 0x0D
 _MOST_IN_A_CELL = PAGE_BYTES - 35
@@ -24,12 +25,12 @@ _LOG_RECORD = re.compile(rb"(?=[\x08-\x0a](?:\x81?[\x00-\x7f]){2}[\x01-\x09][\x0
 _UNREADABLE = (ValueError, LookupError, layout.Damage)
 
 
-def survey(source: PageFiles, receipt: tuple[str, int] | None) -> tuple[Pages, list[Log]]:
+def survey(source: PageFiles, receipt: Receipt | None) -> tuple[Pages, list[Log]]:
     """The pages as of the last commit, and the sound rows of `logs` in them."""
     pages = source.pages(past_damage=False)
     logs = _logs_in(pages)
     # A bad frame in the WAL is what a crash leaves, unless the receipt vouches for a later commit.
-    if receipt and not any(log.name == receipt[0] and log.position >= receipt[1] for log in logs):
+    if receipt and not any(log.name == receipt.name and log.position >= receipt.position for log in logs):
         pages = source.pages(past_damage=True)
         logs = _logs_in(pages)
     return pages, logs

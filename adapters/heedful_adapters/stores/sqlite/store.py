@@ -1,26 +1,24 @@
 """The store's operations, as SQL."""
 
 import os
+import re
 import sqlite3
+import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from itertools import starmap
 
 from msgspec.structs import replace
 
-from heedful.ports import Entry, Head, StoreOptions
+from heedful.ports import Entry, Head, StoreOptions, as_expected
 from heedful_adapters.stores.local import failures, paths
 from heedful_adapters.stores.local.snapshots import SnapshotFiles
-from heedful_adapters.stores.sqlite import layout
+from heedful_adapters.stores.sqlite import changes, layout, queries, receipt
 from heedful_adapters.stores.sqlite.database import FAILURES, WAL_BYTES, Database
+from heedful_adapters.stores.sqlite.pool import Link
+from heedful_adapters.stores.sqlite.receipt import Receipt
+from heedful_adapters.stores.sqlite.wipe import wipe
 
-# Damage can change a value's type. As bytes it reaches the core, whose checksum refuses it.
-_READ = """
-SELECT key - :base, CAST(ifnull(skeleton, '') AS BLOB), CAST(ifnull(payload, '') AS BLOB),
-    CAST(ifnull(vector, '') AS BLOB)
-FROM entries WHERE key > :base + :after AND key <= :base + :last ORDER BY key LIMIT :limit
-"""
-_ROWS_AN_INSERT = 200
+_OWN_ENDINGS = re.compile(r"|-(wal|shm|journal|lock|turn)|\.new|\.[\w-]+\.snapshot(-\w+)?")
 _NOTHING_LANDED = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_BUSY)
 
 
@@ -34,62 +32,52 @@ class SQLiteStore:
         self._options = options
         self._database = Database(self.location, options)
         self._snapshots = SnapshotFiles(f"{self.location}.", self.head)
+        # The last connection to close moves the WAL into the file, also in a program that forgets `close`.
+        weakref.finalize(self, self._database.pool.close_idle)
 
     def head(self, name: str) -> Head | None:
-        try:  # Spelled out, for `_connection` would add a fifth to the cost of this, the commonest call.
-            db = self._database.borrow()
-            try:
-                return self._database.head(db, name)
-            finally:
-                self._database.give_back(db)
-        except FAILURES as error:
-            raise self._database.explain(error) from error
+        return self._database.read(lambda link: queries.head(link, name))
 
     def heads(self) -> Mapping[str, Head]:
-        with self._connection() as db:
-            return {log.name: log.head for log in layout.every_log(db)}
+        return self._database.read(lambda link: layout.every_head(link.db))
+
+    def changed(self, cursor: object | None) -> tuple[Mapping[str, Head], object]:
+        if not self._options.read_only and not self._database.read(lambda link: changes.are_listed(link.db)):
+            with self._database.lock, self._database.writing() as link:
+                link.db.executescript(f"BEGIN IMMEDIATE; {changes.SCHEMA} COMMIT;")
+        return self._database.read(lambda link: changes.since(link.db, cursor))
 
     def read(self, name: str, after: int, limit: int) -> Sequence[Entry]:
-        with self._connection() as db:
-            db.execute("BEGIN")
-            log = layout.find(db, name)
-            if log is None or after >= log.position:
-                return []
-            bounds = {"base": log.base, "after": after, "last": log.position, "limit": limit}
-            page = list(starmap(Entry, db.execute(_READ, bounds)))
-            reached = page[-1].position if page else after
-            if limit and (reached <= after or (len(page) < limit and reached != log.position)):
-                raise layout.Damage(f"entries of {name} are missing")
-            return page
+        return self._database.read(lambda link: queries.page(link.db, name, after, limit))
 
     def append(self, name: str, expected: Head | None, entries: Sequence[Entry]) -> Head | None:
         if len(entries) > self.max_batch:
             raise failures.too_many(self.max_batch)
-        with self.write_lock(name), self._connection() as db:
+        with self.write_lock(name), self._database.writing() as link:
+            db, last = link.db, entries[-1]
             db.execute("BEGIN IMMEDIATE")
             log = layout.find(db, name)
-            if (log and (log.log_id, log.position)) != (expected and (expected.log_id, expected.position)):
+            if not as_expected(layout.stamped_head(db, log), expected):
                 return None
-            log = replace(
-                log or layout.add_log(db, name, os.urandom(16).hex()), position=entries[-1].position
-            )
-            _insert(db, log.base, entries)
+            log = replace(log or layout.add_log(db, name, os.urandom(16).hex()), position=last.position)
+            queries.insert(db, log.base, entries)
             log.save(db)
+            proof = Receipt(name, last.position, receipt.schema_version(db))
             try:
                 db.execute("COMMIT")
             except sqlite3.Error as error:
                 if error.sqlite_errorcode in _NOTHING_LANDED:
                     raise
                 raise failures.outcome_unknown(self.location, error) from error
-            self._database.appended(db, log)
             if self._options.fsync == "each_op":
-                self._database.leave_receipt(log)
+                proof.leave(self._database.lock)
             if len(entries) > 1:
                 self._shrink_wal(db)
-            return log.head
+            return Head(log.log_id, log.position, log.erasures, last.stamp)
 
     def erase(self, name: str, log_id: str, payloads: Sequence[int], entries: Sequence[int]) -> None:
-        with self.write_lock(name), self._connection() as db:
+        with self.write_lock(name), self._database.writing() as link:
+            db = link.db
             db.execute("BEGIN IMMEDIATE")
             log = layout.find(db, name)
             if log is None or log.log_id != log_id:
@@ -104,7 +92,7 @@ class SQLiteStore:
                 "DELETE FROM entries WHERE key = ?", ((log.base + position,) for position in entries)
             )
             db.execute("COMMIT")
-            self._wipe(db)
+            self._wipe(link)
 
     def save_snapshot(self, name: str, head: Head, chunks: Iterable[bytes | memoryview]) -> bool:
         lock = self.write_lock(name)
@@ -118,14 +106,16 @@ class SQLiteStore:
             return self._snapshots.load(name)
 
     def drop(self, name: str) -> None:
-        with self.write_lock(name), self._connection() as db:
-            self._database.leave_receipt(None)
+        with self.write_lock(name), self._database.writing() as link:
+            db = link.db
+            receipt.withdraw(self._database.lock)
             self._snapshots.remove(name)
             db.execute("BEGIN IMMEDIATE")
             if log := layout.find(db, name):
+                changes.forget(db, name)
                 layout.remove_log(db, log)
             db.execute("COMMIT")
-            self._wipe(db)  # Even with no log, for an earlier drop may have got only this far.
+            self._wipe(link)  # Even with no log, for an earlier drop may have got only this far.
 
     def close(self) -> None:
         self._database.close()
@@ -135,25 +125,27 @@ class SQLiteStore:
             raise failures.read_only(self.location)
         return self._database.lock
 
+    def owns(self, path: str) -> bool:
+        folder, name = os.path.split(self.location)
+        stem, beside = name.casefold(), paths.name_in(folder, path)
+        return beside.startswith(stem) and bool(_OWN_ENDINGS.fullmatch(beside, len(stem)))
+
     def salvage(self) -> Iterator[tuple[str, Entry]]:
         from heedful_adapters.stores.sqlite.pages import PageFiles
         from heedful_adapters.stores.sqlite.salvage import salvage, survey
 
         lock = self._database.lock
         with self._explained(), lock if lock.exists else nullcontext():
-            source, receipt = PageFiles(self.location), self._database.receipt()
-        pages, logs = survey(source, receipt)
+            source, vouched = PageFiles(self.location), Receipt.read(lock)
+        pages, logs = survey(source, vouched)
         if self._options.read_only:
             # Recovery consults the snapshots next. Asking SQLite for their heads might fail, and
             # after a crash it would rewrite the WAL's index.
             self._snapshots = SnapshotFiles(f"{self.location}.", {log.name: log.head for log in logs}.get)
         return salvage(pages, logs, self.location)
 
-    def _wipe(self, db: sqlite3.Connection) -> None:
-        """Leave no deleted byte in the file or the WAL."""
-        db.execute("VACUUM")  # `secure_delete` misses the copies that rows leave as they move between pages.
-        blocked, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        if blocked:
+    def _wipe(self, link: Link) -> None:
+        if not wipe(link.db, link.guard.file):
             raise failures.busy(self.location, self._options.timeout)
         paths.sync_file(self._database.wal)
 
@@ -169,32 +161,8 @@ class SQLiteStore:
                     db.execute(f"PRAGMA busy_timeout = {patience}")
 
     @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        """A connection whose transaction, unless committed, is rolled back."""
-        try:
-            db = self._database.borrow()
-            try:
-                yield db
-            finally:
-                db.rollback()
-                self._database.give_back(db)
-        except FAILURES as error:
-            raise self._database.explain(error) from error
-
-    @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
             raise failures.unavailable(self.location, error) from error
-
-
-def _insert(db: sqlite3.Connection, base: int, entries: Sequence[Entry]) -> None:
-    """Insert many rows to a statement, which costs half of `executemany`."""
-    blob = bytearray  # `sqlite3` binds these at once, but first looks for an adapter for `bytes`.
-    for start in range(0, len(entries), _ROWS_AN_INSERT):
-        rows = entries[start : start + _ROWS_AN_INSERT]
-        values: list[object] = []
-        for entry in rows:
-            values += base + entry.position, blob(entry.skeleton), blob(entry.payload), blob(entry.vector)
-        db.execute("INSERT OR ROLLBACK INTO entries VALUES " + ",".join(["(?,?,?,?)"] * len(rows)), values)

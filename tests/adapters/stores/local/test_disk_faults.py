@@ -47,7 +47,8 @@ print(bytes(store.load_snapshot("a")).decode())
 resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, most))
 attempt(store.erase, "a", head.log_id, [2], [])
 """)
-    assert codes == ["unavailable", "unavailable", "unavailable", "ok", "old", "unavailable"]
+    erasure = "ok" if site.kind == "sqlite" else "unavailable"  # Only the journal copies the log to erase.
+    assert codes == ["unavailable", "unavailable", "unavailable", "ok", "old", erasure]
     store = site.open()
     assert [entry.skeleton for entry in read_all(store, "a")] == [b"s", b"entry 2", b"fits"]
     assert list(store.heads()) == ["a"]
