@@ -1,0 +1,86 @@
+"""Unit vectors for English words, from a table that ships in the wheel and is read at first use.
+
+Words are numbered from the commonest to the rarest. `contrib/training/word_table.py` builds the table, and
+`word_table.NOTICE` credits its sources.
+"""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+
+import attrs
+import numpy as np
+import Stemmer  # type: ignore[import-not-found]
+from numpy.typing import NDArray
+
+from heedful.ports import Ids
+
+DIMENSIONS = 256
+_SHORTEST_START, _LONGEST_START = 4, 20
+_COMMON = 16_384  # `related` looks among this many words.
+
+
+@attrs.frozen(kw_only=True)
+class _Table:
+    """A word's vector is its row times its scale."""
+
+    words: list[str]
+    numbers: dict[str, int]
+    rows: NDArray[np.int8]
+    scales: NDArray[np.float32]
+
+
+def vectors(words: Sequence[str]) -> NDArray[np.float32]:
+    """The vector of each word's `closest` entry, whatever its case, or zeros if it has none."""
+    numbers = [closest(word.lower()) for word in words]
+    found = take(np.array([number or 0 for number in numbers], np.intp))
+    found[np.array([number is None for number in numbers], np.bool_)] = 0
+    return found
+
+
+def find(word: str) -> int | None:
+    """The number of a lower-case *word*, or else of the word that it is a form of."""
+    numbers = _table().numbers
+    if word in numbers:
+        return numbers[word]
+    stem = Stemmer.Stemmer("english", 0).stemWord(word)
+    forms = (stem, f"{stem}e", f"{stem[:-1]}y") if stem != word else ()
+    return next((numbers[form] for form in forms if form in numbers), None)
+
+
+def closest(word: str) -> int | None:
+    """Like `find`, but a word that is not there gives its longest start that is: "camp" for "campfire"."""
+    if (number := find(word)) is not None:
+        return number
+    numbers = _table().numbers
+    ends = range(max(_SHORTEST_START, len(word) // 2), min(len(word), _LONGEST_START))
+    starts = (word[:end] for end in reversed(ends))
+    return next((numbers[start] for start in starts if start in numbers), None)
+
+
+def take(numbers: Ids) -> NDArray[np.float32]:
+    table = _table()
+    rows = table.rows.take(numbers, axis=0).astype(np.float32)
+    rows *= table.scales.take(numbers)[:, None]
+    return rows
+
+
+@lru_cache(4096)
+def related(number: int, count: int) -> tuple[tuple[str, float], ...]:
+    """The *count* common words that are nearest to this one, with their cosines, the nearest last."""
+    cosines = _common_vectors() @ take(np.array([number]))[0]
+    nearest = sorted(np.argpartition(-cosines, count)[:count].tolist(), key=cosines.item)
+    return tuple((_table().words[other], cosines.item(other)) for other in nearest)
+
+
+@cache
+def _common_vectors() -> NDArray[np.float32]:
+    return take(np.arange(_COMMON))
+
+
+@cache
+def _table() -> _Table:
+    with files(__package__).joinpath("word_table.npz").open("rb") as file, np.load(file) as arrays:
+        words = arrays["words"].tobytes().decode().split()
+        numbers = dict(zip(words, range(len(words)), strict=True))
+        return _Table(words=words, numbers=numbers, rows=arrays["rows"], scales=arrays["scales"])
