@@ -16,13 +16,13 @@ from starlette.staticfiles import StaticFiles
 
 import heedful
 from heedful_contrib.ui import actions, evidence, views, wording
+from heedful_contrib.ui.access import Access, Allows, User
 from heedful_contrib.ui.guards import SameOrigin
 from heedful_contrib.ui.visit import Visit
 
-User = str | Callable[[Request], str | None] | None
-
 _STATUSES = {
     "invalid_argument": 400,
+    "invalid_name": 400,
     "limit_exceeded": 400,
     "policy_refused": 403,
     "read_only": 403,
@@ -31,12 +31,24 @@ _STATUSES = {
 }
 
 
-def create_app(memory: heedful.Memory, *, user: User = None) -> Starlette:
+def create_app(
+    memory: heedful.Memory | heedful.Workspace,
+    *,
+    user: User = None,
+    allows: Allows | None = None,
+    home: str = "default",
+) -> Starlette:
     """The page, to mount under any prefix. It signs no one in: whoever reaches it can use it.
 
-    *user* names who is reviewing, or finds that out from the request. Decisions are recorded as
-    theirs, and they see their own private suggestions.
+    Args:
+        memory: One memory, or a workspace whose memories the page can switch between.
+        user: Who is reviewing, or a function from the request to their name. Decisions are recorded
+            as theirs, and they see their own private suggestions.
+        allows: A function of the request, a memory's name and the name of a view or action, which
+            says whether that is allowed. By default everything is.
+        home: The memory that a workspace shows first.
     """
+    access = Access(source=memory, user=user, allows=allows, home=home)
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -44,50 +56,70 @@ def create_app(memory: heedful.Memory, *, user: User = None) -> Starlette:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(wording=wording, marked=evidence.marked, memory_name=memory.name)
+    templates.globals.update(wording=wording, marked=evidence.marked)
 
-    def visit(request: Request, fields: Mapping[str, Any]) -> Visit:
-        return Visit(memory, user(request) if callable(user) else user, fields)
+    def linker(request: Request, name: str) -> Callable[..., str]:
+        """Every address names its memory, so that two tabs can show two memories."""
+        root = quote(request.scope.get("root_path", ""))
+        chosen = {"memory": name} if isinstance(memory, heedful.Workspace) else {}
 
-    def render(request: Request, name: str, context: Mapping[str, Any], status: int = 200) -> Response:
         def link(page: str, /, **query: object) -> str:
-            return _address(request, page, query)
+            given = urlencode({field: value for field, value in (chosen | query).items() if value})
+            return f"{root}/{page}{'?' if given else ''}{given}"
 
-        template = templates.get_template(f"{name}.html")
-        return HTMLResponse(template.render(context, link=link, view=name), status)
+        return link
+
+    def render(request: Request, view: str, name: str, context: Mapping[str, Any], status: int) -> Response:
+        page = templates.get_template(f"{view}.html").render(
+            context,
+            view=view,
+            link=linker(request, name),
+            memory_name=name,
+            in_workspace=isinstance(memory, heedful.Workspace),
+        )
+        return HTMLResponse(page, status)
 
     def view_route(name: str, view: views.View) -> Route:
         def show(request: Request) -> Response:
-            asked = visit(request, request.query_params)
-            generation = memory.generation()  # First, so that a write during the view is seen as news.
-            context = {"generation": generation, "user": asked.user} | view(asked)
-            if "waiting" not in context:
-                context["waiting"] = len(memory.inbox(asked.user))
-            return render(request, name, context)
+            user = access.user_of(request)
+            with access.opened(request, name) as opened:
+                generation = opened.generation()  # First, so that a write during the view is seen as news.
+                context = view(Visit(opened, user, request.query_params))
+                if "waiting" not in context:
+                    context["waiting"] = len(opened.inbox(user))
+                context |= {"generation": generation, "user": user, "memories": access.choices(request)}
+                return render(request, name, opened.name, context, 200)
 
         return Route("/" if name == "inbox" else f"/{name}", show)
 
     def action_route(name: str, action: actions.Action, page: str) -> Route:
+        def run(request: Request, form: Mapping[str, Any]) -> Response:
+            user = access.user_of(request)
+            with access.opened(request, name) as opened:
+                done = action(Visit(opened, user, form))
+                if _wants_json(request):
+                    return JSONResponse(msgspec.to_builtins(done))
+                return RedirectResponse(linker(request, opened.name)(page), 303)
+
         async def act(request: Request) -> Response:
             async with request.form(max_files=0) as form:
-                done = await run_in_threadpool(lambda: action(visit(request, form)))
-            if _wants_json(request):
-                return JSONResponse(msgspec.to_builtins(done))
-            return RedirectResponse(_address(request, page, {}), 303)
+                return await run_in_threadpool(run, request, form)
 
         return Route(f"/do/{name}", act, methods=["POST"])
 
     def generation(request: Request) -> Response:
-        return JSONResponse(visit(request, {}).memory.generation())  # So that *user* may refuse it too.
+        access.user_of(request)  # The host's function may refuse this request too.
+        with access.opened(request, "inbox") as opened:
+            return JSONResponse(opened.generation())
 
     def refuse(request: Request, error: Exception) -> Response:
         assert isinstance(error, heedful.HeedfulError)
         status = _STATUSES.get(error.code, 503)
         if _wants_json(request):
             return JSONResponse({"message": error.message}, status)
-        return render(
-            request, "error", {"error": error, "generation": "", "user": None, "waiting": 0}, status
-        )
+        name = "" if error.code in ("not_found", "invalid_name") else request.query_params.get("memory", "")
+        context = {"error": error, "generation": "", "user": None, "waiting": 0, "memories": []}
+        return render(request, "error", name, context, status)
 
     return Starlette(
         routes=[
@@ -99,11 +131,6 @@ def create_app(memory: heedful.Memory, *, user: User = None) -> Starlette:
         middleware=[Middleware(SameOrigin)],
         exception_handlers={heedful.HeedfulError: refuse},
     )
-
-
-def _address(request: Request, page: str, query: Mapping[str, object]) -> str:
-    given = urlencode({name: value for name, value in query.items() if value})
-    return f"{quote(request.scope.get('root_path', ''))}/{page}{'?' if given else ''}{given}"
 
 
 def _wants_json(request: Request) -> bool:

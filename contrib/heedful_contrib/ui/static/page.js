@@ -6,7 +6,6 @@ const TOAST_MS = 8000;
 
 const $ = (selector, within = document) => within.querySelector(selector);
 const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
-const root = document.body.dataset.root;
 const isField = (element) => element?.matches("input, textarea, select");
 
 // The selected suggestion
@@ -74,7 +73,7 @@ async function refresh() {
 async function poll() {
   try {
     if (document.hidden) return;
-    const response = await fetch(`${root}generation`);
+    const response = await fetch(document.body.dataset.poll);
     if (!response.ok) throw new Error(response.statusText);
     const generation = await response.json();
     const drawn = $("#frame").dataset.generation;
@@ -141,7 +140,7 @@ function send(url, body, { card = null, form = null, mine = ++newestAction } = {
 }
 
 async function reopen(id) {
-  await send(`${root}do/reopen`, new URLSearchParams({ id }));
+  await send(document.body.dataset.reopen, new URLSearchParams({ id }));
   bringBack({ id: `s${id}` });
 }
 
