@@ -51,3 +51,17 @@ def test_each_date_counts():
 
 def test_the_ends_of_the_calendar_are_no_error():
     assert spans_named("yesterday", EARLIEST) == spans_named("this year", LATEST) == []
+
+
+@pytest.mark.parametrize(
+    ("query", "span"),
+    [
+        ("since Monday", "2026-03-09 2026-03-11"),
+        ("before 2021", "0001-01-01 2021-01-01"),
+        ("after May 2023", "2023-06-01 9999-12-31"),
+        ("what is planned for Friday?", "2026-03-13 2026-03-14"),
+        ("what was planned on Friday?", "2026-03-06 2026-03-07"),
+    ],
+)
+def test_the_words_around_a_date_say_which_side_is_meant(query, span):
+    assert named(query) == [span]
