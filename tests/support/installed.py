@@ -116,6 +116,14 @@ def langgraph():
         assert HeedfulStore(mem).get(("users", "kim"), "drink").value == {"is": "tea"}
 
 
+def anthropic():
+    from heedful_contrib.stacks.anthropic import HeedfulMemoryTool
+
+    with heedful.open("memory://") as mem:
+        HeedfulMemoryTool(mem).call({"command": "create", "path": "/memories/drink", "file_text": "tea"})
+        assert mem.recall("tea").facts[0].key == "/memories/drink"
+
+
 def conformance():
     assert " passed" in run(COMMAND, "conformance", "memory://")
 
