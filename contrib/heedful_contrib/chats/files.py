@@ -21,6 +21,8 @@ from .records import Records
 T = TypeVar("T")
 Opener = Callable[[PurePath], IO[bytes]]
 
+# What msgspec raises for a record that does not fit a reader's struct, or has a lone surrogate in a key.
+MISSHAPEN = msgspec.ValidationError, UnicodeEncodeError
 _COPY = re.compile(r" \(\d+\)$")  # What a browser adds to the name of a second download.
 _SAMPLE = 20
 
@@ -41,7 +43,7 @@ class Folder:
                     self._indexes[path] = build(list(ChatFile(folder=self, path=path).records()))
             except FileNotFoundError:
                 self._indexes[path] = None
-            except msgspec.ValidationError as error:
+            except MISSHAPEN as error:
                 raise invalid(f"{path.name} is not as this format has it: {error}") from None
         index: T | None = self._indexes[path]
         return index

@@ -14,7 +14,7 @@ import heedful
 from heedful_contrib.importers.problems import at, invalid, warn
 from heedful_contrib.importers.rows import column_name
 
-from .files import ChatFile
+from .files import MISSHAPEN, ChatFile
 from .messages import Message, checked
 from .sources import Export
 
@@ -95,7 +95,7 @@ def _read_file(file: ChatFile, format: str | None, chats: Chats) -> bool:
                 for message in messages:
                     chats.add(message)
                 return True
-    except msgspec.ValidationError as error:
+    except MISSHAPEN as error:
         raise invalid(f"line {file.line}: it is not as this format has it: {error}") from None
     except heedful.HeedfulError as error:
         if str(error).startswith("line "):
