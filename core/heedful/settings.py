@@ -49,6 +49,7 @@ class RecallSettings(Section, frozen=True):
     graph_entities: Annotated[int, Meta(ge=1, le=2**31)] = 64
     graph_facts: Count = 256
     graph_edges: Count = 128
+    timezone: str | None = None
 
 
 class IndexSettings(Section, frozen=True):

@@ -9,6 +9,7 @@ from heedful.ports import Embedder, MemoryStore
 from heedful.shell.memory import Memory
 from heedful.shell.setup.config import Config
 from heedful.shell.setup.environment import Clock, Environment
+from heedful.shell.setup.zones import Zone
 from heedful.shell.sync.session import Session
 from heedful.shell.sync.shared import SharedReplica
 
@@ -27,6 +28,7 @@ def open(
     embedder: Embedder | None = None,
     clock: Clock | None = None,
     plugins: Iterable[object] = (),
+    timezone: Zone | None = None,
 ) -> Memory:
     """Open the memory *name* in the store at *url*.
 
@@ -41,13 +43,15 @@ def open(
         embedder: Makes vectors of facts and queries, in place of the one in the settings.
         clock: Returns the time as an aware datetime, in place of the system's clock.
         plugins: Plugins to use beside the installed ones.
+        timezone: Whose days "yesterday" and "5 March" mean, such as "Europe/Lisbon". By default
+            `[recall].timezone`, or else the clock's.
 
     Raises:
         HeedfulError: `not_found` if it does not exist and is not to be made, `invalid_name`, `config`
             for a bad setting, `missing_extra`, `unavailable`, `corrupt` or `newer_format`.
     """
     name, read_only = checks.memory_name(name), read_only or pinned
-    environment = Environment(config, embedder, clock, plugins)
+    environment = Environment(config, embedder, clock, plugins, timezone=timezone)
     store, ours = environment.store(url, create=create, read_only=read_only)
 
     def release() -> None:

@@ -16,6 +16,7 @@ from heedful.shell.memory import Memory
 from heedful.shell.opening import Target
 from heedful.shell.setup.config import Config
 from heedful.shell.setup.environment import Clock, Environment
+from heedful.shell.setup.zones import Zone
 from heedful.shell.sync.pool import Pool
 from heedful.shell.upkeep.rounds import Rounds
 
@@ -44,6 +45,7 @@ class Workspace:
         embedder: Makes vectors, in place of the one that the settings name.
         clock: Returns the time as an aware datetime, in place of the system's clock.
         plugins: Objects with hooks, used beside the installed plugins.
+        timezone: The users' time zone, as for `heedful.open`.
 
     Raises:
         HeedfulError: `not_found` if there is no store and *create* is false; `config` or
@@ -61,10 +63,11 @@ class Workspace:
         embedder: Embedder | None = None,
         clock: Clock | None = None,
         plugins: Iterable[object] = (),
+        timezone: Zone | None = None,
     ) -> None:
         max_open = checks.whole(max_open, "max_open", 1)
         self._idle_timeout = checks.seconds(idle_timeout, "idle_timeout")
-        environment = Environment(config, embedder, clock, plugins)
+        environment = Environment(config, embedder, clock, plugins, timezone=timezone)
         self._store, self._ours = environment.store(url, create=create, read_only=False)
         self._pool = Pool(store=self._store, environment=environment, max_open=max_open)
         self._catalog = Catalog(Pool(store=self._store, environment=Environment({}, None, clock), max_open=1))

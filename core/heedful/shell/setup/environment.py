@@ -3,7 +3,7 @@
 import time
 import warnings
 from collections.abc import Callable, Iterable
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from functools import partial
 
 from msgspec.structs import replace
@@ -20,6 +20,7 @@ from heedful.shell.setup import config as configuration
 from heedful.shell.setup.config import Config
 from heedful.shell.setup.embedding import Embedding
 from heedful.shell.setup.registry import registry
+from heedful.shell.setup.zones import Zone, checked_zone, system_zone
 from heedful.text.words import Analyzer
 
 Clock = Callable[[], datetime]
@@ -34,6 +35,8 @@ class Environment:
         embedder: Embedder | None = None,
         clock: Clock | None = None,
         plugins: Iterable[object] = (),
+        *,
+        timezone: Zone | None = None,
     ) -> None:
         if clock is not None and not callable(clock):
             raise invalid("clock must be a function that returns an aware datetime")
@@ -44,6 +47,10 @@ class Environment:
             warnings.warn(warning, HeedfulWarning, stacklevel=3)
         self.registry = registry(plugins)
         settings, offer = self.settings, self.registry.offer
+        self._zone = checked_zone(timezone) or checked_zone(
+            settings.recall.timezone, "the setting [recall].timezone", "config"
+        )
+        self._clock_zone: tzinfo | None = None
         self.indexing = Indexing(
             analyzer=Analyzer(settings.index.languages),
             text_index=partial(offer("text_indexes", settings.index.text, "the text index"), settings),
@@ -63,7 +70,20 @@ class Environment:
         self.embedding = Embedding(embedder, settings)
 
     def clock(self) -> int:
-        return time.time_ns() // 1000 if self._clock is None else to_micros(self._clock(), "the clock's time")
+        if self._clock is None:
+            return time.time_ns() // 1000
+        now = self._clock()
+        micros = to_micros(now, "the clock's time")
+        self._clock_zone = getattr(now, "tzinfo", UTC)
+        return micros
+
+    def zone(self, given: Zone | None = None) -> tzinfo:
+        """The user's zone: the one *given* to this call, to `open` or in the settings, or the clock's."""
+        if zone := checked_zone(given) or self._zone:
+            return zone
+        if self._clock is not None and self._clock_zone is None:
+            self.clock()
+        return self._clock_zone or system_zone()
 
     def store(self, target: object, *, create: bool, read_only: bool) -> tuple[MemoryStore, bool]:
         """The store that *target* names, and whether it was opened here and so must be closed later."""
