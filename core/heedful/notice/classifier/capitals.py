@@ -40,7 +40,7 @@ class Capitals:
             topical = sum(self._is_basic(at) and not self._is_listed(at) for at in capitalised) <= 4
         found: set[int] = set()
         for at in capitalised:
-            follows = topical and at - 1 in found and self._may_continue(self._words[at])
+            follows = at - 1 in found and self._may_continue(self._words[at], topical)
             if follows or self._is_name(at, topical):
                 found.add(at)
         return found
@@ -84,9 +84,11 @@ class Capitals:
             _VERB.fullmatch(after) or (before.isalpha() and (before.islower() or before.lower() in GRAMMAR))
         ):
             return True
+        rank = traits & ENGLISH
+        if rank < BASIC and word.istitle() and _is_trade(after):
+            return True
         if not topical:
             return False
-        rank = traits & ENGLISH
         if self.opens(at):
             return word.istitle() and not rank and traits & WEB in (0, WEB_CAPITAL)
         if before.lower() in wordlists.MEETING:
@@ -103,13 +105,20 @@ class Capitals:
     def _is_listed(self, at: int) -> bool:
         return self._words[at - 1] in wordlists.SEPARATORS
 
-    def _may_continue(self, word: str) -> bool:
+    def _may_continue(self, word: str, topical: bool) -> bool:
+        if not topical:
+            return _is_trade(word)
         return word.lower() in wordlists.TRADES or (word.istitle() and word.lower() not in _NOT_BY_RULE)
 
     def _is_ordinary_abroad(self, word: str) -> bool:
         """Whether the web often writes this foreign word, or a long stem of it, in lower case."""
         stems = (word, *[word[:length] for length in range(min(len(word) - 1, 12), 4, -1)])
         return next(filter(None, (self._traits(stem) & WEB for stem in stems)), 0) in (WEB_LOWER, WEB_BOTH)
+
+
+def _is_trade(word: str) -> bool:
+    """As "Bio" is in "Helix Bio"."""
+    return word.istitle() and word.lower() in wordlists.TRADES
 
 
 def is_foreign(word: str) -> bool:

@@ -33,11 +33,15 @@ class Names:
         self._likely = (self._tags[:, 0] <= 1 - _LIKELY).tolist()
         self._known, self._known_starts = known, [start for _, start, _ in known]
 
-    def find(self, sentence: Sentence, *, topical: bool) -> list[Mention]:
-        """The names in a sentence, in order. A *topical* sentence is one that has a signal."""
-        inside = range(sentence.first + 1, sentence.stop - 1)
+    def find(self, sentence: Sentence, *, topical: bool, verb: int | None) -> list[Mention]:
+        """The names in a sentence, in order. A *topical* sentence is one that has a signal.
+
+        In an order, names begin after its *verb*.
+        """
+        inside = range(sentence.first + 1 if verb is None else verb + 1, sentence.stop - 1)
         plain = self._capitals.plain_names(inside, topical=topical)
-        if topical and self._may_be_subject(inside.start):
+        is_object = verb is not None and self._capitals.could_be_name(inside.start)
+        if is_object or (topical and self._may_be_subject(inside.start)):
             plain.add(inside.start)
         promising = plain or True in self._likely[inside.start : inside.stop]
         found = self._found(inside, plain) if promising else []

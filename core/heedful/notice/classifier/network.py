@@ -20,7 +20,10 @@ _NEIGHBOURS = np.arange(_BLOCK)[:, None] + _AROUND
 
 
 class Network:
-    """Sums a row of each table for a word, then mixes each word with its neighbours, layer by layer."""
+    """Sums a row of each table for a word, then mixes each word with its neighbours, layer by layer.
+
+    A network with no table for the first column of the rows is handed one with each call, as *given*.
+    """
 
     def __init__(self, weights: Mapping[str, Floats]) -> None:
         self._columns = np.array([n for n in range(COLUMNS) if f"table{n}" in weights])
@@ -31,27 +34,31 @@ class Network:
         self._layers = [(weights[f"layer{n}"], weights[f"bias{n}"]) for n in range(depth)]
         self._output, self._bias = weights["output"], weights["bias"]
 
-    def each_word(self, rows: Rows) -> Floats:
+    def each_word(self, rows: Rows, given: Floats | None = None) -> Floats:
         """A line of scores for each word."""
         if len(rows) > _BLOCK:
             return np.concatenate(
-                [self.each_word(rows[at : at + _BLOCK]) for at in range(0, len(rows), _BLOCK)]
+                [self.each_word(rows[at : at + _BLOCK], given) for at in range(0, len(rows), _BLOCK)]
             )
-        return self._states(rows) @ self._output + self._bias
+        return self._states(rows, given) @ self._output + self._bias
 
-    def each_sentence(self, sentences: Sequence[Rows]) -> Floats:
+    def each_sentence(self, sentences: Sequence[Rows], given: Floats | None = None) -> Floats:
         """A line of scores for each sentence, from the greatest state over its words."""
         if len(sentences) > _SENTENCES:
             starts = range(0, len(sentences), _SENTENCES)
-            return np.concatenate([self.each_sentence(sentences[at : at + _SENTENCES]) for at in starts])
+            return np.concatenate(
+                [self.each_sentence(sentences[at : at + _SENTENCES], given) for at in starts]
+            )
         firsts = list(accumulate(map(len, sentences[:-1]), initial=0))
-        peaks = np.maximum.reduceat(self._states(np.concatenate(sentences)), firsts)
+        peaks = np.maximum.reduceat(self._states(np.concatenate(sentences), given), firsts)
         return peaks @ self._output + self._bias
 
-    def _states(self, rows: Rows) -> Floats:
+    def _states(self, rows: Rows, given: Floats | None) -> Floats:
         count = len(rows) + -len(rows) % _GROUP
         neighbours = _NEIGHBOURS[:count] if count <= _BLOCK else np.arange(count)[:, None] + _AROUND
         state: Floats = np.add.reduce(self._table.take(rows.T.take(self._columns, 0) + self._offsets, 0))
+        if given is not None:
+            state += given.take(rows[:, 0], 0)
         for depth, (weights, bias) in enumerate(self._layers):
             wide = state.take(neighbours, 0, mode="clip").reshape(-1, _GROUP, len(weights))
             change = (wide @ weights).reshape(count, -1)[: len(rows)]

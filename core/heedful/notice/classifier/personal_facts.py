@@ -17,6 +17,7 @@ _TOLD = re.compile(r"\bi(?:'?m| am) (?:\w+ )?allergic to \w|\bi prefer (?!(?:not
 
 # A wrong key would offer to revise a fact that still holds, so the sentence must have a word that suits it.
 _SURE_OF_KEY = 0.6
+_OF_ANOTHER = re.compile(r"(?:(?!(?:i|im|my|we|our)\b)\S+ ){0,3}(?:s?he|her|his|their|(?:my|our) \w+'s)\b")
 _KEY_WORDS = {
     "home": r"liv|mov|locat|migrat|based|settl|resid|stay|home|address|house|place|flat|apartment|rent|left",
     "employer": r"\b(?:at|for|with|join|employ|hire|company|firm)",
@@ -24,6 +25,7 @@ _KEY_WORDS = {
     "timezone": r"time|zone|\b(?:tz|utc|gmt|[a-z]{1,2}[sde]t)\b",
     "pronouns": r"pronoun|\w/\w",
     "email": r"\w@\w",
+    "age": r"\b(?:i|im|age|aged|old)\b",
     "phone": r"\d\d\d",
     "name": r"name|call|go by|known as|\b(?:i'?m|i am) \w+(?:$|[^\w ])",
 }
@@ -37,6 +39,11 @@ def judge(lowered: str, chances: Sequence[float]) -> tuple[str | None, str | Non
     if not signal and (told := _TOLD.search(lowered)) and asserted(lowered, told.start()):
         return "personal_fact", None
     return signal, key
+
+
+def suits(key: str, lowered: str) -> bool:
+    """Whether a sentence has a word that suits the slot *key*."""
+    return bool(re.search(_KEY_WORDS.get(key, ""), lowered))
 
 
 def _is_decided(lowered: str) -> bool:
@@ -58,5 +65,5 @@ def _by_model(lowered: str, chances: Sequence[float]) -> tuple[str | None, str |
     if not subjects and 1 - none < _LIKELY_UNOWNED:
         return None, None
     chance, key = max(zip(keyed, KEYS, strict=True))
-    is_plain = chance > _SURE_OF_KEY and re.search(_KEY_WORDS.get(key, ""), lowered)
+    is_plain = chance > _SURE_OF_KEY and suits(key, lowered) and not _OF_ANOTHER.match(lowered)
     return "personal_fact", key if is_plain else None

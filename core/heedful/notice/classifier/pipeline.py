@@ -6,15 +6,19 @@ from operator import itemgetter
 
 import msgspec
 
-from heedful.notice.classifier import hedges, model, personal_facts, prose, tasks, topics, wordlists
+from heedful.notice.classifier import hedges, model, orders, personal_facts, prose, tasks, topics, wordlists
 from heedful.notice.classifier.names import Names
 from heedful.notice.finding import SIGNALS, Finding, Mention, Span, rate
 
-VERSION = "3"
+VERSION = "4"
 _SHORT_MESSAGE = 400
 _GREETED = re.compile(
     rf"\b(?:{'|'.join(sorted(wordlists.GREETINGS))}|thank you|morning|evening|night)[ ,]{{1,3}}$"
 )
+_INTERJECTION = re.compile(
+    r"(?:(?:yeah|yes|yep|no|nope|oh|ok|okay|so|well|sure|right|true|agreed|look)[ ,]+)*"
+)
+_CALLS = re.compile(r"[,!] *(?:i|we|my|our)\b")
 
 _Evidence = dict[str, tuple[int, int]]
 
@@ -70,7 +74,11 @@ def _read(text: prose.Prose, known: Sequence[tuple[str, int, int]]) -> list[_Par
     for after, (sentence, opinion) in enumerate(zip(sentences, opinions, strict=True), 1):
         following = sentences[after].lowered if after < len(sentences) else ""
         evidence, key = _signals(sentence.lowered, opinion, chatty=chatty)
-        found = names.find(sentence, topical=_is_topical(evidence))
+        verb = orders.verb(text.words, range(sentence.first + 1, sentence.stop - 1))
+        if verb is not None:
+            span = text.starts[verb] - sentence.start, text.ends[verb] - sentence.start
+            evidence.setdefault("open_question_or_task", span)
+        found = names.find(sentence, topical=_is_topical(evidence), verb=verb)
         if not (found or evidence):
             continue
         each = _Parsed(sentence, found, evidence, key)
@@ -103,11 +111,13 @@ def _is_topical(evidence: _Evidence) -> bool:
 
 
 def _is_addressed(name: Mention, each: _Parsed) -> bool:
-    """As in "Hi Ann, ..." and "Well done, Ann!"."""
+    """As in "Hi Ann, ...", "Yeah Ann, I ..." and "Well done, Ann!"."""
     lowered, offset = each.sentence.lowered, each.sentence.start
     start, end = name.start - offset, name.end - offset
     closes = lowered.endswith(", ", 0, start) and lowered[end : end + 1] in ("", "!", "?", ".")
     greeted = _GREETED.search(lowered, max(0, start - 20), start) and not lowered.startswith(" for ", end)
+    if name.kind == "person" and _CALLS.match(lowered, end) and _INTERJECTION.fullmatch(lowered, 0, start):
+        return True
     return bool(greeted) or (closes and len(each.names) == 1 and not each.evidence)
 
 
@@ -116,7 +126,7 @@ def _statement(text: str, parsed: Sequence[_Parsed]) -> tuple[str, str | None]:
     facts = [each for each in parsed if "personal_fact" in each.evidence]
     decisions = [each for each in parsed if "decision" in each.evidence]
     if best := [fact for fact in facts if fact.key] or facts or decisions:
-        return text[best[0].sentence.start : best[0].sentence.end], best[0].key
+        return prose.without_tags(text[best[0].sentence.start : best[0].sentence.end]), best[0].key
     if len(text := text.rstrip()) <= _SHORT_MESSAGE:
         return text.lstrip(), None
     # Where not all fit, the sentences with both a name and a signal come first.

@@ -36,6 +36,11 @@ _TELLS_THEN_ASKS = re.compile(
     r"(?i)((?:i|i['’]?m|my|we|our)\b[^?]{4,200}?)(?:, (?:so |and |but )?| so | [-–—] )"
     r"(?=(?:can|could|would|will|should|do|does|any|what|which|where|how)\b.* .*\?$)"
 )
+_ODD_SPACE = re.compile(r"[\xa0\u1680\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]")
+_TAG = re.compile(
+    r"(?i)</?(?:(?P<block>p|div|br|li|[uo]l|h[1-6]|t[rdh]|table|body|html)|[abiu]|em|strong|span|font|mark|small)"
+    r"(?:\s[^<>]{0,500}=[^<>]{0,500})? ?/?>|&nbsp;"
+)
 _LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL)"
 _PASTED = phrases(
     rf"""
@@ -79,6 +84,7 @@ class Prose:
 
 
 def read(text: str) -> Prose:
+    text = _blank_markup(text)
     prose = Prose(text=text, sentences=[], words=[], starts=[], ends=[])
     for start, end in _sentences(_PASTED.sub(lambda pasted: " " * len(pasted[0]), text)):
         sentence, first = text[start:end], len(prose.words)
@@ -92,6 +98,17 @@ def read(text: str) -> Prose:
         prose.ends.extend((*bounds[::2], end))
         prose.sentences.append(Sentence(start, end, first, len(prose.words), lower_case(sentence)))
     return prose
+
+
+def without_tags(text: str) -> str:
+    return _TAG.sub(lambda tag: "\n" if tag["block"] else " " * (tag[0] == "&nbsp;"), text)
+
+
+def _blank_markup(text: str) -> str:
+    """*text* with plain spaces in place of unusual ones and of HTML tags. It keeps its length."""
+    if "<" in text:
+        text = _TAG.sub(lambda tag: ("\n" if tag["block"] else " ").ljust(len(tag[0])), text)
+    return text if text.isascii() else _ODD_SPACE.sub(" ", text)
 
 
 def lower_case(text: str) -> str:

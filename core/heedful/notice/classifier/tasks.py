@@ -12,7 +12,8 @@ _CHORE = either("""
 _INQUIRY = either("verify(?:ing)?, confirm(?:ing)?, find, look into, investigate, check (?:if|whether|that)")
 _PLAIN = phrases(
     rf"""\b(?:
-    to-?dos? | to dos?(?=:) | action items? | open questions? | (?:next steps?|reminder|request)(?=:)
+    to-?dos? | to dos?(?=:) | action items? | open questions? | (?:reminder|request)(?=:)
+    | next steps?(?=:) | ^(?:the |our )?next steps?(?= is| are)
     | follow(?:s|ed|ing)?[ -]?ups?(?! (?:on |to )?our\b) | request(?:s|ed|ing) (?:an?|the|that)
     | remind me (?:to|about) | (?:don't forget|^remember) to {_CHORE} | ^(?:- )?(?:please |still )?{_INQUIRY}
     | (?:(?:i|we|s?he|they|someone|still) (?:still |also )?|^)(?:needs? to|ha(?:ve|s) to|must|should) {_CHORE}

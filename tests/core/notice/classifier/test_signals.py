@@ -156,3 +156,34 @@ def test_a_plain_decision_is_one_whatever_it_is_about(verb, what):
 @pytest.mark.parametrize("text", ["im allergic to nuts", "I prefer the aisle seat."])
 def test_a_plain_allergy_or_preference_is_a_personal_fact(text):
     assert "personal_fact" in classify(text).signals
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Ask Sarah for the deck", ["Sarah"]),
+        ("Research CardioNova", ["CardioNova"]),
+        ("Next step is the CardioNova deck", ["CardioNova"]),
+        ("Verify Acme's numbers", ["Acme"]),
+        ("Please email Helix Bio about the invoice", ["Helix Bio"]),
+    ],
+)
+def test_a_plain_order_is_a_task_and_its_verb_is_no_name(text, names):
+    finding = classify(text)
+    assert "open_question_or_task" in finding.signals
+    assert [entity.name for entity in finding.entities] == names
+
+
+def test_a_name_that_begins_with_a_verb_is_no_order():
+    assert "open_question_or_task" not in classify("Check Point raised prices").signals
+
+
+@pytest.mark.parametrize("text", ["I\xa0live\xa0in\xa0Porto.", "<p>I live in <b>Porto</b>.</p>"])
+def test_odd_spaces_and_html_tags_hide_no_fact(text):
+    finding = classify(text)
+    assert (finding.statement.split(), finding.key) == (["I", "live", "in", "Porto."], "home")
+
+
+@pytest.mark.parametrize("text", ["her birthday is march 3rd", "my ssn is 123-45-6789"])
+def test_a_sentence_takes_no_key_that_it_does_not_fill(text):
+    assert classify(text).key is None
