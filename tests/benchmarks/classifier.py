@@ -5,7 +5,7 @@ import json
 import time
 from pathlib import Path
 
-from contrib.training.classifier import phrasebook
+from contrib.training import phrasebook
 from heedful.notice.classifier import classify
 from heedful.notice.classifier.model import KEYS
 

@@ -1,15 +1,15 @@
 """Rebuilds the classifier's weights: python -m contrib.training.classifier.train DATA SCOWL"""
 
 import argparse
-import json
 import re
 from pathlib import Path
 
 import numpy as np
 
-from contrib.training.classifier import phrasebook, vocabulary
-from contrib.training.classifier.learning import Learner
-from contrib.training.classifier.phrasebook import Writer
+from contrib.training import phrasebook
+from contrib.training.classifier import vocabulary
+from contrib.training.learning import Learner, read_rows
+from contrib.training.phrasebook import Writer
 from heedful.notice.classifier import model, prose
 from heedful.notice.classifier.lexicon import COLUMNS, ENGLISH, USUAL, Lexicon, checksum
 from heedful.notice.classifier.network import Network, softmax
@@ -18,11 +18,6 @@ from heedful.text.ordinary import GRAMMAR
 MARKUP = re.compile(r"RT |@\w+:?|http\S+|#\w+")
 SPEAKER = {"i", "im", "my", "we", "our", "decided", "agreed", "approved"}
 ASKING = re.compile(r"\b(please|pl[sz]|(can|could|would|will) (you|u|we)|let me know|let's|need)\b")
-
-
-def read(path):
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def tagged(row):
@@ -204,8 +199,8 @@ def main():
     checksums, values = dictionary(traits)
     lexicon = Lexicon(pieces, capitals, checksums.data, values.tobytes())
     vectors = {0: piece_vectors, 1: capital_vectors}
-    messages = read(args.data / "wnut17/train.jsonl") + read(args.data / "btc/train.jsonl")
-    emails = read(args.data / "email_intent/train.jsonl")
+    messages = read_rows(args.data / "wnut17/train.jsonl") + read_rows(args.data / "btc/train.jsonl")
+    emails = read_rows(args.data / "email_intent/train.jsonl")
     examples = [
         (lexicon.rows(words), row["task"]) for row in emails if (words := prose.read(row["text"]).words)
     ]

@@ -1,4 +1,4 @@
-"""Reads the model-labelled sets in `labelled/`, whose lines stand under a [heading] and may hold choices."""
+"""Reads model-labelled sets, whose lines stand under a [heading] and may hold choices."""
 
 import re
 from pathlib import Path
@@ -7,10 +7,13 @@ _CHOICE = re.compile(r"\{([^{}]*)\}")
 _NAME = re.compile(r"<(\w+):([^>]*)>")
 
 
-def read(name):
+LABELLED = Path(__file__).parent / "classifier" / "labelled"
+
+
+def read(name, folder=LABELLED):
     """Each line of a set, with its heading."""
     heading, lines = None, []
-    for line in (Path(__file__).parent / "labelled" / f"{name}.txt").read_text(encoding="utf-8").splitlines():
+    for line in (folder / f"{name}.txt").read_text(encoding="utf-8").splitlines():
         if re.fullmatch(r"\[\w+\]", line):
             heading = line[1:-1]
         elif heading:

@@ -1,11 +1,18 @@
 """Fits a network of the classifier's shape by gradient descent, in plain numpy."""
 
+import json
+
 import numpy as np
 
 from heedful.notice.classifier import lexicon
 from heedful.notice.classifier.network import softmax
 
 FREE_TABLES = {2: lexicon.SHAPES, 3: 36, 4: 128, 5: lexicon.SUFFIXES}
+
+
+def read_rows(path):
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
 
 
 class Learner:
@@ -88,8 +95,8 @@ class Learner:
 
     def tag_loss(self, state, examples):
         """Cross-entropy of a tag for each word."""
-        error = softmax(state @ self.weights["output"] + self.weights["bias"]).astype(np.float32)
-        error[np.arange(len(error)), np.concatenate([tags for _, tags in examples])] -= 1
+        scores = state @ self.weights["output"] + self.weights["bias"]
+        error = self.error(scores, np.concatenate([tags for _, tags in examples]))
         return {"output": state.T @ error, "bias": error.sum(axis=0)}, error @ self.weights["output"].T
 
     def sentence_loss(self, state, examples):
@@ -97,11 +104,17 @@ class Learner:
         lengths = [len(rows) for rows, _ in examples]
         peaks = np.maximum.reduceat(state, np.cumsum([0, *lengths[:-1]]))
         mask = self._mask(peaks)
-        error = softmax((peaks * mask) @ self.weights["output"] + self.weights["bias"]).astype(np.float32)
-        error[np.arange(len(error)), [int(label) for _, label in examples]] -= 1
+        scores = (peaks * mask) @ self.weights["output"] + self.weights["bias"]
+        error = self.error(scores, np.array([label for _, label in examples]))
         back = np.repeat(error @ self.weights["output"].T * mask, lengths, axis=0)
         back *= state == np.repeat(peaks, lengths, axis=0)
         return {"output": (peaks * mask).T @ error, "bias": error.sum(axis=0)}, back
+
+    def error(self, scores, labels):
+        """The gradient of the cross-entropy with respect to *scores*."""
+        error = softmax(scores).astype(np.float32)
+        error[np.arange(len(error)), labels.astype(int)] -= 1
+        return error
 
     def _mask(self, like):
         return (self.random.random(like.shape, np.float32) >= self.dropout) / np.float32(1 - self.dropout)
