@@ -1,0 +1,51 @@
+"""Leaves out what is said inside a frame: a role play, a supposition, or text that was pasted."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import attrs
+
+from heedful.notice.extractor.clauses import Clause
+
+_SURE = 0.6
+_PLAY_LASTS = 6  # Turns. A caller that sends one turn at a time shows little more context than this.
+_FOR_REAL = re.compile(
+    r"(?i)\b(?:out of character|ooc|(?:in )?real life|irl|for real|seriously|in reality"
+    r"|back to reality|real question"
+    r"|(?:stop|end|enough|done with|quit)(?: of)? (?:the |this )?"
+    r"(?:role-?play|game|pretending|story|scene))\b"
+)
+_INTRODUCES = re.compile(r"[ \t]*(?::|[.?]?[ \t]*\n)\s*+(?![\"“'‘>«`])")
+_ASKS_FOR_TEXT = re.compile(r"(?i)\bpaste\b|\b(?:send|share) (?:it|the (?:text|email|message|draft))\b")
+
+
+@attrs.define
+class Frames:
+    """Follows one conversation, turn by turn."""
+
+    _play_left: int = 0
+    _expects_paste: bool = False
+
+    def hear_assistant(self, text: str) -> None:
+        self._expects_paste = len(text) < 200 and bool(_ASKS_FOR_TEXT.search(text))
+
+    def own(self, clauses: Sequence[Clause]) -> Iterator[Clause]:
+        """The clauses of a user's turn that are said in the speaker's own voice, and in earnest."""
+        framed = self._play_left > 0 or self._expects_paste
+        self._play_left, self._expects_paste = max(0, self._play_left - 1), False
+        read = 0
+        for clause in clauses:
+            if framed and _FOR_REAL.search(clause.message, read, clause.end):
+                framed, self._play_left = False, 0
+            elif clause.certainty > _SURE and clause.kind == "play":
+                framed, self._play_left = True, _PLAY_LASTS
+            elif (
+                clause.certainty > _SURE
+                and clause.kind == "suppose"
+                or clause.kind == "paste"
+                and _INTRODUCES.match(clause.message, clause.end)
+            ):
+                framed = True
+            if not framed:
+                yield clause
+            read = clause.end

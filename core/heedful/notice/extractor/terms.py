@@ -1,0 +1,72 @@
+"""The words by which two statements are compared."""
+
+import re
+from collections.abc import Collection
+
+import Stemmer  # type: ignore[import-not-found]
+
+from heedful.notice.classifier import lexicon
+from heedful.notice.classifier import model as classifier
+from heedful.notice.extractor import model
+from heedful.text.languages import IRREGULAR
+from heedful.text.ordinary import GRAMMAR
+
+WORD = re.compile(r"\d+(?:[.,:]\d+)*\w*|[^\W\d]+(?:['’]\w+)?\w*")
+# These tell that something changed or was taken back, and not what.
+_CUES = """
+    im ive dont didnt isnt cant thats hes shes its anymore longer new actually really finally completely
+    instead day again already still ago last next week month year today yesterday recently officially longer
+    quit stop give leave drop end finish cancel switch change move replace sell rid ditch done off sorry
+    forget ignore say tell mention thing bit part please remember lie joke earlier good more never ever
+    always
+"""
+# These are in too many statements to show that two are about the same thing.
+_LIGHT = "work use play prefer like love take go live get make run want need keep start eat drink time learn"
+_NUMBER = re.compile(
+    r"\d.*|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six)ty"
+)
+_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
+_MONTH = re.compile(
+    r"(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sept?|oct|nov|dec)(?:[eo]m?ber)?"
+)
+_WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tues?|wed|thurs?|fri")
+
+
+def _stem(words: list[str]) -> list[str]:
+    # A stemmer has state, so threads cannot share one.
+    stems: list[str] = Stemmer.Stemmer("english", 0).stemWords([IRREGULAR.get(word, word) for word in words])
+    return stems
+
+
+LIGHT = frozenset(_stem(_LIGHT.split()))
+_EMPTY = frozenset(_stem(_CUES.split()))
+
+
+def terms(text: str) -> dict[str, str]:
+    """The stem of each word that carries meaning, with the word as it was written."""
+    written = [
+        word.replace("’", "'").partition("'")[0]
+        for word in WORD.findall(text)
+        if word[-2:] not in ("'t", "’t")
+    ]
+    written = [word for word in written if word.lower() not in GRAMMAR or word == "May"]
+    stems = _stem([word.lower() for word in written])
+    return {stem: word for stem, word in zip(stems, written, strict=True) if stem not in _EMPTY}
+
+
+def sort_of(word: str) -> str | None:
+    """ "number", "ordinal", "month", "weekday" or "name", if the word is such a value."""
+    lower = word.lower()
+    for sort, pattern in ("ordinal", _ORDINAL), ("number", _NUMBER), ("month", _MONTH), ("weekday", _WEEKDAY):
+        if pattern.fullmatch(lower):
+            return sort
+    rank = classifier.load().lexicon.traits(word) & lexicon.ENGLISH
+    return "name" if not rank or (word != lower and rank != lexicon.BASIC) else None
+
+
+def likeness(some: Collection[str], others: Collection[str]) -> float:
+    """The cosine of the two words, one from each side, that are nearest in meaning."""
+    if not some or not others:
+        return 0
+    vectors = model.directions([*some, *others])
+    return float((vectors[: len(some)] @ vectors[len(some) :].T).max())
