@@ -101,6 +101,7 @@ fact = together(
     click.option("--metadata", multiple=True, metavar="KEY=VALUE", callback=_metadata, help="Repeatable."),
     time("--valid-from", "When it became true."),
     time("--valid-to", "When it stops being true."),
+    time("--occurs-at", "When the event that it tells of happened, or will happen."),
     vector,
     request_id,
 )

@@ -45,6 +45,7 @@ def facts(found: Iterable[heedful.Fact]) -> None:
             "key": fact.key,
             "from": fact.valid_from,
             "until": fact.valid_to,
+            "occurs": fact.occurs_at,
             "tags": fact.tags,
             "text": fact.text,
         }

@@ -4,16 +4,18 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+import heedful
+
 from . import mcp, mem0
 from .cells import tags_of
 from .problems import at, invalid, warn
 from .rows import Row, put_year_first, with_text
 from .values import EdgeRow, FactRow, Fields, as_text, decoded, label, local_time, metadata, required
 
-_FACT = ("text", "entity", "tags", "valid_from", "valid_to", "key", "thread", "metadata", "vector")
+_TIMES = ("valid_from", "valid_to", "occurs_at")
+_FACT = ("text", "entity", "tags", *_TIMES, "key", "thread", "metadata", "vector")
 _ENDS = ("src", "rel", "dst")
-_TIMES = ("valid_from", "valid_to")
-_NOT_KEPT = ("id", "kind", "recorded_at", "revises", "source")  # The exporting memory's own bookkeeping.
+_NOT_KEPT = {"kind", *heedful.Fact.__struct_fields__} - {*_FACT}  # The exporting memory's own bookkeeping.
 COLUMNS = (*_FACT, *_ENDS)
 _NEEDED = "text; or src, rel and dst; or mem0's memory; or MCP's observations (`heedful notice` reads chats)"
 

@@ -73,6 +73,7 @@ def test_an_export_imports_back_the_same(cli, file):
                 text, entity=text, key=text, thread=text, tags=[text, "a,b"], metadata={text: text}
             )
         memory.remember("planned", tags=["[]"], valid_from="2990-01-01", valid_to="2991-01-01")
+        memory.remember("flies to Oslo", occurs_at="2030-05-01")
         memory.link("=ann", "hires", "bob")
     copy = Command("copy.db")
     for verb in "export", "export-edges":

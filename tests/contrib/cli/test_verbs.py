@@ -33,6 +33,8 @@ def test_a_fact_keeps_every_option(cli):
     assert cli("tags-of", 0) == cli("tags") == "a\nb\n"
     assert "lives in Moscow" in cli("recall", "--vector", "1,0")
     assert "may contradict fact 0" in cli("remember", "lives in Rome", "--entity", "kim", "--key", "home")
+    cli("remember", "flies to Oslo", "--occurs-at", "5 Mar 2030")
+    assert "2030-03-05" in cli("facts")
 
 
 def test_revisions_inherit_and_the_past_is_kept(cli):
