@@ -21,6 +21,11 @@ def localized(text: str, zone: tzinfo | None = None) -> datetime | str:
     return text
 
 
+def is_in_figures(text: str) -> bool:
+    """Whether it begins with a date such as 3/4/25, whose order has to be settled."""
+    return bool(_IN_FIGURES.match(text))
+
+
 def date_order(dates: Iterable[tuple[str, str]]) -> str:
     """Whether a file puts the day or the month first in dates such as 3/4/25. Each comes after its place.
 

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from .files import ChatFile
-from .messages import Messages, text_of
+from .messages import Messages, role_of, text_of
 
 
 class _Message(msgspec.Struct):
@@ -32,7 +32,7 @@ def _messages(file: ChatFile) -> Messages:
         conversation = msgspec.convert(record, _Conversation)
         for message in conversation.chat_messages:
             yield {
-                "role": "user" if message.sender in ("human", "user") else "assistant",
+                "role": role_of(message.sender),
                 "content": text_of(message.content) or text_of(message.text),  # Older exports have only text.
                 "at": message.created_at or conversation.created_at,
                 "id": message.uuid,

@@ -15,6 +15,7 @@ Name = Annotated[str, msgspec.Meta(max_length=256)]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FIRST_IN_MILLISECONDS = 1e11  # As seconds it is in the year 5138, and as milliseconds in 1973.
+_ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system", "function": "tool"}
 _TEXT_PARTS = ("text", "input_text", "output_text")
 
 
@@ -39,6 +40,12 @@ def checked(fields: Mapping[str, Any], zone: tzinfo | None) -> Message:
     message = msgspec.convert({name: value for name, value in whole.items() if value != ""}, Message)
     message.at = None if message.at is None else _moment(message.at, zone)
     return message
+
+
+def role_of(given: str) -> str:
+    """Our word for a role that another program has named."""
+    role = given.strip().lower()
+    return _ROLES.get(role, role)
 
 
 def text_of(content: str | list[Any] | None) -> str:

@@ -8,9 +8,7 @@ from typing import Any
 import msgspec
 
 from .files import ChatFile
-from .messages import Messages, text_of
-
-_ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system", "function": "tool"}
+from .messages import Messages, role_of, text_of
 
 
 class _Message(msgspec.Struct):
@@ -46,10 +44,9 @@ def _conversations(file: ChatFile) -> Messages:
 
 
 def _message(message: _Message, thread: str) -> dict[str, Any]:
-    role = message.role.lower()
     thread = thread if message.thread is None else str(message.thread)
     return {
-        "role": _ROLES.get(role, role),
+        "role": role_of(message.role),
         "content": text_of(message.content),
         "name": message.name,
         "at": message.at or message.timestamp or message.created_at,

@@ -4,13 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime, tzinfo
 from hashlib import sha256
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 import attrs
 import msgspec
 
 import heedful
+from heedful.hooks import ConversationReader
+from heedful_contrib import times
 from heedful_contrib.importers.problems import at, invalid, warn
 from heedful_contrib.importers.rows import column_name
 
@@ -63,10 +65,11 @@ class Chats:
 
     def batches(self) -> Iterator[Batch]:
         """Each thread's days, oldest first. Exports list the newest chat first, which would undo changes."""
-        for day in sorted(self._days, key=self._starts.__getitem__):
-            messages = iter(_LINES.decode_lines(self._days[day]))
+        in_order = sorted(self._days, key=self._starts.__getitem__)
+        for (thread, private), days in groupby(in_order, key=lambda day: day[:2]):
+            messages = (_LINES.decode(line) for day in days for line in self._days[day].splitlines())
             while turns := [_turn(each) for each in islice(messages, _BATCH)]:
-                yield Batch(thread=day[0], private=day[1], turns=turns)
+                yield Batch(thread=thread, private=private, turns=turns)
 
     def _made_up_id(self, message: Message) -> str:
         """It is the same in a later export of the chat, and gives away nothing of the text."""
@@ -92,7 +95,7 @@ def _read_file(file: ChatFile, format: str | None, chats: Chats) -> bool:
     try:
         for reader in [readers[format]] if format else readers.values():
             if (messages := reader(file)) is not None:
-                for message in messages:
+                for message in _year_first(messages, file, reader):
                     chats.add(message)
                 return True
     except MISSHAPEN as error:
@@ -102,6 +105,18 @@ def _read_file(file: ChatFile, format: str | None, chats: Chats) -> bool:
             raise
         raise heedful.HeedfulError(error.code, f"line {file.line}: {error}") from None
     return False
+
+
+def _year_first(
+    messages: Iterable[Mapping[str, Any]], file: ChatFile, reader: ConversationReader
+) -> Iterator[Mapping[str, Any]]:
+    """Rewrite dates such as 3/4/25. The first of them has the file read again, to settle their order."""
+    order = None
+    for message in messages:
+        if isinstance(said := message.get("at"), str) and times.is_in_figures(said):
+            order = order or file.date_order(str(each.get("at")) for each in reader(file) or ())
+            message = {**message, "at": times.year_first(said, order)}
+        yield message
 
 
 def _read_all(files: Iterable[ChatFile], format: str | None, chats: Chats) -> None:

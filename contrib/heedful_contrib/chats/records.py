@@ -48,7 +48,8 @@ class Records:
                 cut_short = error.msg.startswith("Unterminated") or error.pos > len(self._buffer) - 16
                 if not (cut_short and self._read_more()):
                     self._advance(error.pos)
-                    raise _not_json("the file may be cut short" if cut_short else error.msg) from None
+                    hint = "; the file may be cut short" if cut_short else ""
+                    raise _not_json(error.msg.removesuffix(" starting at") + hint) from None
             except (RecursionError, ValueError):
                 raise _not_json("it is nested too deeply, or a number is too long") from None
         yield value

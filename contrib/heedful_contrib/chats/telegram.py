@@ -56,7 +56,7 @@ def _chats(record: object, part: str) -> list[Any]:
 
 
 def _message(message: _Message, chat: _Chat, file: ChatFile) -> dict[str, Any]:
-    if message.type != "message":  # Someone joined, or pinned a message.
+    if message.type == "service":  # Someone joined, or pinned a message.
         return {}
     parts = [message.text] if isinstance(message.text, str) else message.text
     is_bot = chat.type == "bot_chat" and message.sender == chat.name

@@ -19,7 +19,7 @@ _HALF = r"[ap]\.?\s?m\.?|上午|下午|午前|午後|오전|오후|ص|م"
 _AFTERNOON = ("p", "下午", "午後", "오후", "م")
 _START = re.compile(
     rf"[\s{_INVISIBLE}]{{0,8}}(?P<bracket>\[)?[{_INVISIBLE}]?"
-    r"(?P<date>\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4})\.?[,،]?\s(?:(?:klo|kl\.|à|um)\s)?"
+    r"(?P<date>\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4})\.?[,،]?\s{1,2}(?:(?:klo|kl\.|à|um)\s)?"
     rf"(?:(?P<before>{_HALF})\s?)?(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
     rf"(?:\s?(?P<after>{_HALF}))?(?(bracket)\]\s?|(?:\s[-–]|:)\s)(?P<rest>.*)",
     re.IGNORECASE,

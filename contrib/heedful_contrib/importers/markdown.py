@@ -19,7 +19,7 @@ _Note = tuple[int, str]  # Its line's number, and its text.
 
 def rows(lines: Iterable[str]) -> Iterator[Row]:
     """Headings other than the title become tags. One that is a date says when its notes became true."""
-    text = "\n".join(line.rstrip("\r\n") for line in lines) + "\n"
+    text = "\n".join(line.rstrip("\r\n") for line in lines).replace("\N{NO-BREAK SPACE}", " ") + "\n"
     text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
     blocks = Node(MarkdownIt("commonmark").enable("table").parse(text)).children
     top_headings = [block for block in blocks if block.type == "heading" and block.tag == "h1"]

@@ -125,7 +125,7 @@ def test_a_slack_export_as_a_zip_a_folder_a_channel_or_a_day(tmp_path):
     [
         "[3/14/25, 9:05:00\u202fPM] ",
         "3/14/25, 9:05 p.\xa0m. - ",
-        "14.03.25, 21:05 - ",
+        "14.03.25,  21:05 - ",
         "[14-03-2025 21:05:00] ",
         "14.3.2025 klo 21.05 - ",
         "2025/03/14, 21:05 - ",
@@ -164,6 +164,15 @@ def test_day_against_month_is_settled_by_the_file_or_asked_for():
         read(doubtful + day_first, date_order="mdy")
 
 
+def test_dates_in_figures_are_settled_in_json_too():
+    def log(*dates):
+        return json.dumps([{"role": "user", "content": "hi", "at": date} for date in dates])
+
+    assert said(log("3/4/25 10:00", "13/4/25"), "at")[0] == ("2025-04-03T10:00:00Z",)
+    with refused("invalid_argument", "--date-order"):
+        read(log("3/4/25"))
+
+
 def test_a_later_export_of_a_chat_gives_the_same_ids():
     again = "14/03/2025, 11:00 - Ada: yes\n"
     assert said(WHATSAPP + again * 2, "id")[:3] == said(WHATSAPP + again * 3, "id")[:3]
@@ -183,12 +192,13 @@ def test_a_later_export_of_a_chat_gives_the_same_ids():
         (FILES["slack"].replace('"ts": "1.0"', '"ts": "1.0" 7'), "^line 7: it is not valid JSON"),
         (FILES["openai"] + '\n{"role": "wizard", "content": "x"}', "^line 6: .*wizard"),
         (FILES["openai"] + '\n{"role": "user", "content": "x", "at": "soon"}', "^line 6: .*soon"),
+        (FILES["claude"].replace("human", "wizard"), "^line 1: .*wizard"),
         (zipped({"a/2024-01-01.json": SLACK + [{"text": "x"}]}), "^a/2024-01-01.json: line 1: .*`ts`"),
         (zipped({"a.json": SLACK})[:-30], "zip is damaged"),
         (zipped({"a.json": SLACK}, zipfile.ZIP_BZIP2), "unpack it"),
         (WHATSAPP.encode("utf-16"), "not UTF-8"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_refusal_names_the_cause(content, cause):
     with refused("invalid_argument", cause):

@@ -39,7 +39,9 @@ def import_(app: App, file: str, dry_run: bool, **how: Any) -> None:
         source = sys.stdin.buffer if file == "-" else file
         done = importing.import_file(source, target, dry_run=dry_run, **how)
     added = f"{counted(done.facts, 'fact')} and {counted(done.edges, 'edge')}"
-    skipped = f"; skipped {done.skipped:,} that this memory has had before" if done.skipped else ""
+    skipped = (
+        f"; skipped {done.skipped:,} that it repeats, or that this memory has had" if done.skipped else ""
+    )
     app.show(done, f"{'Would add' if dry_run else 'Added'} {added}{skipped}.")
 
 
