@@ -17,6 +17,7 @@ ErrorCode = Literal[
     "unavailable",
     "outcome_unknown",
     "embedder",
+    "extractor",
     "corrupt",
     "newer_format",
 ]

@@ -281,3 +281,11 @@ class Embedder(Protocol):
 
     def embed(self, texts: Sequence[str]) -> ArrayLike:
         """One finite vector for each of *texts*, in order, however many and however long they are."""
+
+
+@runtime_checkable
+class QueryEmbedder(Protocol):
+    """An optional ability of an embedder whose model reads a query otherwise than a stored text."""
+
+    def embed_queries(self, texts: Sequence[str]) -> ArrayLike:
+        """As `Embedder.embed`, for queries. The vectors have the same length as that gives."""

@@ -33,6 +33,21 @@ def test_padding_does_not_change_a_vector(minilm):
     np.testing.assert_allclose(minilm.embed(["word " * 100, "tea"])[1], minilm.embed(["tea"])[0], atol=1e-5)
 
 
+def test_a_query_and_a_passage_get_their_own_prefixes(minilm):
+    embedder = create(query_prefix="query: ", passage_prefix="passage: ")
+    np.testing.assert_allclose(embedder.embed(["tea"]), minilm.embed(["passage: tea"]), atol=1e-6)
+    np.testing.assert_allclose(embedder.embed_queries(["tea"]), minilm.embed(["query: tea"]), atol=1e-6)
+
+
+def test_cls_pooling_takes_the_first_token_and_counts_as_another_model(minilm):
+    embedder = create(pooling="cls")
+    # The only tokens of an empty text are the first and the last, so the mean lies between them.
+    first, mean = embedder.embed(["", "word " * 50])[0], minilm.embed([""])[0]
+    assert 0.3 < first @ mean < 0.999
+    np.testing.assert_allclose(embedder.embed([""])[0], first, atol=1e-5)
+    assert embedder.model != minilm.model == MINILM
+
+
 def test_a_text_is_cut_at_max_tokens(minilm):
     texts = ["word " * 200 + "tea", "word " * 200 + "volcano"]
     assert not np.allclose(*minilm.embed(texts), atol=1e-5)

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import heedful
 from heedful import HeedfulError
 from heedful.settings import EmbedderSettings
 from heedful_adapters.embedders import openai
@@ -31,7 +32,7 @@ def server(monkeypatch):
 def waits(server, monkeypatch):
     waits = []
     clock = SimpleNamespace(sleep=waits.append, time=time.time, monotonic=time.monotonic)
-    monkeypatch.setattr(f"{openai.__name__}.endpoint.time", clock)
+    monkeypatch.setattr("heedful_adapters.endpoint.time", clock)
     return waits
 
 
@@ -68,6 +69,45 @@ def test_batches_keep_to_the_setting_and_to_the_limits(server):
     create(server).embed(["鸭" * 10_000] * 40)
     assert [len(request.body["input"]) for request in server.requests] == [2, 1, 36, 4]
     assert server.requests[-1].body["input"][0] == "鸭" * 2730
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        reply(413, b"length limit exceeded"),
+        reply(422, {"message": "batch size 64 > maximum allowed batch size 20"}),
+        reply(400, {"error": {"message": "Too many inputs"}}),
+    ],
+)
+def test_a_server_that_refuses_a_large_batch_gets_smaller_ones(server, refusal):
+    server.always = lambda handler: refusal(handler) if len(handler.body["input"]) > 20 else handler.embed()
+    texts = [f"word{number}" for number in range(70)]
+    np.testing.assert_allclose(create(server).embed(texts), list(map(bag_of_words, texts)), rtol=1e-6)
+    assert [len(request.body["input"]) for request in server.requests] == [64, 32, 16, 16, 16, 16, 6]
+
+
+def test_one_text_that_is_too_large_names_the_setting(server):
+    server.always = reply(413)
+    assert "max_input_bytes" in failure(create(server).embed, ["a", "b"])
+
+
+def test_a_url_and_a_model_name_this_embedder_and_prefixes_tell_queries_from_facts(server):
+    options = {"query_prefix": "query: ", "passage_prefix": "passage: "}
+    with heedful.open(
+        "memory://", config={"embedder": {"url": server.url, "model": "m", "options": options}}
+    ) as mem:
+        mem.remember("tea")
+        mem.recall("coffee")
+        assert mem.stats().model == "m, prefix 'passage: '"
+    assert [request.body["input"] for request in server.requests] == [["passage: tea"], ["query: coffee"]]
+    assert server.requests[0].body["model"] == "m"
+
+
+@pytest.mark.parametrize("half", [{"url": "http://127.0.0.1"}, {"model": "m"}, {"api_key_env": "KEY"}])
+def test_half_filled_settings_are_refused_unless_switched_off(half):
+    said = failure(heedful.open, "memory://", config={"embedder": half}, code="config")
+    assert f"has {min(half)} but names no embedder" in said
+    heedful.open("memory://", config={"embedder": half | {"enabled": False}}).close()
 
 
 def test_passing_faults_are_retried_with_growing_waits(server, waits):
@@ -180,6 +220,6 @@ def test_wrong_settings_are_refused(server, settings, said):
 
 def test_a_missing_extra_is_named(server, monkeypatch):
     monkeypatch.setitem(sys.modules, "httpx", None)
-    for module in ("embedder", "endpoint"):
-        monkeypatch.delitem(sys.modules, f"{openai.__name__}.{module}", raising=False)
+    for module in (f"{openai.__name__}.embedder", "heedful_adapters.endpoint"):
+        monkeypatch.delitem(sys.modules, module, raising=False)
     assert "heedful[openai]" in failure(create, server, code="missing_extra")

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
 import numpy as np
@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from heedful import HeedfulError
 from heedful.settings import EmbedderSettings
-from heedful_adapters.embedders.options import read_options
+from heedful_adapters.embedders.prefixes import PrefixedEmbedder
+from heedful_adapters.options import read_options
 
 if TYPE_CHECKING:
     from heedful_adapters.embedders.local.model import OnnxModel
@@ -19,9 +20,12 @@ if TYPE_CHECKING:
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     file: str | None = None
     max_tokens: Annotated[int, msgspec.Meta(ge=4, le=32768)] = 256
+    pooling: Literal["mean", "cls"] = "mean"
+    query_prefix: str = ""
+    passage_prefix: str = ""
 
 
-class LocalEmbedder:
+class LocalEmbedder(PrefixedEmbedder):
     def __init__(self, settings: EmbedderSettings) -> None:
         if not settings.model:
             raise HeedfulError(
@@ -29,14 +33,18 @@ class LocalEmbedder:
                 "The local embedder needs [embedder].model: a folder, or a Hugging Face name "
                 'such as "Xenova/all-MiniLM-L6-v2".',
             )
-        self.model = settings.model
+        self._options = options = read_options("embedder", settings.options, Options)
+        pooled = (
+            settings.model if options.pooling == "mean" else f"{settings.model}, {options.pooling} pooling"
+        )
+        super().__init__(pooled, options.query_prefix, options.passage_prefix)
         self.dim: int | None = None
-        self._options = read_options(settings, Options)
+        self._name = settings.model
         self._batch_size = settings.batch_size
         self._loading = threading.Lock()
         self._loaded: OnnxModel | None = None
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def _embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         if not texts:
             return np.empty((0, self.dim or 0), np.float32)
         model = self._load()
@@ -48,23 +56,24 @@ class LocalEmbedder:
         except Exception as error:  # The runtime's errors share no narrower base.
             raise HeedfulError(
                 "embedder",
-                f"The model {self.model!r} failed: {error}. It must be a sentence embedding model "
+                f"The model {self._name!r} failed: {error}. It must be a sentence embedding model "
                 f"that takes {self._options.max_tokens} tokens ([embedder].options.max_tokens).",
             ) from error
         self.dim = vectors.shape[1]
         return vectors[order.argsort()]
 
     def _load(self) -> "OnnxModel":
+        options = self._options
         with self._loading:
             if self._loaded is None:
                 try:
                     from heedful_adapters.embedders.local.model import OnnxModel
 
-                    self._loaded = OnnxModel(self.model, self._options.file, self._options.max_tokens)
+                    self._loaded = OnnxModel(self._name, options.file, options.max_tokens, options.pooling)
                 except Exception as error:  # As above, and the hub's and the tokenizer's.
                     raise HeedfulError(
                         "embedder",
-                        f"Cannot load the model {self.model!r}: {error}. Set [embedder].model to a folder or "
+                        f"Cannot load the model {self._name!r}: {error}. Set [embedder].model to a folder or "
                         "a Hugging Face name that has tokenizer.json and onnx/model.onnx.",
                     ) from error
             return self._loaded

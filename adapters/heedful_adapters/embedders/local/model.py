@@ -1,4 +1,4 @@
-"""A tokenizer and an ONNX transformer, with mean pooling."""
+"""A tokenizer and an ONNX transformer, whose token vectors are pooled into one."""
 
 from pathlib import Path
 
@@ -10,7 +10,8 @@ from tokenizers import Padding, Tokenizer, Truncation
 
 
 class OnnxModel:
-    def __init__(self, name: str, file: str | None, max_tokens: int) -> None:
+    def __init__(self, name: str, file: str | None, max_tokens: int, pooling: str) -> None:
+        self._pooling = pooling
         folder = Path(name).expanduser()
         file = file or ("model.onnx" if (folder / "model.onnx").is_file() else "onnx/model.onnx")
         tokenizer, weights = (
@@ -36,8 +37,11 @@ class OnnxModel:
             "token_type_ids": np.zeros_like(attended),
         }
         tokens = self._session.run(None, {name: offered[name] for name in self._inputs})[0]
-        sums = np.einsum("btd,bt->bd", tokens, attended.astype(np.float32))
-        vectors: NDArray[np.float32] = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+        if self._pooling == "cls":
+            pooled = tokens[:, 0]
+        else:
+            pooled = np.einsum("btd,bt->bd", tokens, attended.astype(np.float32))
+        vectors: NDArray[np.float32] = pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
         return vectors
 
 

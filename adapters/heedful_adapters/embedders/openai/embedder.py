@@ -1,6 +1,6 @@
 """Texts into requests that keep to the API's limits, and replies into vectors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import msgspec
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from heedful import HeedfulError
 from heedful.settings import Dimension, EmbedderSettings
-from heedful_adapters.embedders.openai.endpoint import Endpoint
-from heedful_adapters.embedders.options import read_options
+from heedful_adapters.embedders.prefixes import PrefixedEmbedder
+from heedful_adapters.endpoint import Endpoint, RetryOptions, TooLarge
+from heedful_adapters.options import read_options
 
 # The API counts tokens. A token is at least one byte, so counting bytes is safe with no tokenizer.
 MAX_INPUT_BYTES = 8191
@@ -19,11 +20,11 @@ MAX_REQUEST_BYTES = 300_000
 MAX_INPUTS = 2048
 
 
-class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Options(RetryOptions, frozen=True):
     dimensions: Dimension | None = None
     max_input_bytes: Annotated[int, Meta(ge=4, le=MAX_REQUEST_BYTES)] = MAX_INPUT_BYTES
-    retries: Annotated[int, Meta(ge=0, le=20)] = 3
-    max_wait: Annotated[float, Meta(ge=0, le=3600)] = 30.0
+    query_prefix: str = ""
+    passage_prefix: str = ""
 
 
 class _Embedding(msgspec.Struct, frozen=True):
@@ -35,37 +36,45 @@ class _Reply(msgspec.Struct, frozen=True):
     data: list[_Embedding]
 
 
-class OpenAiEmbedder:
+class OpenAiEmbedder(PrefixedEmbedder):
     def __init__(self, settings: EmbedderSettings) -> None:
         if not settings.model:
             raise HeedfulError(
                 "config", 'The openai embedder needs [embedder].model, such as "text-embedding-3-small".'
             )
-        self._options = read_options(settings, Options)
-        self.model = settings.model
-        self.dim = self._options.dimensions
+        self._options = options = read_options("embedder", settings.options, Options)
+        super().__init__(settings.model, options.query_prefix, options.passage_prefix)
+        self.dim = options.dimensions
+        self._name = settings.model
         self._batch_size = min(settings.batch_size, MAX_INPUTS)
-        self._endpoint = Endpoint(settings, self._options.retries, self._options.max_wait)
+        self._endpoint = Endpoint("embedder", settings, options)
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        parts = [self._request(batch) for batch in self._batches(texts)]
+    def _embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        parts, done = [], 0
+        while done < len(texts):
+            batch = self._batch(texts[done : done + self._batch_size])
+            try:
+                parts.append(self._request(batch))
+                done += len(batch)
+            except TooLarge:
+                if len(batch) == 1:
+                    raise
+                self._batch_size = len(batch) // 2
         return np.concatenate(parts) if parts else np.empty((0, self.dim or 0), np.float32)
 
-    def _batches(self, texts: Sequence[str]) -> Iterator[list[str]]:
-        batch: list[str] = []
-        size = 0
+    def _batch(self, texts: Sequence[str]) -> list[str]:
+        """The first of *texts* that fit one request, each cut to length."""
+        batch, size = [], 0
         for text in texts:
             cut = text.encode(errors="replace")[: self._options.max_input_bytes] or b" "  # "" is refused.
-            if len(batch) == self._batch_size or size + len(cut) > MAX_REQUEST_BYTES:
-                yield batch
-                batch, size = [], 0
-            batch.append(cut.decode(errors="ignore"))
             size += len(cut)
-        if batch:
-            yield batch
+            if size > MAX_REQUEST_BYTES:
+                break
+            batch.append(cut.decode(errors="ignore"))
+        return batch
 
     def _request(self, texts: list[str]) -> NDArray[np.float32]:
-        body: dict[str, Any] = {"model": self.model, "input": texts, "encoding_format": "float"}
+        body: dict[str, Any] = {"model": self._name, "input": texts, "encoding_format": "float"}
         if self._options.dimensions:
             body["dimensions"] = self._options.dimensions
         try:

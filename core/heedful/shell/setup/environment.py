@@ -18,7 +18,7 @@ from heedful.ports import Embedder, MemoryStore, StoreOptions
 from heedful.settings import PolicySettings
 from heedful.shell.setup import config as configuration
 from heedful.shell.setup.config import Config
-from heedful.shell.setup.embedding import Embedding
+from heedful.shell.setup.embedding import Embedding, embedder_kind
 from heedful.shell.setup.registry import registry
 from heedful.shell.setup.zones import Zone, checked_zone, system_zone
 from heedful.text.words import Analyzer
@@ -65,8 +65,8 @@ class Environment:
         self.settings = replace(settings, policy=self._checked_policy())
         if not settings.embedder.enabled:
             embedder = None
-        elif embedder is None and settings.embedder.kind is not None:
-            embedder = offer("embedders", settings.embedder.kind, "the embedder")(settings.embedder)
+        elif embedder is None and (kind := embedder_kind(settings.embedder)):
+            embedder = offer("embedders", kind, "the embedder")(settings.embedder)
         self.embedding = Embedding(embedder, settings)
 
     def clock(self) -> int:

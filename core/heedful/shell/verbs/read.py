@@ -29,7 +29,7 @@ def recall(session: Session, question: Question, vector: ArrayLike | None) -> Re
     embedder, degraded = session.environment.embedding, False
     direction = None if vector is None else given_vector(vector)
     if direction is None and embedder.enabled and question.query is not None:
-        made = embedder.attempt([question.query], required_dim(session))
+        made = embedder.attempt([question.query], required_dim(session), queries=True)
         direction, degraded = (None, True) if made is None else (made[0], False)
 
     def look(state: State, now: int) -> Recall:

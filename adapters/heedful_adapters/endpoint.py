@@ -1,4 +1,7 @@
-"""One POST, with its key, time-out and retries. No error that leaves here shows a secret."""
+"""One POST to an OpenAI-compatible endpoint, with its key, time-out and retries.
+
+No error that leaves here shows a secret.
+"""
 
 import itertools
 import os
@@ -7,15 +10,44 @@ import re
 import time
 import weakref
 from email.utils import mktime_tz, parsedate_tz
+from typing import Annotated, Literal, Protocol
 
 import httpx
+import msgspec
+from msgspec import Meta
 
 from heedful import HeedfulError
-from heedful.settings import EmbedderSettings
 
 FIRST_WAIT = 0.25
 PASSING_STATUSES = {408, 409, 429, 500, 502, 503, 504}
 BROKEN_CONNECTION = (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError)
+# Servers refuse a large request with HTTP 413, or with 400 or 422 and words such as these.
+_TOO_LARGE = re.compile(
+    rb"(?i)batch.size|too (?:large|many|long)|at most|max\w* (?:\w+ ){0,3}(?:inputs|tokens|length)"
+)
+_PATHS = {"embedder": "embeddings", "extractor": "chat/completions"}
+
+Section = Literal["embedder", "extractor"]
+
+
+class Address(Protocol):
+    """What the settings of an embedder and of an extractor share."""
+
+    @property
+    def url(self) -> str | None: ...
+    @property
+    def api_key_env(self) -> str | None: ...
+    @property
+    def timeout(self) -> float: ...
+
+
+class RetryOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    retries: Annotated[int, Meta(ge=0, le=20)] = 3
+    max_wait: Annotated[float, Meta(ge=0, le=3600)] = 30.0
+
+
+class TooLarge(HeedfulError):
+    """A smaller request may be taken."""
 
 
 class _PassingFault(Exception):
@@ -27,12 +59,13 @@ class _PassingFault(Exception):
 
 
 class Endpoint:
-    def __init__(self, settings: EmbedderSettings, retries: int, max_wait: float) -> None:
-        self._url = _checked_url(settings.url)
-        self._key_variable = _checked_variable(settings.api_key_env)
+    def __init__(self, section: Section, settings: Address, options: RetryOptions) -> None:
+        self._section = section
+        self._url = _checked_url(section, settings.url)
+        self._key_variable = _checked_variable(section, settings.api_key_env)
         self._timeout = settings.timeout
-        self._retries = retries
-        self._max_wait = max_wait
+        self._retries = options.retries
+        self._max_wait = options.max_wait
         self._client = httpx.Client(timeout=settings.timeout)
         weakref.finalize(self, self._client.close)
 
@@ -51,12 +84,12 @@ class Endpoint:
                     raise self.failure(f"{fault.cause} on try {tried}", f"Try again {when}.") from None
             time.sleep(wait)
 
-    def failure(self, cause: str, cure: str) -> HeedfulError:
+    def failure(self, cause: str, cure: str, kind: type[HeedfulError] = HeedfulError) -> HeedfulError:
         shown = self._url.copy_with(userinfo=b"", query=None, fragment=None)
-        return HeedfulError("embedder", f"The embedder at {shown} {cause}. {cure}")
+        return kind(self._section, f"The {self._section} at {shown} {cause}. {cure}")
 
     def _try(self, body: object) -> bytes:
-        key = self._key()
+        key, section = self._key(), self._section
         response, content = self._exchange(body, {"Authorization": f"Bearer {key}"} if key else {})
         status = response.status_code
         if response.is_success:
@@ -64,12 +97,16 @@ class Endpoint:
         if status in (401, 403):  # These replies quote a part of the key, so they are not shown.
             raise self.failure(
                 f"refused the request (HTTP {status})",
-                "Set [embedder].api_key_env to the name of a variable that holds a valid key.",
+                f"Set [{section}].api_key_env to the name of a variable that holds a valid key.",
             )
         cause = f"answered HTTP {status}: {self._quoted(content, key)}"
         if status in PASSING_STATUSES and b"insufficient_quota" not in content:
             raise _PassingFault(cause, _seconds(response.headers.get("Retry-After", "")))
-        raise self.failure(cause, "Check the account, [embedder].model, and that [embedder].url is complete.")
+        if status == 413 or (status in (400, 422) and _TOO_LARGE.search(content)):
+            raise self.failure(cause, f"Lower [{section}].options.max_input_bytes.", TooLarge)
+        raise self.failure(
+            cause, f"Check the account, [{section}].model, and that [{section}].url is complete."
+        )
 
     def _exchange(self, body: object, headers: dict[str, str]) -> tuple[httpx.Response, bytes]:
         deadline = time.monotonic() + self._timeout
@@ -82,12 +119,12 @@ class Endpoint:
                     chunks.append(chunk)
         except httpx.TimeoutException:
             cause = f"did not answer in {self._timeout:g} s"
-            raise self.failure(cause, "Raise [embedder].timeout or lower [embedder].batch_size.") from None
+            raise self.failure(cause, f"Raise [{self._section}].timeout, or send less at once.") from None
         except BROKEN_CONNECTION:
             raise _PassingFault("broke the connection") from None
         except (httpx.HTTPError, UnicodeError) as error:
             cause = f"cannot be reached ({error})"
-            raise self.failure(cause, "Check [embedder].url, and that the server runs.") from None
+            raise self.failure(cause, f"Check [{self._section}].url, and that the server runs.") from None
         return response, b"".join(chunks)
 
     def _key(self) -> str:
@@ -108,7 +145,7 @@ class Endpoint:
         return repr(text[:300])
 
 
-def _checked_url(text: str | None) -> httpx.URL:
+def _checked_url(section: Section, text: str | None) -> httpx.URL:
     try:
         url = httpx.URL(text or "")
         if url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16:
@@ -117,16 +154,16 @@ def _checked_url(text: str | None) -> httpx.URL:
         pass
     raise HeedfulError(
         "config",
-        "The openai embedder needs [embedder].url: the endpoint's whole http(s) address, "
-        'such as "https://api.openai.com/v1/embeddings".',
+        f"The openai {section} needs [{section}].url: the endpoint's whole http(s) address, "
+        f'such as "https://api.openai.com/v1/{_PATHS[section]}".',
     )
 
 
-def _checked_variable(name: str | None) -> str | None:
+def _checked_variable(section: Section, name: str | None) -> str | None:
     if name is not None and not name.isidentifier():  # Likely the key itself, so it is not shown.
         raise HeedfulError(
             "config",
-            '[embedder].api_key_env takes the name of an environment variable, such as "OPENAI_API_KEY", '
+            f'[{section}].api_key_env takes the name of an environment variable, such as "OPENAI_API_KEY", '
             "not the key.",
         )
     return name
