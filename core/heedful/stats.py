@@ -36,7 +36,7 @@ class Stats(msgspec.Struct, frozen=True, kw_only=True):
 
 def count(state: State, now: int) -> Stats:
     knowledge, tables = state.knowledge, state.tables
-    facts, space, due = knowledge.facts, knowledge.space, next_due(tables)
+    facts, space, due = knowledge.facts, knowledge.space, next_due(tables, now)
     return Stats(
         facts=int(facts.listed.values.sum()),
         live_facts=int(facts.mask(PRESENT, now).sum()),

@@ -35,8 +35,7 @@ def take_slot(knowledge: Knowledge, draft: Draft, now: int) -> list[Event]:
         stated = revise(knowledge, ids.pop(), draft, now)
     else:
         stated = remember(knowledge, [draft], now)
-    start = now if draft.valid_from is None else draft.valid_from
-    return [event for id in ids for event in end(knowledge, id, start, now)] + stated
+    return [event for id in ids for event in end(knowledge, id, draft.valid_from, now)] + stated
 
 
 def _holders(knowledge: Knowledge, entity: str | None, key: str, now: int) -> list[int]:
@@ -55,7 +54,9 @@ def _holders(knowledge: Knowledge, entity: str | None, key: str, now: int) -> li
 
 def revise(knowledge: Knowledge, id: int, draft: Draft, now: int) -> list[Event]:
     _require_latest(knowledge, id)
-    start = now if draft.valid_from is None else draft.valid_from
+    start = knowledge.facts.now_for(id, now) if draft.valid_from is None else draft.valid_from
+    if start != now:
+        draft = replace(draft, valid_from=start)
     closing, old = end(knowledge, id, start, now), knowledge.facts.body(id)
     if draft.source is None and draft.text == old.text:  # The text is unchanged, so its source still applies.
         draft = replace(draft, source=old.source)
@@ -92,11 +93,12 @@ def _move_earlier_ends(knowledge: Knowledge, id: int, start: int, now: int) -> l
     return events
 
 
-def end(knowledge: Knowledge, id: int, at: int, now: int) -> list[Event]:
-    """End fact *id* at *at*. A fact that already ends sooner is left as it is."""
+def end(knowledge: Knowledge, id: int, at: int | None, now: int) -> list[Event]:
+    """End fact *id* at *at*, or else now. A fact that already ends sooner is left as it is."""
     _require_known(knowledge, id)
     if knowledge.facts.successor.values.item(id) in knowledge.facts:
         _require_latest(knowledge, id)
+    at = knowledge.facts.now_for(id, now) if at is None else at
     start = knowledge.facts.valid_from.values.item(id)
     if at < start:
         raise invalid(

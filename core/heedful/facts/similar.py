@@ -20,12 +20,13 @@ _CANDIDATES = 16  # With more candidates than this, the text index picks those w
 _Hint = tuple[int, float, Reason]
 
 
-def to_fact(knowledge: Knowledge, id: int) -> list[Similar]:
+def to_fact(knowledge: Knowledge, id: int, now: int) -> list[Similar]:
     """The facts like fact *id*, among those that were live just before it was recorded."""
     facts = knowledge.facts
     if id not in facts:
         return []
-    live = facts.standing(facts.recorded_at.values.item(id)).copy()
+    recorded = facts.recorded_at.values.item(id)  # It is later than now if some clock ran ahead.
+    live = (facts.standing(recorded) if recorded <= now else facts.mask(PRESENT, now)).copy()
     live[id:] = False
     if (revised := facts.revises.values.item(id)) != NONE:
         live[revised] = False

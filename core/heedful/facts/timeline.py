@@ -75,8 +75,10 @@ class Timeline:
         """The rows that a query about *times* may return. The array may be shared: do not change it."""
         if times.valid is None and not times.closed:
             mask = self._live.at(now)
+        elif times.valid is None:
+            mask = self.valid_now(now, closed=True)
         else:
-            mask = self.valid_at(now if times.valid is None else times.valid, times.known, times.closed)
+            mask = self.valid_at(times.valid, times.known, times.closed)
         return self._recorded(mask, times)
 
     def _recorded(self, mask: Mask, times: Times) -> Mask:
@@ -88,10 +90,32 @@ class Timeline:
 
     def standing(self, moment: int) -> Mask:
         """The rows valid at *moment*, by what was known then. The array may be shared: do not change it."""
-        clocks = self.recorded_at.values, self.closing_at.values
-        if any(len(times) and times.item(-1) > moment for times in clocks):
-            return self.valid_at(moment, moment)
-        return self._live.at(moment)
+        return self.valid_at(moment, moment) if self.has_records_after(moment) else self._live.at(moment)
+
+    def has_records_after(self, moment: int) -> bool:
+        rows, closings = self.recorded_at.values, self.closing_at.values
+        return bool((len(rows) and rows.item(-1) > moment) or (len(closings) and closings.item(-1) > moment))
+
+    def has_come(self, times: NDArray[np.int64], now: int) -> Mask:
+        """Which of *times* are not in the future.
+
+        A time at which something was recorded never is, even if a fast clock gave it. So what
+        began or ended "now" by that clock has begun or ended for everyone.
+        """
+        come = times <= now
+        if self.has_records_after(now):
+            for recorded in self.recorded_at.values, self.closing_at.values:
+                come |= recorded.searchsorted(times) != recorded.searchsorted(times, "right")
+        return come
+
+    def now_for(self, id: int, now: int) -> int:
+        """The time at which to end row *id* "now": its beginning, if a fast clock put that later."""
+        start = self.valid_from.values[id : id + 1]
+        return max(now, start.item()) if id in self and self.has_come(start, now)[0] else now
+
+    def valid_now(self, now: int, *, closed: bool = False) -> Mask:
+        mask: Mask = self.has_come(self.valid_from.values, now) & self.listed.values & self.believed.values
+        return mask if closed else mask & ~self.has_come(self.valid_to.values, now)
 
     def valid_at(self, valid: int, known: int | None = None, closed: bool = False) -> Mask:
         mask = self.valid_from.values <= valid
@@ -113,7 +137,8 @@ class Timeline:
 
     def open(self, now: int, rows: slice | NDArray[np.int32] = slice(None)) -> Mask:
         """Which of *rows* are believed and not yet closed, though they may not have begun."""
-        unended = self.valid_to.values[rows] > np.maximum(self.valid_from.values[rows], now)
+        ends = self.valid_to.values[rows]
+        unended = (ends > self.valid_from.values[rows]) & ~self.has_come(ends, now)
         mask: Mask = self.listed.values[rows] & self.believed.values[rows] & unended
         return mask
 
@@ -163,7 +188,7 @@ class Timeline:
 
 
 class _LiveMask:
-    """A cache of `valid_at(now)`, which stays right until the next row begins or ends."""
+    """A cache of `valid_now(now)`, which stays right until the next row begins or ends."""
 
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
@@ -186,15 +211,20 @@ class _LiveMask:
 
     def _rebuild(self, now: int) -> None:
         rows = self._timeline
-        self._mask.load(rows.valid_at(now))
+        self._mask.load(rows.valid_now(now))
         self._changed, self._since = [], now
         starts, ends = rows.valid_from.values, rows.valid_to.values
         self._until = min(int(times.min(where=times > now, initial=FOREVER)) for times in (starts, ends))
 
     def _update(self, ids: list[int], now: int) -> None:
         rows = self._timeline
+        ahead = rows.has_records_after(now)
         for id in ids:
             start, end = rows.valid_from.values.item(id), rows.valid_to.values.item(id)
-            self._mask[id] = start <= now < end and rows.listed.values[id] and rows.believed.values[id]
+            if ahead:
+                begun, ended = rows.has_come(np.array([start, end]), now)
+            else:
+                begun, ended = start <= now, end <= now
+            self._mask[id] = begun and not ended and rows.listed.values[id] and rows.believed.values[id]
             self._until = min(self._until, start if start > now else FOREVER, end if end > now else FOREVER)
         self._changed, self._since = [], now

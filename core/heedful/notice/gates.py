@@ -4,7 +4,7 @@ import attrs
 from msgspec.structs import replace
 
 from heedful.checks import MAX_NAME_LENGTH, MAX_TEXT_BYTES
-from heedful.facts import similar
+from heedful.facts import similar, skew
 from heedful.facts.knowledge import Knowledge
 from heedful.facts.times import HOUR, PRESENT
 from heedful.log.events import Event
@@ -155,7 +155,10 @@ def _familiar(tables: Tables, text: str, owner: Viewer) -> list[str]:
 def _quota_reached(tables: Tables, policy: Policy, owner: Viewer, now: int) -> bool:
     made = tables.suggestions.rows.values()
     cap = policy.max_suggestions_per_hour
-    return len(made) >= cap and sum(s.created_at > now - HOUR and owner.sees(s) for s in made) >= cap
+    return (
+        len(made) >= cap
+        and sum(skew.is_within(s.created_at, HOUR, now) and owner.sees(s) for s in made) >= cap
+    )
 
 
 def _distinct(entities: tuple[Mention, ...]) -> dict[str, Mention]:

@@ -5,6 +5,7 @@ from typing import get_args
 import msgspec
 
 from heedful import checks
+from heedful.facts import skew
 from heedful.facts.times import SECOND, optional_micros
 from heedful.log.codec import digest
 from heedful.log.events import Event
@@ -96,8 +97,13 @@ def observe(tables: Tables, activity: Activity, quiet_seconds: float, now: int) 
 
 
 def due(tables: Tables, now: int) -> list[int]:
-    return [id for id, waiting in tables.pending.in_order() if waiting.due <= now]
+    return [id for id, waiting in tables.pending.in_order() if due_at(waiting, now) <= now]
 
 
-def next_due(tables: Tables) -> int | None:
-    return min((waiting.due for waiting in tables.pending.rows.values()), default=None)
+def due_at(waiting: PendingRecord, now: int) -> int:
+    """Activity that a fast clock queued is due at once."""
+    return now if skew.is_ahead(waiting.first_seen, now) else waiting.due
+
+
+def next_due(tables: Tables, now: int) -> int | None:
+    return min((due_at(waiting, now) for waiting in tables.pending.rows.values()), default=None)

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from heedful.errors import HeedfulError
+from heedful.facts import skew
 from heedful.facts.knowledge import Knowledge
 from heedful.facts.times import DAY, LATEST, SECOND
 from heedful.log.events import Event
@@ -36,12 +37,15 @@ def research(
 
 
 def claim(
-    tables: Tables, policy: Policy, worker: str | None, lease_seconds: float, now: int
+    tables: Tables, policy: Policy, worker: str | None, lease_seconds: float, now: int, recorded: int
 ) -> tuple[list[Event], int | None]:
+    """Lease the oldest job that no one holds. *recorded* is the last time in the log."""
     if policy.mode == "off" or not policy.allow_external_calls:
         return [], None
     for id, job in tables.jobs.in_order():
-        if job.status in _UNFINISHED and (job.lease_until is None or job.lease_until <= now):
+        if job.status in _UNFINISHED and (
+            job.lease_until is None or skew.has_passed(job.lease_until, now, recorded)
+        ):
             until = min(now + round(lease_seconds * SECOND), LATEST)
             held = replace(job, status="running", worker=worker, lease_until=until, attempts=job.attempts + 1)
             return [tables.jobs.put_event(id, held, now)], id
@@ -73,7 +77,10 @@ def _require_allowed(tables: Tables, policy: Policy, approved: bool, now: int) -
         cause = "allow_external_calls is false; turn it on"
     elif policy.mode != "suggestions_only" and not approved:
         cause = f"the mode is {policy.mode}; approve the suggestion first"
-    elif sum(job.created_at > now - DAY for job in tables.jobs.rows.values()) >= policy.max_jobs_per_day:
+    elif (
+        sum(skew.is_within(job.created_at, DAY, now) for job in tables.jobs.rows.values())
+        >= policy.max_jobs_per_day
+    ):
         cause = f"the last day's jobs reached max_jobs_per_day ({policy.max_jobs_per_day}); wait, or raise it"
     else:
         return

@@ -34,7 +34,9 @@ def listed(session: Session) -> list[Job]:
 def claim(session: Session, worker: str | None, lease: float, request_id: str | None) -> Job | None:
     worker, lease = checks.optional_name(worker, "worker"), checks.seconds(lease, "lease")
     id = session.write(
-        lambda state, now: jobs.claim(state.tables, policy.in_force(session, state), worker, lease, now),
+        lambda state, now: jobs.claim(
+            state.tables, policy.in_force(session, state), worker, lease, now, state.ledger.clock
+        ),
         request(request_id, "claim_job", worker, lease),
     )
     return None if id is None else _job(session, id)

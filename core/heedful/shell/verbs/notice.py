@@ -81,7 +81,7 @@ def _settle_waiting(session: Session, id: int) -> Outcome | None:
         return None
 
     def choose(state: State, now: int) -> tuple[int, Activity] | None:
-        unchanged = state.tables.pending.rows.get(id) == waiting and waiting.due <= now
+        unchanged = state.tables.pending.rows.get(id) == waiting and intake.due_at(waiting, now) <= now
         return (id, waiting.activity) if unchanged else None
 
     return _settle(session, waiting.activity, choose, None, None)

@@ -42,7 +42,7 @@ def store_fact(session: Session, draft: Draft, decide: _Decide, request: Request
 
 
 def similar_to(session: Session, id: int) -> list[Similar]:
-    return session.peek(lambda state, _: similar.to_fact(state.knowledge, id))
+    return session.peek(lambda state, now: similar.to_fact(state.knowledge, id, now))
 
 
 def required_dim(session: Session) -> int | None:

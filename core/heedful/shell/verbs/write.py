@@ -60,7 +60,7 @@ def correct(session: Session, id: int, fact: Draft, request_id: str | None) -> R
 def end(session: Session, id: int, at: When | None, request_id: str | None) -> None:
     id, moment = checks.whole(id, "id"), optional_micros(at, "at")
     session.write(
-        lambda state, now: (decide.end(state.knowledge, id, now if moment is None else moment, now), None),
+        lambda state, now: (decide.end(state.knowledge, id, moment, now), None),
         request(request_id, "end", id, moment),
     )
 
