@@ -1,5 +1,6 @@
 """The same verbs as coroutines. Each runs its blocking twin on a thread, so no rule is written twice."""
 
+import os
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from functools import cache, partial, update_wrapper, wraps
 from itertools import islice
@@ -27,6 +28,10 @@ def _threads(lane: _Lane) -> "Executor":
     from concurrent.futures import ThreadPoolExecutor
 
     return ThreadPoolExecutor(64, f"heedful-{lane}")
+
+
+if hasattr(os, "register_at_fork"):  # A forked child has the pools, but none of their threads.
+    os.register_at_fork(after_in_child=_threads.cache_clear)
 
 
 async def _off_loop(lane: _Lane, call: Callable[[], T]) -> T:

@@ -7,21 +7,30 @@ from contextlib import AbstractContextManager, nullcontext
 
 from heedful.errors import HeedfulError
 from heedful.log import codec
-from heedful.log.events import Created, Event, Modelled
+from heedful.log.events import Created, Event, Modelled, Put
 from heedful.ports import Entry, Head, MemoryStore
+from heedful.shell.sync import history
 
 _PAUSES = (0.0, 0.1, 0.5, 1.5)  # Seconds before each repeat of an append whose reply was lost.
 
 
 def prepare(store: MemoryStore, head: Head | None, events: Sequence[Event]) -> list[Entry]:
-    """Encode *events* as one commit after *head*, with a random id by which it can be recognised."""
+    """Encode *events* as one commit after *head*, with a random id.
+
+    On the first entry, the id lets its writer recognise the commit after a lost reply. On the
+    last, it tells this history from any other that reaches the same position.
+    """
     if len(events) > store.max_batch:
         raise HeedfulError(
             "limit_exceeded",
             f"this write needs {len(events)} log entries, but the store takes {store.max_batch}; split it",
         )
-    events[0].skeleton.commit = os.urandom(8).hex()
-    return codec.encode_entries(events, 0 if head is None else head.position)
+    events[0].skeleton.commit = events[-1].skeleton.commit = os.urandom(8).hex()
+    entries = codec.encode_entries(events, 0 if head is None else head.position)
+    for event, entry in zip(events, entries, strict=True):
+        if type(event.skeleton) is Put:
+            _require_readable(entry)
+    return entries
 
 
 def append(
@@ -52,6 +61,18 @@ def create(store: MemoryStore, name: str, dim: int | None) -> None:
     append(store, name, None, prepare(store, None, events))
 
 
+def _require_readable(entry: Entry) -> None:
+    """A record holds computed values, such as a due time, and one out of range would ruin the log."""
+    try:
+        codec.decode_entry(entry)
+    except HeedfulError as error:
+        raise HeedfulError(
+            "invalid_argument",
+            "this write holds a value that cannot be stored, such as a time past the year 9999 "
+            f"({error.__context__})",
+        ) from None
+
+
 def _find(store: MemoryStore, name: str, entries: Sequence[Entry]) -> Head | None:
     """The head, if the log holds *entries* although the append was refused.
 
@@ -73,6 +94,8 @@ def _repeat(
     for pause in _PAUSES:
         time.sleep(pause)
         try:
+            if _was_rewound(store, name, head):
+                return None
             if after := store.append(name, head, entries):
                 return after
             if after := _find(store, name, entries):
@@ -83,3 +106,11 @@ def _repeat(
         except HeedfulError:
             continue
     raise unknown
+
+
+def _was_rewound(store: MemoryStore, name: str, head: Head | None) -> bool:
+    """A reply is often lost in a failover, after which another history may end at the same position."""
+    now = store.head(name)
+    if head is None or not head.stamp or now is None or now.stamp:
+        return False  # A store that gives stamps checks this in `append`.
+    return history.stamp_at(store, name, head.position) not in (head.stamp, b"")

@@ -4,13 +4,15 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Iterable
-from weakref import WeakSet
+from itertools import islice
+from weakref import WeakSet, WeakValueDictionary
 
 import attrs
 
 from heedful.errors import HeedfulError
 from heedful.ports import MemoryStore
 from heedful.shell.setup.environment import Environment
+from heedful.shell.sync import forks
 from heedful.shell.sync.session import Session
 from heedful.shell.sync.shared import SharedReplica
 
@@ -21,7 +23,7 @@ class _Loaded:
     opened_at: float
 
 
-@attrs.define(kw_only=True)
+@attrs.define(kw_only=True, eq=False)
 class Pool:
     """Gives out sessions, and lets those of one memory share a replica. Threads may share it."""
 
@@ -32,6 +34,11 @@ class Pool:
     _closed: bool = attrs.field(init=False, default=False)
     _loaded: OrderedDict[str, _Loaded] = attrs.field(init=False, factory=OrderedDict)
     _sessions: WeakSet[Session] = attrs.field(init=False, factory=WeakSet)
+    # Also those still loading, so that threads which open one memory at once load it once.
+    _in_use: WeakValueDictionary[str, SharedReplica] = attrs.field(init=False, factory=WeakValueDictionary)
+
+    def __attrs_post_init__(self) -> None:
+        forks.watch(self)
 
     def __len__(self) -> int:
         return len(self._loaded)
@@ -40,15 +47,15 @@ class Pool:
         """A new session. It keeps its replica even if the pool unloads that memory."""
         self.require_open()
         with self._lock:
-            loaded = self._loaded.get(name)
-        shared = loaded.shared if loaded else SharedReplica(self.store, name, self.environment)
+            shared = self._in_use.get(name) or SharedReplica(self.store, name, self.environment)
+            self._in_use[name] = shared
         session = Session(shared, self.environment, lambda: None)
         session.start(create=create)
         with self._lock:
             self._sessions.add(session)
             self._loaded[name] = _Loaded(shared=shared, opened_at=time.monotonic())
             self._loaded.move_to_end(name)
-            surplus = list(self._loaded)[: -self.max_open]
+            surplus = list(islice(self._loaded, max(0, len(self._loaded) - self.max_open)))
         self.unload(surplus)
         return session
 
@@ -76,6 +83,9 @@ class Pool:
             session.close()
         self.unload(list(self._loaded))
         return not was_closed
+
+    def after_fork(self) -> None:
+        self._lock = threading.Lock()
 
     def require_open(self) -> None:
         if self._closed:

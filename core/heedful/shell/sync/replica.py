@@ -2,26 +2,24 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-import msgspec
+import numpy as np
+from msgspec.structs import replace
 
 from heedful.errors import HeedfulError
 from heedful.facts.knowledge import Indexing
-from heedful.log import codec, snapshot
+from heedful.log import codec
 from heedful.log.events import Event
 from heedful.ports import Entry, Head, MemoryStore
+from heedful.shell.sync import history, snapshots
+from heedful.shell.sync.history import Mark
 from heedful.state import State
 
 _PAGE = 8192
+_NEAR = 512  # So many entries fold in about 10 ms.
 _BURST, _PAUSE = 64, 0.0005
-
-
-class Mark(msgspec.Struct):
-    """Ties a state to the log that it was folded from. *log_bytes* counts erased bytes too."""
-
-    log_id: str | None = None
-    stamp: bytes = b""
-    log_bytes: int = 0
+_MOST_RELOADS = 16
 
 
 class Replica:
@@ -46,38 +44,45 @@ class Replica:
 
     def reset(self) -> None:
         self.state, self.mark = State(self.indexing), Mark()
-        self.head: Head | None = None
+        self.head: Head | None = None  # None unless the state is whole up to a head of the log.
         self.saved_at = 0  # The position of the newest snapshot known of.
+        self._erasures = self._compacted = 0  # The last count seen; the forgotten rows that take no RAM.
 
     @property
     def position(self) -> int:
         return self.state.ledger.position
 
-    def catch_up(self, head: Head | None) -> Head:
-        """Fold the log up to *head*, or further if another thread has already passed it."""
-        if head is not None and head == self.head:
-            return head
-        if head is None or head.log_id != self.mark.log_id or head.position < self.position:
-            head = self.current_head() if self.mark.log_id or head is None else head
-        self.head = None
-        try:
-            self.head = self._follow(head)
-        except BaseException as error:
-            if not (isinstance(error, HeedfulError) and error.code in ("unavailable", "busy")):
-                self.reset()
-            raise
-        return self.head
+    def is_at(self, head: Head | None) -> bool:
+        """Whether *head* alone proves that the log ends with the very history that was folded."""
+        return head is not None and head.position == self.mark.anchor and history.same(head, self.head)
 
-    def apply_own(self, before: Head, events: Sequence[Event], entries: Sequence[Entry]) -> None:
-        """Apply what this process has just appended, without reading it back."""
-        if (self.mark.log_id, self.position) != (before.log_id, before.position):
-            return  # Another thread has read them already.
-        try:
-            self._apply(events, entries)
-        except BaseException:
-            self.reset()
-            raise
-        self.head = Head(before.log_id, self.position, before.erasures)
+    def catch_up(self, head: Head | None) -> Head:
+        """Fold the log up to *head* at least, and return the head reached.
+
+        If the log turns out to hold another history, the state is loaded afresh.
+        """
+        if head is not None and self.is_at(head):
+            return head
+        if head is None or (self.mark.log_id and not self._leads_to(head)):
+            head = self.current_head()  # Another thread may have passed it.
+        with self._changing():
+            return self._arrive(self._follow(head))
+
+    def catch_up_if_near(self, head: Head | None) -> Head | None:
+        """Catch up only if that is quick. None means that the caller must use `catch_up`."""
+        if self.is_at(head):
+            return head
+        if head is None or not self._leads_to(head) or head.position - self.position > _NEAR:
+            return None
+        with self._changing():
+            return self._arrive(head) if self._fold(head.position) and not self._fault(head) else None
+
+    def apply_own(self, before: Head, after: Head, events: Sequence[Event], entries: Sequence[Entry]) -> None:
+        """Apply what this process has just appended at *before*, without reading it back."""
+        if history.same(self.head, before):  # Otherwise another thread has read it already.
+            with self._changing():
+                self._apply(events, entries)
+                self._arrive(after if after.position == self.position else replace(before, stamp=b""))
 
     def current_head(self) -> Head:
         head = self.store.head(self.name)
@@ -96,60 +101,101 @@ class Replica:
                 yield page
 
     def capture(self) -> tuple[Head, list[bytes]]:
-        """A snapshot that later changes to the state do not touch."""
         assert self.head is not None
-        arrays = snapshot.nest(replica={"mark": snapshot.pack(self.mark)}, state=self.state.save())
-        return self.head, snapshot.write(arrays)
+        return self.head, snapshots.capture(self.state, self.mark)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """A store that fails leaves the state sound as far as it got. Any other failure may not."""
+        self.head = None
+        try:
+            yield
+        except BaseException as error:
+            if not (isinstance(error, HeedfulError) and error.code in ("unavailable", "busy")):
+                self.reset()
+            raise
+
+    def _leads_to(self, head: Head) -> bool:
+        return head.log_id == self.mark.log_id and head.position >= self.position
 
     def _follow(self, head: Head) -> Head:
-        while True:
-            if head.log_id != self.mark.log_id or head.position < self.position:
+        reloads = 0
+        while reloads < _MOST_RELOADS:
+            if not self._leads_to(head):
                 self.reset()
                 self.mark.log_id = head.log_id
-                if self._from_snapshot:
-                    self._load_snapshot(head)
-            for page in self.pages(self.position, head.position):
-                step = _BURST if self._gentle else len(page)
-                for start in range(0, len(page), step):
-                    entries = page[start : start + step]
-                    self._apply([codec.decode_entry(entry) for entry in entries], entries)
-                    if self._gentle:
-                        time.sleep(_PAUSE)
-            fault = self.state.fault or (self.position != head.position and "the log's last entry is missing")
-            if not fault:
+            if self._skip_to_snapshot(head) and self.position >= head.position:
+                if self.position == head.position:
+                    return head
+                head, reloads = self.current_head(), reloads + 1
+            elif not self._fold(head.position):
+                self.reset()
+                head, reloads = self.current_head(), reloads + 1
+            elif fault := self._fault(head):
+                # Another process may have erased what is absent, and then it said so past this head.
+                head, seen = self.current_head(), head
+                if head == seen and self.mark.is_in(self.store, self.name):
+                    raise codec.corrupt(fault)
+            else:
                 return head
-            # Another process may have erased what is absent, and then it said so past this head.
-            head, seen = self.current_head(), head
-            if head == seen:
-                raise codec.corrupt(fault)
+        raise HeedfulError("busy", f"the log of {self.name!r} kept changing while it was read; try again")
+
+    def _fault(self, head: Head) -> str | None:
+        return self.state.fault or (
+            None if self.position == head.position else "the log's last entry is missing"
+        )
+
+    def _skip_to_snapshot(self, head: Head) -> bool:
+        """Loading a snapshot costs about a thirtieth of folding the entries that it holds."""
+        far = not self.position or head.position - self.position > max(_NEAR, self.position // 32)
+        if not (far and self._from_snapshot):
+            return False
+        saved = snapshots.stored(self.store, self.name, head.log_id, self.indexing)
+        if saved is None or saved.state.ledger.position <= self.position:
+            return False
+        self.state, self.mark, self._compacted = saved.state, saved.mark, _forgotten(saved.state)
+        self.saved_at = 0 if self.state.knowledge.reindexed else self.position  # So that it is saved anew.
+        return True
+
+    def _fold(self, through: int) -> bool:
+        """Fold the entries up to *through*. Return False if they continue another history."""
+        if self.position == through:
+            return self.mark.is_in(self.store, self.name)
+        # The anchor is checked with or after each page, so that a rewind between two pages is noticed.
+        overlap = 0 < self.mark.anchor == self.position
+        for page in self.pages(self.position - overlap, through):
+            if not (self.mark.is_anchor(page[0]) if overlap else self.mark.is_in(self.store, self.name)):
+                return False
+            step = _BURST if self._gentle else len(page)
+            for start in range(overlap, len(page), step):
+                entries = page[start : start + step]
+                self._apply([codec.decode_entry(entry) for entry in entries], entries)
+                if self._gentle:
+                    time.sleep(_PAUSE)
+            overlap = False
+        return self.position == through or self.mark.is_in(self.store, self.name)
 
     def _apply(self, events: Sequence[Event], entries: Sequence[Entry]) -> None:
         self.state.apply(events)
-        self.mark.stamp = codec.stamp(entries[-1])
-        self.mark.log_bytes += sum(map(codec.size, entries))
+        self.mark.advance(events, entries)
 
-    def _load_snapshot(self, head: Head) -> None:
-        saved = restore(self.store.load_snapshot(self.name), self.indexing)
-        if saved is None:
-            return
-        state, mark = saved
-        position = state.ledger.position
-        # A database put back from a backup may lie beside a snapshot of a future that it never had.
-        if mark.log_id == head.log_id and 0 < position <= head.position:
-            last = self.store.read(self.name, position - 1, 1)
-            if last and codec.stamp(last[0]) == mark.stamp:
-                self.state, self.mark = state, mark
-                self.saved_at = 0 if state.knowledge.reindexed else position  # So that it is saved anew.
+    def _arrive(self, head: Head) -> Head:
+        if head.erasures != self._erasures:
+            self._erasures = head.erasures
+            self._compact()
+        # The store's own stamp is kept, because one that encrypts entries stamps other bytes than we see.
+        self.head = Head(head.log_id, self.position, head.erasures, head.stamp or self.mark.stamp)
+        return self.head
+
+    def _compact(self) -> None:
+        """Give back the RAM of forgotten rows once they are many. A copy leaves them out."""
+        forgotten, knowledge = _forgotten(self.state), self.state.knowledge
+        live = len(knowledge.facts) + len(knowledge.edges) - forgotten
+        if forgotten - self._compacted > max(_NEAR, live // 8):
+            self.state = snapshots.copy(snapshots.capture(self.state, self.mark), self.indexing)
+            self._compacted = forgotten
 
 
-def restore(data: memoryview | None, indexing: Indexing) -> tuple[State, Mark] | None:
-    """None if there is no snapshot that this process can use."""
-    arrays = None if data is None else snapshot.read(data)
-    if arrays is None:
-        return None
-    state = State(indexing)
-    try:
-        usable = state.load(snapshot.part(arrays, "state"))
-        return (state, snapshot.unpack(arrays["replica.mark"], Mark)) if usable else None
-    except (LookupError, ValueError, TypeError):
-        return None
+def _forgotten(state: State) -> int:
+    knowledge = state.knowledge
+    return sum(int(np.count_nonzero(~rows.kept.values)) for rows in (knowledge.facts, knowledge.edges))

@@ -1,32 +1,29 @@
 """What one handle does for each call. A read catches up and looks; a write also decides and appends."""
 
-import os
-import time
 import warnings
 from collections.abc import Callable
-from contextlib import ExitStack
 from typing import Any, TypeVar
 
 import msgspec
 
 from heedful.errors import HeedfulError, HeedfulWarning
-from heedful.facts.times import SECOND, to_datetime
-from heedful.log import codec
+from heedful.facts import skew
+from heedful.facts.times import to_datetime
 from heedful.log.events import Event, Requested
 from heedful.log.requests import Request
-from heedful.ports import Head
 from heedful.shell.setup.environment import Environment
-from heedful.shell.sync import commit
+from heedful.shell.sync import commit, snapshots
+from heedful.shell.sync.pin import Pin
 from heedful.shell.sync.shared import SharedReplica
 from heedful.state import State
 
 T = TypeVar("T")
 Decide = Callable[[State, int], tuple[list[Event], T]]
 
-_FAR_BEHIND = 300 * SECOND
-
 
 class Session:
+    """One handle's view of a shared replica. *release* is called once, when it closes."""
+
     def __init__(
         self,
         shared: SharedReplica,
@@ -40,18 +37,17 @@ class Session:
         self.read_only = read_only
         self._release = release
         self._closed = self._warned = False
-        self._pinned_through: int | None = None  # How far a pinned handle has looked for forgetting.
+        self._pin: Pin | None = None
 
     def start(self, *, create: bool, pinned: bool = False) -> None:
-        head = self.store.head(self.name)
+        head = self.shared.head()
         if head is None and create and not self.read_only:
             commit.create(self.store, self.name, self.environment.settings.engine.dim)
-        with self.shared.state_lock:
-            self.replica.catch_up(head)
-            self._pinned_through = self.replica.position if pinned else None
+        self.shared.load(head, may_save=not self.read_only)
+        self._pin = Pin(self.replica) if pinned else None
 
     def close(self) -> None:
-        with self.shared.write_lock:
+        with self.shared.writer.lock:
             was_closed, self._closed = self._closed, True
         if not was_closed:
             self._release()
@@ -68,13 +64,14 @@ class Session:
             )
 
     def read(self, look: Callable[[State, int], T]) -> T:
+        """Catch up, and call *look* with the state and the time. Other threads wait until it returns."""
         self.require_open()
-        head = self.store.head(self.name)
+        head = self.shared.head()
         with self.shared.state_lock:
-            if self._pinned_through is None:
+            if self._pin is None:
                 self.replica.catch_up(head)
             else:
-                self._honour_forgetting(head)
+                self._pin.honour_forgetting(head)
             state = self.replica.state
             if state.ledger.loading:
                 state = State(state.indexing)
@@ -85,99 +82,72 @@ class Session:
         with self.shared.state_lock:
             return look(self.replica.state, self._now(self.replica.state))
 
+    def copy_state(self) -> State:
+        """A private copy of the present state, for slow work that must not block other threads."""
+        chunks = self.read(lambda state, _: snapshots.capture(state, self.replica.mark))
+        return snapshots.copy(chunks, self.replica.indexing)
+
     def was_done(self, request: Request | None) -> bool:
         return request is not None and self.read(lambda state, _: request.id in state.ledger.receipts)
 
     def refresh(self) -> bool:
         self.require_open()
+        head = self.shared.head()
         with self.shared.state_lock:
-            before = self.replica.mark.log_id, self.replica.position
-            head = self.replica.catch_up(self.store.head(self.name))
-            if self._pinned_through is not None:
-                self._pinned_through = head.position
-            return (head.log_id, head.position) != before
+            before = self.replica.mark.log_id, self.replica.position, self.replica.mark.stamp
+            head = self.replica.catch_up(head)
+            self._pin = self._pin and Pin(self.replica)
+            return (head.log_id, head.position, head.stamp) != before
 
     def write(self, decide: Decide[T], request: Request | None = None) -> T:
-        """Commit what *decide* returns, deciding again if another writer comes first.
+        """Commit the events that *decide* returns, and return its result.
 
+        *decide* must have no side effect: it may first see an outdated state, and is then called again.
         With a *request*, the result must be plain JSON that holds none of the user's text.
         """
-        with self.shared.write_lock:
-            self.require_writable()
-            if self.shared.backoff:
-                self.shared.backoff.wait()
-            deadline = time.monotonic() + self.environment.settings.database.timeout
-            while not (done := self._attempt(decide, request)):
-                if time.monotonic() > deadline:
-                    raise HeedfulError(
-                        "busy", "other writers kept coming first, and nothing was written; try again"
-                    )
-                time.sleep(os.urandom(1)[0] / 25_000)  # Up to 10 ms, so that rivals fall out of step.
-            return done[0]
+        return self.write_once(decide, request)[0]
 
-    def _attempt(self, decide: Decide[T], request: Request | None) -> tuple[T] | None:
-        """The result in a tuple, since it may itself be None, or None if another writer came first."""
-        with ExitStack() as lock:
-            if self.shared.locking:
-                lock.enter_context(self.shared.locking.write_lock(self.name))
-            asked_at = time.monotonic()
-            seen = self.store.head(self.name)
-            round_trip = time.monotonic() - asked_at
-            with self.shared.state_lock:
-                head = self.replica.catch_up(seen)
-                events, result = self._decide(self.replica.state, decide, request)
-            if not events:
-                return (result,)
-            entries = commit.prepare(self.store, head, events)
-            after = commit.append(self.store, self.name, head, entries, lock.pop_all())
-        if self.shared.backoff:
-            self.shared.backoff.note(won=after is not None, round_trip=round_trip)
-        if after is None:
-            return None
-        with self.shared.state_lock:
-            self.replica.apply_own(head, events, entries)
+    def write_once(self, decide: Decide[T], request: Request | None) -> tuple[T, bool]:
+        """As `write`, but also return whether the result is new. If not, the request was a repeat."""
+        self.require_writable()
+        written = self.shared.writer.write(lambda state: self._decide(state, decide, request))
         self.shared.wrote()
-        return (result,)
+        return written
 
-    def _decide(self, state: State, decide: Decide[T], request: Request | None) -> tuple[list[Event], T]:
+    def _decide(
+        self, state: State, decide: Decide[T], request: Request | None
+    ) -> tuple[list[Event], tuple[T, bool]]:
+        self.require_open()  # It may have been closed while this write waited for its turn.
         if state.ledger.loading:
             raise HeedfulError(
                 "busy",
                 "a dump is being loaded into this memory; if that was interrupted, load it again or maintain",
             )
-        if request is None:
-            return decide(state, self._now(state))
-        if request.id in state.ledger.receipts:
+        if request is not None and request.id in state.ledger.receipts:
             arguments, recorded = state.ledger.receipts[request.id]
             if arguments != request.arguments:
                 raise HeedfulError(
                     "conflict", "this request_id was used with other arguments; give a new one"
                 )
-            return [], recorded
-        events, result = decide(state, self._now(state))
+            return [], (recorded, False)
+        now = self._now(state)
+        events, result = decide(state, now)
+        if now < state.ledger.clock:
+            skew.record_at(events, state.ledger.clock)
+        if request is None:
+            return events, (result, True)
         plain: Any = msgspec.json.decode(msgspec.json.encode(result))
-        return [*events, Event(Requested(request.id, request.arguments, plain))], result
+        return [*events, Event(Requested(request.id, request.arguments, plain))], (result, True)
 
     def _now(self, state: State) -> int:
-        clock, recorded = self.environment.clock(), state.ledger.clock
-        if clock >= recorded:
-            return clock
-        if recorded - clock > _FAR_BEHIND and not self._warned:
+        recorded = state.ledger.clock
+        now = skew.present(self.environment.clock(), recorded)
+        if now < recorded and not self._warned:
             self._warned = True
             warnings.warn(
-                f"the clock says {to_datetime(clock).isoformat()}, far behind this memory's last record; "
-                f"until it catches up, now is {to_datetime(recorded).isoformat()}",
+                f"the clock says {to_datetime(now).isoformat()}, far behind this memory's last record; "
+                f"until it catches up, new records are dated {to_datetime(recorded).isoformat()}",
                 HeedfulWarning,
                 stacklevel=4,
             )
-        return recorded
-
-    def _honour_forgetting(self, head: Head | None) -> None:
-        assert self._pinned_through is not None
-        if head is None or head.log_id != self.replica.mark.log_id:
-            raise HeedfulError(
-                "not_found", f"the memory {self.name!r} was deleted after this handle pinned it"
-            )
-        for page in self.replica.pages(self._pinned_through, head.position):
-            self.replica.state.honour_forgetting(Event(codec.decode_skeleton(entry)) for entry in page)
-        self._pinned_through = max(self._pinned_through, head.position)
+        return now

@@ -42,7 +42,7 @@ def run(session: Session, mode: Mode, progress: Progress) -> Maintained:
         session.read(lambda state, _: _reindex_text(state.knowledge))
     if mode in ("optimize-vectors", "full"):
         session.read(lambda state, _: _optimize_vectors(state.knowledge))
-    session.shared.checkpoint()
+    session.shared.checkpoint_if_new(indexes_changed=mode in ("reindex-text", "optimize-vectors", "full"))
     return Maintained(erased=erased, removed=removed, embedded=embedded)
 
 

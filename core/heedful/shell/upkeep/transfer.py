@@ -12,9 +12,10 @@ from heedful.shell import catalog
 from heedful.shell.opening import Target
 from heedful.shell.setup.config import Config
 from heedful.shell.setup.environment import Environment
-from heedful.shell.sync.replica import Replica, restore
+from heedful.shell.sync.replica import Replica
 from heedful.shell.sync.session import Session
 from heedful.shell.sync.shared import SharedReplica
+from heedful.shell.sync.snapshots import restore
 from heedful.shell.upkeep import load
 from heedful.shell.workspace import Workspace
 from heedful.state import State
@@ -88,7 +89,7 @@ def recover(src: Target, dst: Target, *, config: Config | None = None) -> Recove
                 with suppress(HeedfulError):
                     witness = restore(source.load_snapshot(name), environment.indexing)
                 state, reports[name] = salvage(
-                    logs.pop(name), witness[0] if witness else None, environment.indexing
+                    logs.pop(name), witness.state if witness else None, environment.indexing
                 )
                 described |= _install(environment, target, name, state)
             _catalogue(target, described, config)

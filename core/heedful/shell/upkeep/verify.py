@@ -6,6 +6,7 @@ import msgspec
 
 from heedful.errors import HeedfulError
 from heedful.log import codec, snapshot
+from heedful.shell.sync import history
 from heedful.shell.sync.replica import Replica
 from heedful.shell.sync.session import Session
 from heedful.upkeep import dump
@@ -25,10 +26,8 @@ def verify(session: Session) -> None:
     """Fold the whole log afresh, and compare the result with what opening from the snapshot gives."""
     store, name, indexing = session.store, session.name, session.environment.indexing
     opened, replayed = Replica(store, name, indexing), Replica(store, name, indexing, from_snapshot=False)
-    head = None
-    while head is None or head != replayed.head:
-        head = opened.catch_up(opened.current_head())
-        replayed.catch_up(head)
+    while not history.same(opened.head, replayed.head):
+        replayed.catch_up(opened.catch_up(opened.current_head()))
     if replayed.state.ledger.loading:
         return
     fault = first_fault(replayed.state)

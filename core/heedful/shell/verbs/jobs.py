@@ -19,8 +19,9 @@ def research(session: Session, id: int, by: str | None, request_id: str | None) 
         created[:], job = jobs.research(state.tables, state.knowledge, in_force, id, by, now)
         return list(created), job
 
-    job = _job(session, session.write(decide, request(request_id, "research", id, by)))
-    if created:
+    job_id, is_new = session.write_once(decide, request(request_id, "research", id, by))
+    job = _job(session, job_id)
+    if created and is_new:
         session.environment.registry.announce("heedful_job_created", memory=session.name, job=job)
     return job
 

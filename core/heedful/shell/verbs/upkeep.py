@@ -36,7 +36,7 @@ def scrub(session: Session, budget: int) -> Iterator[verification.Scrubbed]:
 def dump(session: Session, file: dump_files.File) -> None:
     session.require_open()
     dump_files.require_outside(file, session.store.location)
-    session.read(lambda state, _: dump_files.write_lines(file, dumps.lines(state)))
+    dump_files.write_lines(file, dumps.lines(session.copy_state()))
 
 
 def load(session: Session, file: dump_files.Source) -> bool:

@@ -1,11 +1,14 @@
 """When a snapshot is saved, and when one is used."""
 
 import shutil
+import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import heedful
 from heedful.shell.sync import shared
 from heedful_adapters.stores.memory import InMemoryStore
+from tests.support.programs import run
 
 
 class Watched(InMemoryStore):
@@ -68,3 +71,35 @@ def test_a_database_put_back_from_a_backup_ignores_a_later_snapshot(db, tmp_path
         mem.remember("another future")
     with heedful.open(db) as mem:
         assert [fact.text for fact in mem.facts()] == ["shared past", "another future"]
+
+
+def test_opening_saves_the_snapshot_that_a_killed_writer_did_not():
+    store = InMemoryStore()
+    killed = heedful.open(store, config={"maintenance": {"checkpoint_every": 0}})
+    killed.remember_many({"text": f"fact {n}"} for n in range(1500))
+    heedful.open(store, read_only=True)
+    assert store.load_snapshot("default") is None
+    heedful.open(store)
+    assert store.load_snapshot("default") is not None
+
+
+def test_a_writer_that_exits_without_closing_saves_a_snapshot(db):
+    program = f"import heedful; heedful.open({str(db)!r}).remember_many([{{'text': 'a fact'}}] * 1500)"
+    run(sys.executable, "-W", "error::UserWarning", "-c", program)
+    assert list(db.parent.glob("*.snapshot"))
+
+
+def test_threads_that_open_a_cold_memory_load_it_once():
+    together = threading.Barrier(6)
+
+    class Gathering(Watched):
+        def head(self, name):
+            if threading.current_thread() is not threading.main_thread():
+                together.wait(60)
+            return super().head(name)
+
+    store, config = Gathering(), {"maintenance": {"checkpoint_every": 0}}
+    heedful.open(store, config=config).remember_many({"text": f"fact {n}"} for n in range(100))
+    with heedful.Workspace(store, config=config) as workspace, ThreadPoolExecutor(6) as threads:
+        list(threads.map(workspace.open, ["default"] * 6))
+    assert store.entries_read < 200
