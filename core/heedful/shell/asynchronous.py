@@ -167,6 +167,7 @@ class AsyncWorkspace(_Twin[Workspace]):
     archive = _twin("write", Workspace.archive)
     delete = _twin("write", Workspace.delete)
     scan = _twin("write", Workspace.scan)
+    maintain = _twin("write", Workspace.maintain)
     reindex = _twin("write", Workspace.reindex)
     close_idle = _twin("write", Workspace.close_idle)
 

@@ -85,6 +85,11 @@ class Catalog:
         if facts:
             memory.maintain("compact")
 
+    def maintain(self) -> None:
+        """Erase the descriptions that were replaced."""
+        if self._exists():
+            self._open().maintain("compact")
+
     def _exists(self) -> bool:
         self.pool.require_open()
         return self.pool.store.head(NAME) is not None

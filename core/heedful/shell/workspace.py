@@ -18,6 +18,7 @@ from heedful.shell.setup.config import Config
 from heedful.shell.setup.environment import Clock, Environment
 from heedful.shell.setup.zones import Zone
 from heedful.shell.sync.pool import Pool
+from heedful.shell.upkeep.maintain import Maintained
 from heedful.shell.upkeep.rounds import Rounds
 
 _LONGEST_DESCRIPTION = 2048
@@ -167,6 +168,16 @@ class Workspace:
         is damaged, or of a newer format, is skipped with a warning.
         """
         return self._rounds.scan()
+
+    def maintain(self) -> dict[str, Maintained]:
+        """Run `Memory.maintain` on each memory that has something to erase, and return the results by memory.
+
+        The first call opens every memory. Later ones open only those that changed, or hold records
+        that have expired. One that is damaged, or of a newer format, is skipped with a warning.
+        """
+        done = self._rounds.maintain()
+        self._catalog.maintain()
+        return done
 
     def reindex(self) -> int:
         """Make the catalog agree with what each memory says of itself. Return how many entries changed.

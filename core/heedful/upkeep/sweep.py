@@ -13,11 +13,18 @@ _SETTLED_KEPT_FOR = DAY
 
 
 def sweep(state: State, now: int) -> list[Event]:
-    spent = set(_spent(state.tables, now))
+    spent = {*_spent(state.tables), *(position for at, position in _expiring(state.tables) if at <= now)}
     if not spent and state.ledger.due == Erasure():
         return []
     keep = sorted(set(state.tables.positions()) - spent)
     return [Event(Swept(state.ledger.clock, tuple(keep), state.ledger.permanent, state.tables.next_ids))]
+
+
+def next_due(state: State, now: int) -> int | None:
+    """When there will be something to erase, if nothing more is written."""
+    if state.ledger.ordered or state.ledger.due != Erasure() or any(_spent(state.tables)):
+        return now
+    return min((at for at, _ in _expiring(state.tables)), default=None)
 
 
 def ordered(state: State) -> tuple[int, Erasure]:
@@ -29,15 +36,20 @@ def ordered(state: State) -> tuple[int, Erasure]:
     )
 
 
-def _spent(tables: Tables, now: int) -> Iterator[int]:
+def _expiring(tables: Tables) -> Iterator[tuple[int, int]]:
+    """The records that are kept for a limited time: when each expires, and its position."""
+    for id, record in tables.suggestions.rows.items():
+        if record.settled_at is not None:
+            yield record.settled_at + _SETTLED_KEPT_FOR + 1, tables.suggestions.positions[id]
+
+
+def _spent(tables: Tables) -> Iterator[int]:
+    """The positions of the records that nothing needs any more."""
     open_ids = {id for id, record in tables.suggestions.rows.items() if record.standing == "open"}
     evidence = {activity for id in open_ids for activity in tables.heard.find(id)}
     for id in tables.heard.rows.keys() - evidence:
         yield tables.heard.positions[id]
     for id in tables.proposals.rows.keys() - open_ids:
         yield tables.proposals.positions[id]
-    for id, record in tables.suggestions.rows.items():
-        if record.settled_at is not None and record.settled_at < now - _SETTLED_KEPT_FOR:
-            yield tables.suggestions.positions[id]
     for id in sorted(tables.outcomes.rows.keys() - evidence)[:-OUTCOMES_KEPT]:
         yield tables.outcomes.positions[id]

@@ -72,7 +72,6 @@ class _Worker:
     _maintain_every: float
     _opened: heedful.Memory | heedful.Workspace | None = None
     _maintained_at: float = attrs.Factory(time.monotonic)
-    _to_maintain: set[str] = attrs.Factory(set)
 
     def make_pass(self, *, create: bool) -> None:
         app = self._app
@@ -81,26 +80,13 @@ class _Worker:
         opened = self._opened
         settled = opened.scan() if isinstance(opened, heedful.Workspace) else {opened.name: opened.scan()}
         for name, outcomes in settled.items():
-            self._to_maintain.add(name)
             for outcome in outcomes:
                 self._report(name, outcome)
         if time.monotonic() - self._maintained_at >= self._maintain_every:
             self._maintained_at = time.monotonic()
+            opened.maintain()
             if isinstance(opened, heedful.Workspace):
-                self._maintain_each(opened)
-            else:
-                opened.maintain()
-
-    def _maintain_each(self, workspace: heedful.Workspace) -> None:
-        """Maintain only the memories in which activity was settled, so that idle ones stay closed."""
-        for name in sorted(self._to_maintain.intersection(workspace.list())):
-            try:
-                with workspace.open(name, create=False) as memory:
-                    memory.maintain()
-                self._to_maintain.remove(name)
-            except heedful.HeedfulError as error:
-                self._app.warn(f"the memory {name!r} was not maintained: {error}")
-        workspace.close_idle()
+                opened.close_idle()
 
     def _report(self, memory: str, outcome: heedful.Outcome) -> None:
         """Log an outcome without its text, since `forget` cannot erase a service's log."""
