@@ -15,6 +15,7 @@ from heedful.notice.classify import classify
 from heedful.notice.extraction import Conversation, Extractor, Link, Statement, Turn
 from heedful.notice.finding import SIGNALS, Classifier, Finding, Mention, Span
 from heedful.notice.values import Dismissal, Evidence, Job, Outcome, Policy, Suggestion
+from heedful.people.values import Erasure, Held, HeldEdge, HeldFact, HeldRecord
 from heedful.ports import Embedder, Index, MemoryStore
 from heedful.recall.values import Contribution, Explanation, Hit, Recall
 from heedful.shell.asynchronous import AsyncMemory, AsyncWorkspace, open_async, open_workspace_async
@@ -45,6 +46,7 @@ __all__ = [
     "Dismissal",
     "Edge",
     "Embedder",
+    "Erasure",
     "Evidence",
     "Explanation",
     "Extractor",
@@ -52,6 +54,10 @@ __all__ = [
     "Finding",
     "HeedfulError",
     "HeedfulWarning",
+    "Held",
+    "HeldEdge",
+    "HeldFact",
+    "HeldRecord",
     "Hit",
     "Index",
     "Job",

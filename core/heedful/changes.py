@@ -28,7 +28,7 @@ class Change(msgspec.Struct, frozen=True):
     edge: Edge | None = None
 
 
-_FACT_KINDS = ("remembered", "revised", "corrected", "ended")
+_FACT_KINDS = ("remembered", "revised", "corrected", "ended", "end_undone")
 _EDGE_KINDS = ("linked", "unlinked")
 _RECORD_KINDS: dict[log.Table, str] = {
     "pending": "observed",
@@ -62,7 +62,7 @@ def _kinds(event: Event) -> list[tuple[str, int]]:
         case log.Stated():
             return [("corrected" if skeleton.corrects else "revised", skeleton.id)]
         case log.Ended():
-            return [("ended", skeleton.id)]
+            return [("end_undone" if skeleton.valid_to is None else "ended", skeleton.id)]
         case log.Linked():
             return [("linked", skeleton.id)]
         case log.Unlinked():

@@ -43,8 +43,8 @@ class Ledger(msgspec.Struct):
 class State:
     def __init__(self, indexing: Indexing) -> None:
         self.indexing = indexing
-        self.knowledge = Knowledge(indexing)
         self.tables = Tables()
+        self.knowledge = Knowledge(indexing, self.tables.aliases.names)
         self.ledger = Ledger()
         # What is absent, until a later event shows that it was erased and not lost.
         self._missing: str | None = None
@@ -140,7 +140,8 @@ class State:
                 ledger.ordered = {at: order for at, order in ledger.ordered.items() if at > skeleton.through}
                 ledger.markers.append(event.position)
             case log.Loading():
-                ledger.loading, self.knowledge = ledger.loading or event.position, Knowledge(self.indexing)
+                ledger.loading = ledger.loading or event.position
+                self.knowledge = Knowledge(self.indexing, self.tables.aliases.names)
             case log.Loaded():
                 ledger.loading, ledger.loaded = 0, skeleton.digest
                 self.tables.reserve(skeleton.next_ids)

@@ -42,7 +42,7 @@ def count(state: State, now: int) -> Stats:
         live_facts=int(facts.mask(PRESENT, now).sum()),
         forgotten=int((~facts.kept.values & ~facts.turn.values).sum()),
         edges=int(knowledge.edges.mask(PRESENT, now).sum()),
-        entities=len(knowledge.entities.numbers),
+        entities=len(knowledge.entities.canonical()),
         tags=len(facts.tags.numbers),
         vectors=0 if space is None else int(space.held.values.sum()),
         model=None if space is None else space.model,

@@ -125,6 +125,12 @@ class Postings:
         tail = self._tails.get(label)
         return saved if tail is None else np.concatenate((saved, np.frombuffer(tail, np.int32)))
 
+    def union(self, labels: Sequence[int]) -> NDArray[np.int32]:
+        """The ascending ids that have any of *labels*."""
+        if len(labels) == 1:
+            return self[labels[0]]
+        return np.unique(np.concatenate([self._saved[:0], *map(self.__getitem__, labels)]))
+
     def mask(self, label: int, size: int) -> Mask:
         """Which of the *size* ids so far have *label*. The array is shared: do not change it."""
         mask = self._masks[label] = self._masks.pop(label) if label in self._masks else Column(np.bool_)

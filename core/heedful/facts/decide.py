@@ -42,13 +42,14 @@ def _holders(knowledge: Knowledge, entity: str | None, key: str, now: int) -> li
     """The facts in an entity's slot that are not closed, and have no successor in their place."""
     facts = knowledge.facts
     slot = facts.keys.numbers.get(key)
-    owner = NONE if entity is None else knowledge.entities.find(entity)
-    if slot is None or owner is None:
+    if slot is None:
         return []
-    ids = (
-        np.flatnonzero(facts.key.values == slot).astype(np.int32) if owner == NONE else facts.by_entity[owner]
-    )
-    ids = ids[(facts.key.values[ids] == slot) & (facts.entity.values[ids] == owner)]
+    if entity is None:
+        ids = np.flatnonzero(facts.key.values == slot).astype(np.int32)
+        ids = ids[facts.entity.values[ids] == NONE]
+    else:
+        ids = facts.by_entity.union(knowledge.entities.numbers_of(entity, exact=True))
+        ids = ids[facts.key.values[ids] == slot]
     return [id for id in ids[facts.open(now, ids)].tolist() if facts.successor.values.item(id) not in facts]
 
 
@@ -108,6 +109,17 @@ def end(knowledge: Knowledge, id: int, at: int | None, now: int) -> list[Event]:
     return [Event(Ended(now, id, at))] if at < knowledge.facts.valid_to.values[id] else []
 
 
+def undo_end(knowledge: Knowledge, id: int, now: int) -> list[Event]:
+    """Give fact *id* back the end that it had before it was last ended."""
+    facts = knowledge.facts
+    _require_known(knowledge, id)
+    if facts.successor.values.item(id) in facts or not facts.believed.values[id]:
+        _require_latest(knowledge, id)
+    earlier = facts.closing_was.values[facts.closing_id.values == id]
+    later = earlier[earlier > facts.valid_to.values[id]].tolist()
+    return [Event(Ended(now, id, None if end == FOREVER else end)) for end in later[-1:]]
+
+
 def link(
     knowledge: Knowledge, ends: EdgePayload, provenance: int | None, valid_from: int | None, now: int
 ) -> tuple[list[Event], int]:
@@ -135,10 +147,10 @@ def link(
 
 
 def unlink(knowledge: Knowledge, ends: EdgePayload, now: int) -> list[Event]:
-    edges = knowledge.edges
+    edges, meant = knowledge.edges, knowledge.entities.meant
     return [
         Event(Unlinked(now, id, max(now, edges.valid_from.values.item(id))))
-        for id in edges.open_versions(ends.src, ends.rel, ends.dst, now)
+        for id in edges.open_versions(meant(ends.src), ends.rel, meant(ends.dst), now)
     ]
 
 

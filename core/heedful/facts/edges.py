@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heedful.facts.columns import NONE, Column, Postings, load_columns, optional, save_columns
-from heedful.facts.labels import Entities, Labels
+from heedful.facts.entities import Entities
+from heedful.facts.labels import Labels
 from heedful.facts.timeline import Timeline
 from heedful.facts.values import Edge
 from heedful.log.events import EdgeEvent, EdgePayload
@@ -76,14 +77,14 @@ class EdgeTable(Timeline):
         return list(map(Edge, *columns))
 
     def versions(self, src: str, rel: str, dst: str) -> NDArray[np.int32]:
-        """The ids of this link's versions, oldest first."""
-        start, end = self.entities.find(src), self.entities.find(dst)
+        """The ids of this link's versions, under any names of its ends, oldest first."""
+        starts, ends = self.entities.numbers_of(src, exact=True), self.entities.numbers_of(dst, exact=True)
         relation = self.relations.numbers.get(rel)
-        if start is None or end is None or relation is None:
+        if not starts or not ends or relation is None:
             return np.empty(0, np.int32)
-        ids = min(self.by_entity[start], self.by_entity[end], key=len)
-        for column, number in (self.src, start), (self.rel, relation), (self.dst, end):
-            ids = ids[column.values[ids] == number]
+        ids = min(self.by_entity.union(starts), self.by_entity.union(ends), key=len)
+        for column, numbers in (self.src, starts), (self.rel, [relation]), (self.dst, ends):
+            ids = ids[(column.values[ids, None] == numbers).any(axis=1)]
         return ids
 
     def open_versions(self, src: str, rel: str, dst: str, now: int) -> list[int]:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 import attrs
 import numpy as np
 
+from heedful.facts.aliases import Aliases
 from heedful.facts.edges import EdgeTable
-from heedful.facts.labels import Entities
+from heedful.facts.entities import Entities
 from heedful.facts.sketches import Sketches
 from heedful.facts.table import FactTable
 from heedful.facts.vectors import Space
@@ -28,10 +29,10 @@ class Indexing:
 
 
 class Knowledge:
-    def __init__(self, indexing: Indexing) -> None:
+    def __init__(self, indexing: Indexing, aliases: Aliases) -> None:
         self._indexing = indexing
         self.analyzer = indexing.analyzer
-        self.entities = Entities()
+        self.entities = Entities(aliases)
         self.facts = FactTable(self.entities)
         self.edges = EdgeTable(self.entities)
         self.text_index = indexing.text_index()

@@ -30,8 +30,8 @@ def edges(knowledge: Knowledge, entity: str | None, times: Times, now: int) -> l
     if entity is None:
         ids = np.flatnonzero(mask).tolist()
     else:
-        number = knowledge.entities.find(entity)
-        ids = [] if number is None else [id for id in knowledge.edges.by_entity[number].tolist() if mask[id]]
+        theirs = knowledge.edges.by_entity.union(knowledge.entities.numbers_of(entity))
+        ids = theirs[mask[theirs]].tolist()
     return knowledge.edges.take(ids, times.known)
 
 

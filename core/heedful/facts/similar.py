@@ -33,17 +33,18 @@ def to_fact(knowledge: Knowledge, id: int, now: int) -> list[Similar]:
     space = knowledge.space
     vector = space.index.get([id])[0] if space is not None and id in space else None
     entity, key = facts.entity.values.item(id), facts.key.values.item(id)
-    return _best(knowledge, _hints(knowledge, live, facts.body(id).text, entity, key, vector))
+    owners = [] if entity == NONE else knowledge.entities.same_as(entity)
+    return _best(knowledge, _hints(knowledge, live, facts.body(id).text, owners, key, vector))
 
 
 def to_statement(
     knowledge: Knowledge, text: str, entity: str | None, key: str | None, now: int
 ) -> list[Similar]:
-    owner = NONE if entity is None else knowledge.entities.find(entity)
-    if owner is None:
+    owners = [] if entity is None else knowledge.entities.numbers_of(entity)
+    if entity is not None and not owners:
         return []
     slot = knowledge.facts.keys.numbers.get(key or "", NONE)
-    return _best(knowledge, _hints(knowledge, knowledge.facts.mask(PRESENT, now), text, owner, slot, None))
+    return _best(knowledge, _hints(knowledge, knowledge.facts.mask(PRESENT, now), text, owners, slot, None))
 
 
 def holds(knowledge: Knowledge, text: str, mask: Mask) -> bool:
@@ -53,14 +54,14 @@ def holds(knowledge: Knowledge, text: str, mask: Mask) -> bool:
 
 
 def _hints(
-    knowledge: Knowledge, live: Mask, text: str, entity: int, key: int, vector: Vector | None
+    knowledge: Knowledge, live: Mask, text: str, owners: list[int], key: int, vector: Vector | None
 ) -> Iterator[_Hint]:
     """Yield each similar fact with its reason, the strongest kind of reason first."""
     facts = knowledge.facts
-    if entity == NONE:
+    if not owners:
         peers = np.flatnonzero(live & (facts.entity.values == NONE))
     else:
-        peers = facts.by_entity[entity].astype(np.intp)
+        peers = facts.by_entity.union(owners).astype(np.intp)
         peers = peers[live[peers]]
     if key != NONE:
         for id in peers[facts.key.values[peers] == key][-MOST:].tolist():

@@ -8,7 +8,8 @@ import numpy as np
 from msgspec.structs import astuple, replace
 
 from heedful.facts.columns import NONE, Column, Heap, Postings, load_columns, optional, save_columns
-from heedful.facts.labels import Entities, Labels
+from heedful.facts.entities import Entities
+from heedful.facts.labels import Labels
 from heedful.facts.timeline import Timeline
 from heedful.facts.times import FOREVER, Times, to_datetime
 from heedful.facts.values import Fact
@@ -109,7 +110,8 @@ class FactTable(Timeline):
         )
 
     def fact(self, id: int) -> Fact:
-        return self.take([id])[0]
+        [fact] = self.take([id])
+        return fact if self.believed.values[id] else replace(fact, corrected=True)
 
     def take(self, ids: Ids | Sequence[int], known: int | None = None) -> list[Fact]:
         """The facts with these *ids*, as they stood at the time *known*."""
@@ -159,7 +161,7 @@ class FactTable(Timeline):
 
     def about(self, mask: Mask, names: Iterable[str]) -> Mask:
         """The facts in *mask* that are filed under any of *names*."""
-        return self.of(mask, [entity for entity in map(self.entities.find, names) if entity is not None])
+        return self.of(mask, [number for name in names for number in self.entities.numbers_of(name)])
 
     def of(self, mask: Mask, entities: Sequence[int]) -> Mask:
         """The facts in *mask* that are filed under any of the entities with these numbers."""

@@ -64,7 +64,7 @@ class Timeline:
         self.closing_was.extend([self.valid_to.values[closing.id]])
         self.closing_id.extend([closing.id])
         self.closing_at.extend([closing.at])
-        self.valid_to[closing.id] = closing.valid_to
+        self.valid_to[closing.id] = FOREVER if closing.valid_to is None else closing.valid_to
         self._live.changed(closing.id)
 
     def hide(self, id: int) -> None:

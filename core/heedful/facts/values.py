@@ -16,13 +16,14 @@ class _KeywordFields(msgspec.Struct, frozen=True, kw_only=True):
 
     occurs_at: datetime | None = None
     turn: bool = False
+    corrected: bool = False
 
 
 class Fact(_KeywordFields, frozen=True):
     """A statement, true from *valid_from* until just before *valid_to*, and learned at *recorded_at*.
 
     *occurs_at* is when the event that it tells of happened or will happen. With *turn* it is no fact
-    but a kept turn of a conversation, said at *valid_from*.
+    but a kept turn of a conversation, said at *valid_from*. A *corrected* fact was never true.
     """
 
     id: int

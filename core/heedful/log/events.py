@@ -12,7 +12,17 @@ from msgspec import Meta
 Id = Annotated[int, Meta(ge=0, lt=2**31)]
 Micros = Annotated[int, Meta(ge=-62135596800000000, le=253402300799999999)]  # The years 1 to 9999.
 Table = Literal[
-    "pending", "heard", "outcome", "suggestion", "proposal", "dismissal", "job", "policy", "about"
+    "pending",
+    "heard",
+    "outcome",
+    "suggestion",
+    "proposal",
+    "dismissal",
+    "job",
+    "policy",
+    "about",
+    "alias",
+    "opt_out",
 ]
 
 
@@ -87,8 +97,10 @@ class Linked(Versioned):
 
 
 class Closing(Timed):
+    """Moves a row's end. A *valid_to* of None takes the end away."""
+
     id: Id
-    valid_to: Micros
+    valid_to: Micros | None
 
 
 class Ended(Closing):

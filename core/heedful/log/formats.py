@@ -56,6 +56,8 @@ _FIRST_FIELDS: dict[type, str] = {
 def needed_by(event: Event) -> int:
     skeleton, payload = event.skeleton, event.payload
     fits = _fits_first(skeleton) and FIRST_TABLES.issuperset(_tables_of(skeleton))
+    if isinstance(skeleton, events.Closing):
+        fits = fits and skeleton.valid_to is not None
     if fits and payload is not None:
         inner = _inner(payload)
         fits = _fits_first(payload) and (inner is None or _fits_first(inner))

@@ -160,6 +160,25 @@ class AboutRecord(Record, frozen=True):
     archived: bool = False
 
 
+class AliasRecord(Record, frozen=True):
+    """*name* is another name of whoever is called *canonical*."""
+
+    name: str
+    canonical: str
+
+    def lookups(self) -> Iterable[Hashable]:
+        return (self.name,)
+
+
+class OptOutRecord(Record, frozen=True):
+    """Someone whose words are not to be kept. *names* are digests, which outlast the person's erasure."""
+
+    names: tuple[str, ...]
+
+    def lookups(self) -> Iterable[Hashable]:
+        return self.names
+
+
 RECORDS: dict[Table, type[Record]] = {
     "pending": PendingRecord,
     "heard": HeardRecord,
@@ -170,4 +189,6 @@ RECORDS: dict[Table, type[Record]] = {
     "job": JobRecord,
     "policy": PolicyRecord,
     "about": AboutRecord,
+    "alias": AliasRecord,
+    "opt_out": OptOutRecord,
 }

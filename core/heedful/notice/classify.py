@@ -25,7 +25,7 @@ def known_names(knowledge: Knowledge, watchlist: tuple[str, ...], text: str) -> 
     """The watchlisted and stored names in *text*. Where two overlap, the watchlisted one wins."""
     watched = _listed(watchlist).find(text) if watchlist else []
     taken = {index for _, start, end in watched for index in range(start, end)}
-    stored = knowledge.entities.gazetteer.find(text) if knowledge.entities.numbers else []
+    stored = knowledge.entities.gazetteer.find(text)
     free = [found for found in stored if taken.isdisjoint(range(found[1], found[2]))]
     return sorted(watched + free, key=lambda found: found[1])
 

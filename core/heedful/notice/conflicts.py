@@ -17,16 +17,15 @@ _FIRST_PERSON = {"is": "am", "has": "have", "was": "was"}
 def conflicts(knowledge: Knowledge, proposal: ProposalRecord, now: int) -> list[Similar]:
     """A fact stored under another key, or none, still conflicts if its words fill the same slot."""
     hints = similar.to_statement(knowledge, proposal.text, proposal.entity, proposal.key, now)
-    subject = None if proposal.entity is None else knowledge.entities.find(proposal.entity)
-    if proposal.key is None or subject is None:
+    if proposal.key is None or proposal.entity is None:
         return hints
-    facts, name = knowledge.facts, knowledge.entities.names[subject]
-    ids = facts.by_entity[subject]
+    facts, names = knowledge.facts, knowledge.entities.names
+    ids = facts.by_entity.union(knowledge.entities.numbers_of(proposal.entity))
     texts = {id: facts.body(id).text for id in ids[facts.mask(PRESENT, now)[ids]][-_NEWEST:].tolist()}
     rivals = {
         id: Similar(id, 1.0, "same_key", text)
         for id, text in texts.items()
-        if _slot(text, name) == proposal.key
+        if _slot(text, names[facts.entity.values.item(id)]) == proposal.key
     }
     merged = {hint.id: hint for hint in hints} | rivals
     return sorted(merged.values(), key=lambda hint: hint.reason != "same_key")[: similar.MOST]

@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
+from heedful.facts.aliases import Aliases
 from heedful.log import records
 from heedful.log.events import Dropped, Event, Put, Table
 from heedful.log.formats import FIRST_TABLES
@@ -50,6 +51,22 @@ class Rows(Generic[Row]):
         return self.positions.pop(id)
 
 
+class AliasRows(Rows[records.AliasRecord]):
+    """The table of aliases, which keeps *names* in step with its rows."""
+
+    def __init__(self) -> None:
+        super().__init__("alias")
+        self.names = Aliases()
+
+    def put(self, id: int, row: records.AliasRecord, position: int) -> None:
+        super().put(id, row, position)
+        self.names.add(row.name, row.canonical)
+
+    def pop(self, id: int) -> int:
+        self.names.remove(self.rows[id].name, self.rows[id].canonical)
+        return super().pop(id)
+
+
 class Tables:
     def __init__(self) -> None:
         self.pending: Rows[records.PendingRecord] = Rows("pending")
@@ -61,6 +78,8 @@ class Tables:
         self.jobs: Rows[records.JobRecord] = Rows("job")
         self.policy: Rows[records.PolicyRecord] = Rows("policy")
         self.about: Rows[records.AboutRecord] = Rows("about")
+        self.aliases = AliasRows()
+        self.opt_outs: Rows[records.OptOutRecord] = Rows("opt_out")
         self.by_name: dict[Table, Rows[Any]] = {rows.table: rows for rows in vars(self).values()}
 
     @property

@@ -15,16 +15,15 @@ from heedful.ports import Ids, Mask
 from heedful.recall.question import Question
 from heedful.recall.scores import NOTHING, Floats
 from heedful.settings import RecallSettings
-from heedful.text.ordinary import names_in
 
 
 def explore(knowledge: Knowledge, question: Question, settings: RecallSettings, now: int) -> "Reach | None":
     """Walk out from the entities that were passed or that the query names, if any is known."""
-    entities, named = knowledge.entities, []
-    if question.query and entities.numbers:
-        named = names_in(question.query, entities.gazetteer)
-    numbers = dict.fromkeys(map(entities.find, (*question.entities, *named)))
-    anchors = [number for number in numbers if number is not None]
+    entities = knowledge.entities
+    named = entities.named_in(question.query) if question.query else []
+    anchors = list(
+        dict.fromkeys(n for name in (*question.entities, *named) for n in entities.numbers_of(name))
+    )
     if not anchors:
         return None
     reach = Reach(

@@ -14,13 +14,14 @@ from heedful.log.records import Visibility
 from heedful.log.requests import request
 from heedful.notice import intake
 from heedful.notice.values import Dismissal, Job, Outcome, Policy, Suggestion
+from heedful.people.values import Erasure, Held
 from heedful.recall.question import ask
 from heedful.recall.values import Recall
 from heedful.shell.sync.session import Session
 from heedful.shell.upkeep.dump_files import File, Source
 from heedful.shell.upkeep.maintain import Maintained, Mode, Progress
 from heedful.shell.upkeep.verify import Scrubbed
-from heedful.shell.verbs import inbox, jobs, notice, policy, read, upkeep, write
+from heedful.shell.verbs import inbox, jobs, notice, people, policy, read, upkeep, write
 from heedful.stats import Stats
 
 
@@ -155,6 +156,14 @@ class Memory:
         """
         write.end(self._session, id, at, request_id)
 
+    def undo_end(self, id: int, *, request_id: str | None = None) -> bool:
+        """Take back the last `end` of the fact *id*. Return whether there was one to take back.
+
+        Raises:
+            HeedfulError: `not_found`; `conflict` if it has a successor.
+        """
+        return write.undo_end(self._session, id, request_id)
+
     def link(
         self,
         src: str,
@@ -192,7 +201,7 @@ class Memory:
     def forget_entity(self, name: str, *, request_id: str | None = None) -> int:
         """Forget the facts and edges of the entity *name*, and all activity that names it.
 
-        Return how many facts went.
+        Return how many facts went. Facts of other entities that name it stay; `erase` takes those too.
         """
         return write.forget_entity(self._session, name, request_id)
 
@@ -203,6 +212,55 @@ class Memory:
     def forget_source(self, source_id: str, *, request_id: str | None = None) -> int:
         """Forget the message with this *source_id*, and all that came of it. Return how many facts went."""
         return write.forget_source(self._session, source_id, request_id)
+
+    # People
+
+    def alias(self, name: str, canonical: str, *, request_id: str | None = None) -> None:
+        """Say that *name* is another name of *canonical*. Facts keep the name that they were written with.
+
+        Raises:
+            HeedfulError: `conflict` if *name* is already someone else's alias, or *canonical* is its
+                alias; `invalid_argument` if the two are the same name.
+        """
+        people.alias(self._session, name, canonical, request_id)
+
+    def unalias(self, name: str, *, request_id: str | None = None) -> bool:
+        """Undo the `alias` of this *name*. Return whether it was an alias."""
+        return people.unalias(self._session, name, request_id)
+
+    def aliases(self, name: str) -> list[str]:
+        """The aliases of whoever *name* means, in alphabetical order, less the canonical name."""
+        return people.names(self._session, name)[1:]
+
+    def resolve(self, name: str) -> str:
+        """The canonical name of whoever *name* means. An unknown name comes back as it is."""
+        return people.names(self._session, name)[0]
+
+    def held_about(self, name: str) -> Held:
+        """All that the memory holds on the person *name*, under any of their names, each with why.
+
+        Raises:
+            HeedfulError: `invalid_argument` if *name* lacks the accents that tell two people apart.
+        """
+        return people.held_about(self._session, people.subject(name))
+
+    def erase(self, name: str, *, dry_run: bool = False, request_id: str | None = None) -> Erasure:
+        """Forget all that `held_about` lists for *name*, and erase it from the store before returning.
+
+        Return what went and what remains beyond reach. With *dry_run*, change nothing.
+
+        Raises:
+            HeedfulError: As `held_about` does.
+        """
+        return people.erase(self._session, people.subject(name), dry_run, request_id)
+
+    def opt_out(self, actor: str, *, request_id: str | None = None) -> None:
+        """From now on, store nothing that *actor* says, and send it nowhere. The choice outlasts `erase`."""
+        people.opt_out(self._session, actor, request_id)
+
+    def opt_in(self, actor: str, *, request_id: str | None = None) -> bool:
+        """Undo the `opt_out` of *actor*. Return whether they had opted out."""
+        return people.opt_in(self._session, actor, request_id)
 
     # Reading
 
@@ -308,9 +366,12 @@ class Memory:
         """Every edge with *entity* at either end, in order of id. The times mean what they do in `recall`."""
         return read.edges(self._session, entity, asked(valid_at, known_at, as_of, recorded_between, closed))
 
-    def entities(self) -> list[str]:
-        """The entities of all facts and edges that are not forgotten, in alphabetical order."""
-        return read.entities(self._session)
+    def entities(self, containing: str = "") -> list[str]:
+        """The entities of all facts and edges that are not forgotten, by canonical name and in its order.
+
+        *containing* keeps those with these letters in any of their names, whatever the case or accents.
+        """
+        return people.entities(self._session, containing)
 
     def tags(self) -> list[str]:
         """The tags of all facts that are not forgotten, sorted."""

@@ -9,6 +9,7 @@ import msgspec
 from heedful import checks
 from heedful.errors import HeedfulError
 from heedful.notice.values import Outcome
+from heedful.people.values import Erasure, Held
 from heedful.ports import Embedder
 from heedful.shell import catalog
 from heedful.shell.catalog import Catalog, Description
@@ -20,6 +21,7 @@ from heedful.shell.setup.zones import Zone
 from heedful.shell.sync.pool import Pool
 from heedful.shell.upkeep.maintain import Maintained
 from heedful.shell.upkeep.rounds import Rounds
+from heedful.shell.verbs import everywhere
 
 _LONGEST_DESCRIPTION = 2048
 
@@ -160,6 +162,26 @@ class Workspace:
         self._pool.unload([name])
         self._catalog.remove(name)
         return existed
+
+    def held_about(self, name: str) -> dict[str, Held]:
+        """What each memory holds on the person *name*, by memory. Those that hold nothing are left out.
+
+        Raises:
+            HeedfulError: `invalid_argument` if *name* lacks the accents that tell two people apart;
+                `corrupt` or `newer_format` if a memory cannot be read.
+        """
+        return everywhere.held_about(self._pool, name)
+
+    def erase(self, name: str, *, dry_run: bool = False) -> dict[str, Erasure]:
+        """Erase the person *name* from every memory and its description. Return what went, by memory.
+
+        With *dry_run*, change nothing.
+
+        Raises:
+            HeedfulError: As `held_about` does. A memory that cannot be read is named in the error,
+                after all the others have been erased.
+        """
+        return everywhere.erase(self._pool, self._catalog, name, dry_run)
 
     def scan(self) -> dict[str, builtins.list[Outcome]]:
         """Settle the activity that is due in every memory, and return the outcomes by memory.

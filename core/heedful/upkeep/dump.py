@@ -167,7 +167,7 @@ def _timeline(
     ends, closings = rows.valid_to.values.tolist(), []
     undone = (column.values[::-1].tolist() for column in (rows.closing_id, rows.closing_at, rows.closing_was))
     for id, at, was in zip(*undone, strict=True):
-        closings.append(Event(closing(at, id, ends[id])))
+        closings.append(Event(closing(at, id, None if ends[id] == FOREVER else ends[id])))
         ends[id] = was
     for id, end in enumerate(ends):
         at, start = rows.recorded_at.values.item(id), rows.valid_from.values.item(id)

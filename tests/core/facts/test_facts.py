@@ -34,7 +34,7 @@ def test_text_comes_back_exactly(tmp_path, text):
         assert (mem.get(0).text, mem.get(0).metadata) == (text, {text: text})
 
 
-@pytest.mark.parametrize(("first", "second"), [("Kim", "KIM"), ("José", "jose"), ("Jose\u0301", "ＪＯＳÉ")])
+@pytest.mark.parametrize(("first", "second"), [("Kim", "KIM"), ("José", "JOSÉ"), ("Jose\u0301", "ＪＯＳÉ")])
 def test_an_entity_is_shown_as_first_written(mem, first, second):
     mem.remember_many([{"text": "one", "entity": first}, {"text": "two", "entity": second}])
     assert mem.entities() == [first]

@@ -20,7 +20,6 @@ from heedful.recall.values import Recall
 from heedful.shell.sync.session import Session
 from heedful.shell.verbs.storing import required_dim
 from heedful.state import State
-from heedful.text.names import name_key
 
 _PAGE = 1024
 
@@ -83,10 +82,6 @@ def facts(
 def edges(session: Session, entity: str | None, times: Times) -> list[Edge]:
     name = checks.optional_name(entity, "entity")
     return session.read(lambda state, now: listing.edges(state.knowledge, name, times, now))
-
-
-def entities(session: Session) -> list[str]:
-    return session.read(lambda state, _: sorted(state.knowledge.entities.numbers, key=name_key))
 
 
 def tags(session: Session) -> list[str]:

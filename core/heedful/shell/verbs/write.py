@@ -10,6 +10,7 @@ from heedful.facts.times import When, optional_micros
 from heedful.facts.values import Remembered
 from heedful.log.events import EdgePayload, Event
 from heedful.log.requests import request
+from heedful.people import erasing
 from heedful.shell.sync.session import Session
 from heedful.shell.verbs.storing import similar_to, store_fact, store_facts
 from heedful.state import State
@@ -65,6 +66,16 @@ def end(session: Session, id: int, at: When | None, request_id: str | None) -> N
     )
 
 
+def undo_end(session: Session, id: int, request_id: str | None) -> bool:
+    id = checks.whole(id, "id")
+
+    def undo(state: State, now: int) -> tuple[list[Event], bool]:
+        events = decide.undo_end(state.knowledge, id, now)
+        return events, bool(events)
+
+    return session.write(undo, request(request_id, "undo_end", id))
+
+
 def forget(session: Session, id: int, history: bool, request_id: str | None) -> bool:
     id = checks.whole(id, "id")
     count = session.write(
@@ -75,11 +86,11 @@ def forget(session: Session, id: int, history: bool, request_id: str | None) -> 
 
 
 def forget_entity(session: Session, name: str, request_id: str | None) -> int:
-    return _forget_by(session, forgetting.entity, "forget_entity", checks.name(name, "name"), request_id)
+    return _forget_by(session, erasing.forget_entity, "forget_entity", checks.name(name, "name"), request_id)
 
 
 def forget_actor(session: Session, actor: str, request_id: str | None) -> int:
-    return _forget_by(session, forgetting.actor, "forget_actor", checks.name(actor, "actor"), request_id)
+    return _forget_by(session, erasing.forget_actor, "forget_actor", checks.name(actor, "actor"), request_id)
 
 
 def forget_source(session: Session, source_id: str, request_id: str | None) -> int:

@@ -1,0 +1,114 @@
+"""The names that facts and edges are filed under, and who each name means."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from heedful.facts.aliases import Aliases
+from heedful.facts.labels import Labels
+from heedful.text.folding import Memo
+from heedful.text.names import Gazetteer, Spellings, has_accents, identity_key, meanings, name_key
+from heedful.text.ordinary import names_in
+
+
+class Entities(Labels):
+    """Each name has a number of its own, so a person with aliases has several.
+
+    Writers log a name under the spelling already in use, so the fold need not know how names match.
+    """
+
+    def __init__(self, aliases: Aliases) -> None:
+        super().__init__()
+        self.aliases = aliases
+        self._gazetteer: Gazetteer | None = None
+        self._aliases_seen = 0
+
+    def find(self, name: str) -> int | None:
+        """The number of this very name, in any case or Unicode form. Aliases are not followed."""
+        number = self.numbers.get(name)
+        return self.numbers.get(self._spellings.exact(name) or "") if number is None else number
+
+    def alike(self, name: str) -> list[str]:
+        """The entities and aliases that differ from *name* at most in their spelling and accents."""
+        return [*self._spellings.alike(name), *self.aliases.spellings.alike(name)]
+
+    def meant(self, name: str) -> str:
+        """The one known name that *name* means, or else *name* itself."""
+        known = [name] if name in self.numbers else meanings(name, self.alike(name))
+        return known[0] if len(known) == 1 else name
+
+    def numbers_of(self, name: str, *, exact: bool = False) -> list[int]:
+        """The numbers of every name of whoever *name* may mean. With *exact*, its accents must match."""
+        if name in self.numbers and not self.aliases:
+            return [self.numbers[name]]
+        known = [name] if exact else self._sought(name)
+        found = (self.find(other) for each in known for other in self.aliases.of(each))
+        return [number for number in dict.fromkeys(found) if number is not None]
+
+    def same_as(self, number: int) -> list[int]:
+        """The numbers of every name of the entity with this *number*, itself included."""
+        return self.numbers_of(self.names[number], exact=True) if self.aliases else [number]
+
+    def named_in(self, text: str) -> list[str]:
+        """The entities and aliases that *text* uses as names."""
+        return names_in(text, self.gazetteer) if self.numbers or self.aliases else []
+
+    def other_names(self, text: str) -> list[str]:
+        """The other names of the people whom *text* names."""
+        named = self.named_in(text) if self.aliases else []
+        others = {other for name in named for other in self.aliases.of(name)}
+        return sorted(others.difference(named))
+
+    def canonical(self, containing: str = "") -> list[str]:
+        """Each entity once, under its canonical name, if any of its names contains the given letters."""
+        part = name_key(containing)
+        if not (part or self.aliases):
+            return list(self.numbers)
+        people: Iterable[list[str]] = map(self.aliases.of, self.numbers)
+        if part:
+            people = (names for names in people if any(part in name_key(name) for name in names))
+        return list({names[0] for names in people})
+
+    def spelling(self, name: str) -> str:
+        """How this very name is already written, as an alias or an entity."""
+        return self.aliases.spellings.exact(name) or self._spellings.exact(name) or name
+
+    def spellings(self) -> dict[str, str]:
+        """How one commit logs each name. An entity that it introduces keeps its first spelling."""
+        newcomers: dict[str, str] = {}
+
+        def spelling(name: str) -> str:
+            number = self.find(name)
+            return newcomers.setdefault(identity_key(name), name) if number is None else self.names[number]
+
+        return Memo(spelling, 65_536)
+
+    @property
+    def gazetteer(self) -> Gazetteer:
+        """It finds entities and aliases alike."""
+        if self._gazetteer is None or self._aliases_seen != self.aliases.changes:
+            self._gazetteer = Gazetteer([*self.numbers, *self.aliases.spellings])
+            self._aliases_seen = self.aliases.changes
+        return self._gazetteer
+
+    def _sought(self, name: str) -> list[str]:
+        """José also finds Jose where only Jose is known, since format 1 filed both under the first used."""
+        alike = self.alike(name)
+        return meanings(name, alike) or [each for each in alike if not has_accents(each)]
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        return Spellings(self.numbers)
+
+    def _built(self) -> list[Gazetteer | Spellings]:
+        """The indexes of names are built at first use, and kept up to date from then on."""
+        return [index for index in (self._gazetteer, vars(self).get("_spellings")) if index is not None]
+
+    def _add(self, name: str) -> int:
+        for index in self._built():
+            index.add(name)
+        return super()._add(name)
+
+    def _remove(self, number: int) -> None:
+        for index in self._built():
+            index.remove(self.names[number])
+        super()._remove(number)

@@ -1,0 +1,175 @@
+"""Whether a text or a label names a person.
+
+Erasure cannot be undone, so a word that may not be their name is only ever doubtful: "pay the bill",
+"in May", or "Bill Gates" when the person is Bill.
+"""
+
+import re
+from collections.abc import Iterable
+from enum import IntEnum
+
+from heedful.people.person import Person
+from heedful.text.names import LEGAL_FORMS, Gazetteer, identity_key, name_key
+from heedful.text.ordinary import GRAMMAR
+
+
+class Naming(IntEnum):
+    NO = 0
+    DOUBTFUL = 1
+    SURE = 2
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_MONTHS = _words("january february march april may june july august september october november december")
+_DAYS = _words("monday tuesday wednesday thursday friday saturday sunday")
+_TITLES = _words(
+    "mr mrs ms miss dr prof professor doctor aunt uncle grandma grandpa coach dear hi hey thanks"
+)
+_ARTICLES = _words("a an the this each every")
+_BEFORE_MONTH = _words(
+    "in of since until till by early mid late last next during through before after around"
+)
+_BEFORE_RANGE = _words("from for to on and or between")
+# After these, a capital that opens a sentence is still a name: "Bill is", "Bill and", "Bill said".
+_AFTER_SUBJECT = _words(
+    "is was has had can cannot could will would should might must did does and or from who also just now"
+    " still never always often only said told met went got took made gave left sent bought thought wrote came"
+    " ran won lost paid broke quit knew saw found kept felt spoke brought became began ate drove flew sold"
+    " taught doesn didn isn wasn hasn"
+)
+_AFTER_THING = re.compile(r"(?i) (?:\w+s (?:are|were|have|go)|(?:is|was) (?:due|overdue|paid|payable))\b")
+_BEFORE = re.compile(r"(\w+)([. _-]|\. )$")
+_AFTER = re.compile(r"([ _-])(\w+)")
+_OPENING = re.compile(r"(?:^|[.!?:;\n\"“(])[\s\"“(*-]*$")
+_CONTEXT = 40
+_SEGMENTS = re.compile(r"[.:/|=,@#\[\]\"]+")
+# In a label such as "user:bill", these show that what follows is someone's name.
+_OWNERS = _words("langgraph user users person people member customer contact dm author speaker actor owner")
+
+
+class Mentions:
+    """Finds one person's names. The *known* names tell "Ann" from the start of "Ann Lee"."""
+
+    def __init__(self, person: Person, known: Gazetteer) -> None:
+        self._person, self._known = person, known
+        self._names = Gazetteer(person.names)
+        self._common = {name for name in person.names if _is_common(name_key(name))}
+        self._labels = {name: [name_key(part) for part in _segments(name)] for name in person.names}
+
+    def in_texts(self, texts: Iterable[str | None]) -> Naming:
+        return max((self.in_text(text) for text in texts if text), default=Naming.NO)
+
+    def in_text(self, text: str) -> Naming:
+        found = [
+            each
+            for each in self._names.find(text)
+            if self._person.is_written(each[0], text[each[1] : each[2]])
+        ]
+        if not found:
+            return Naming.NO
+        others = [span for name, *span in self._known.find(text) if not self._person.is_noticed_as(name)]
+        for name, start, end in found:
+            within_other = any(a <= start and end <= b and b - a > end - start for a, b in others)
+            if not within_other and self._is_name(name, text, start, end):
+                return Naming.SURE
+        return Naming.DOUBTFUL
+
+    def in_label(self, label: str) -> Naming:
+        """A tag, key or thread names them if a whole part of it does, as in "users.erin_vance"."""
+        parts = _segments(label)
+        keys, naming = [name_key(part) for part in parts], Naming.NO
+        for name, own in self._labels.items():
+            for at in range(len(keys)) if own else ():
+                written = " ".join(parts[at : at + len(own)])
+                if keys[at : at + len(own)] == own and self._person.is_written(
+                    name, " ".join(written.split())
+                ):
+                    if name not in self._common or not _OWNERS.isdisjoint(keys[:at]):
+                        return Naming.SURE
+                    naming = Naming.DOUBTFUL
+        return naming
+
+    def _is_name(self, name: str, text: str, start: int, end: int) -> bool:
+        before, written, after = (
+            text[max(0, start - _CONTEXT) : start],
+            text[start:end],
+            text[end : end + _CONTEXT],
+        )
+        if len(name.split()) > 1:
+            return not (name in self._common and written.islower())
+        if _continues(before, after, is_common=name in self._common):
+            return False
+        return name not in self._common or _reads_as_name(before, written, after)
+
+
+def _segments(label: str) -> list[str]:
+    parts = (re.sub(r"[\s_-]+", " ", part).strip() for part in _SEGMENTS.split(identity_key(label)))
+    return [part for part in parts if part]
+
+
+def _is_word(word: str) -> bool:
+    from heedful.notice.classifier import lexicon, model  # Slow to import, and most programs never need it.
+
+    return model.load().lexicon.traits(word) & lexicon.ENGLISH >= lexicon.RARE
+
+
+def _is_common(key: str) -> bool:
+    """Whether a name is also an ordinary word or phrase, as "Bill", "42" and "The Office" are."""
+    first, *rest = key.split()
+    if rest:
+        return first in _ARTICLES
+    return len(key) == 1 or key.isdigit() or key in GRAMMAR or key in _MONTHS or _is_word(key)
+
+
+def _continues(before: str, after: str, *, is_common: bool) -> bool:
+    """Whether a one-word name is only part of a longer one: "Theresa May", "Bill Gates" or "alice-2"."""
+    if following := _AFTER.match(after):
+        joint, word = following.groups()
+        is_capital = word.istitle() and word.lower() not in {*GRAMMAR, *_DAYS, *_MONTHS, *LEGAL_FORMS}
+        if is_capital or (joint == "-" and word.isdigit()):
+            return True
+    if (previous := _BEFORE.search(before)) and previous[1].istitle() and "." not in previous[2]:
+        word, opens = previous[1].lower(), _OPENING.search(before[: previous.start()])
+        if word not in {*_TITLES, *_DAYS, *GRAMMAR}:
+            return (is_common and not opens) or not _is_ordinary(word)
+    return False
+
+
+def _is_ordinary(word: str) -> bool:
+    return _is_word(word) or word.endswith(("ed", "ing"))
+
+
+def _reads_as_name(before: str, written: str, after: str) -> bool:
+    """Whether a common word is used as a name, going by its capital and its neighbours."""
+    previous, following = _BEFORE.search(before), _AFTER.match(after)
+    last = previous[1].lower() if previous and "." not in previous[2] else ""
+    next = following[2].lower() if following else ""
+    if before.endswith("@"):
+        return True
+    if not written[0].isupper() or written == "I" or last in _ARTICLES:
+        return False
+    is_month = written.lower() in _MONTHS
+    if is_month and _is_date(before, last, next):
+        return False
+    if not _OPENING.search(before) or (previous and previous[1].lower() in _TITLES):
+        return True
+    if not following:
+        return not after.startswith(":") or not is_month
+    if _AFTER_THING.match(after) or (is_month and re.match(r" (?:is|was|will be) (?:the|an?)\b", after)):
+        return False
+    return next in _AFTER_SUBJECT or (
+        next not in GRAMMAR and re.search(r"(?:[^s]s|[^e]ed|ly)$", next) is not None
+    )
+
+
+def _is_date(before: str, last: str, next: str) -> bool:
+    if last in _BEFORE_MONTH or last[:1].isdigit() or next[:1].isdigit():
+        return True
+    nearby = set(re.findall(r"\w+", before.lower())[-3:])
+    planned = nearby & {"scheduled", "planned", "due", "booked", "postponed", "moved", "delayed", "set"}
+    return last in _BEFORE_RANGE and bool(
+        planned or nearby & _MONTHS or last == "from" and next in ("to", "until")
+    )

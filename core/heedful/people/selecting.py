@@ -1,0 +1,146 @@
+"""Which facts and records concern a person, and why."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+
+import attrs
+import numpy as np
+
+from heedful.facts.columns import NONE, Postings
+from heedful.notice.privacy import owner_digest
+from heedful.people.mentions import Mentions, Naming
+from heedful.people.person import Person
+from heedful.state import State
+from heedful.upkeep.forgetting import Reasons, Selection, activities, sourced
+
+FILED, SAID, NAMED = "filed under them", "said by them", "names them"
+Names = Callable[[Iterable[str | None]], bool]  # Whether any of these texts names the person.
+
+
+def as_entity(state: State, person: Person, names: Names) -> Selection:
+    """What is filed under them, and the records that they wrote or that name them."""
+    tables, knowledge = state.tables, state.knowledge
+    numbers = [number for name in person.names for number in knowledge.entities.numbers_of(name, exact=True)]
+
+    def noticed(candidates: Iterable[str | None]) -> bool:
+        return any(map(person.is_noticed_as, candidates))
+
+    said = {id: NAMED for id, heard in tables.heard.rows.items() if noticed(map(str, heard.finding.entities))}
+    said |= {id: NAMED for id, each in activities(state) if names([each.text])}
+    said |= {id: SAID for id, each in activities(state) if person.is_called(each.actor)}
+    jobs = {
+        id: NAMED
+        for id, job in tables.jobs.rows.items()
+        if noticed(job.entities) or names([job.text, job.result])
+    }
+    return Selection(
+        facts=dict.fromkeys([*_noticed(state, person), *_ids(knowledge.facts.by_entity, numbers)], FILED),
+        edges=dict.fromkeys(_ids(knowledge.edges.by_entity, numbers), "links them"),
+        activities=said,
+        suggestions={
+            id: NAMED
+            for id, proposal in tables.proposals.rows.items()
+            if noticed([proposal.entity]) or names([proposal.text, proposal.entity])
+        },
+        jobs=jobs | {id: SAID for id, job in tables.jobs.rows.items() if person.is_called(job.actor)},
+        dismissals={
+            id: NAMED
+            for id, each in tables.dismissals.rows.items()
+            if noticed([each.name]) or (not each.topic.startswith("statement#") and names([each.name]))
+        },
+    )
+
+
+def as_actor(state: State, person: Person, names: Names) -> Selection:
+    """What they said or asked for, and research results that name them."""
+    tables, owners = state.tables, set(map(owner_digest, person.names))
+    jobs = {id: NAMED for id, job in tables.jobs.rows.items() if names([job.result])}
+    jobs |= {id: "asked for by them" for id, job in tables.jobs.rows.items() if person.is_called(job.by)}
+    return Selection(
+        facts=dict.fromkeys(sourced(state, lambda source: person.is_called(source.actor)), SAID),
+        activities={id: SAID for id, said in activities(state) if person.is_called(said.actor)},
+        jobs=jobs | {id: SAID for id, job in tables.jobs.rows.items() if person.is_called(job.actor)},
+        dismissals={  # An owner's digest is of one spelling, but only the owner can have dismissed it.
+            id: "their private dismissal"
+            for id, each in tables.dismissals.rows.items()
+            if each.owner is not None and (each.owner in owners or person.is_called(each.by))
+        },
+    )
+
+
+def everything(state: State, person: Person) -> tuple[Selection, list[int]]:
+    """All that is held on them, and the ids of the facts that may or may not name them."""
+    mentions = Mentions(person, state.knowledge.entities.gazetteer)
+
+    def names(texts: Iterable[str | None]) -> bool:
+        return mentions.in_texts(texts) is Naming.SURE
+
+    filed, spoken = as_entity(state, person, names), as_actor(state, person, names)
+    naming = naming_facts(state, mentions)
+    facts = {id: NAMED for id, how in naming.items() if how is Naming.SURE}
+    facts |= _later_wordings(state, spoken.facts) | spoken.facts | filed.facts
+    labelled = {
+        id: NAMED
+        for id, said in activities(state)
+        if said.thread and mentions.in_label(said.thread) is Naming.SURE
+    }
+    selection = attrs.evolve(
+        filed,
+        facts=facts,
+        edges=_naming_edges(state, mentions) | filed.edges,
+        activities=labelled | filed.activities,
+        jobs=spoken.jobs | filed.jobs,
+        dismissals=spoken.dismissals | filed.dismissals,
+        aliases=aliases(state, person),
+    )
+    return selection, sorted(naming.keys() - facts.keys())
+
+
+def aliases(state: State, person: Person) -> Reasons:
+    return {id: "one of their names" for name in person.names for id in state.tables.aliases.find(name)}
+
+
+def naming_facts(state: State, mentions: Mentions) -> dict[int, Naming]:
+    """The facts that name the person, or may, in their text, their labels or their metadata."""
+    facts, found = state.knowledge.facts, {}
+    in_label, in_entity = cache(mentions.in_label), cache(mentions.in_text)
+    for id in np.flatnonzero(facts.kept.values).tolist():
+        fact = facts.payload(id)
+        namings = [mentions.in_text(fact.text), in_entity(fact.entity or "")]
+        namings += [in_label(label) for label in (*fact.tags, fact.key, fact.thread) if label]
+        for field, value in (fact.metadata or {}).items():
+            # What comes before a JSON object, such as a LangGraph item's namespace and key, is a label.
+            namings += [mentions.in_text(value), mentions.in_label(f"{field}:{value.partition('{')[0]}")]
+        if how := max(namings):
+            found[id] = how
+    return found
+
+
+def _naming_edges(state: State, mentions: Mentions) -> Reasons:
+    """Edges of an entity such as "Erin's mother"."""
+    entities = state.knowledge.entities
+    numbers = [number for name, number in entities.numbers.items() if mentions.in_text(name) is Naming.SURE]
+    return dict.fromkeys(_ids(state.knowledge.edges.by_entity, numbers), NAMED)
+
+
+def _later_wordings(state: State, said: Reasons) -> Reasons:
+    """A revision in new words has no source, but it still tells what they said."""
+    chain = state.knowledge.facts.chain
+    return {later: "a later wording of what they said" for id in said for later in chain(id) if later > id}
+
+
+def _noticed(state: State, person: Person) -> list[int]:
+    """The approved facts about a name that the activity wrote with an Inc or a Ltd."""
+    facts, names = state.knowledge.facts, state.knowledge.entities.names
+    ids = np.flatnonzero(facts.sourced.values & (facts.entity.values != NONE))
+    theirs = [
+        number
+        for number in np.unique(facts.entity.values[ids]).tolist()
+        if person.is_noticed_as(names[number])
+    ]
+    noticed: list[int] = ids[np.isin(facts.entity.values[ids], theirs)].tolist()
+    return noticed
+
+
+def _ids(postings: Postings, numbers: list[int]) -> list[int]:
+    return [id for number in numbers for id in postings[number].tolist()]

@@ -1,0 +1,73 @@
+"""Listing and erasing a person in every memory of a workspace."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from heedful import checks
+from heedful.errors import HeedfulError
+from heedful.people import person
+from heedful.people.erasing import Subject
+from heedful.people.values import Erasure, Held
+from heedful.shell import catalog
+from heedful.shell.sync.pool import Pool
+from heedful.shell.sync.session import Session
+from heedful.shell.verbs import people
+from heedful.text.names import meanings
+
+T = TypeVar("T")
+
+
+def held_about(pool: Pool, name: str) -> dict[str, Held]:
+    subject = _subject(pool, name)
+    found = _in_each(pool, lambda session: people.held_about(session, subject))
+    return {memory: held for memory, held in found.items() if held.counts}
+
+
+def erase(pool: Pool, copies: catalog.Catalog, name: str, dry_run: bool) -> dict[str, Erasure]:
+    subject, listed = _subject(pool, name), copies.entries()
+
+    def erase_one(session: Session) -> Erasure:
+        erasure = people.erase(session, subject, dry_run, None)
+        if not dry_run and (own := catalog.own_description(session)) and own != listed.get(own.name):
+            copies.put(own)
+        return erasure
+
+    try:
+        found = _in_each(pool, erase_one)
+    finally:
+        if not dry_run:
+            copies.maintain()
+    return {memory: erasure for memory, erasure in found.items() if erasure.counts}
+
+
+def _subject(pool: Pool, name: str) -> Subject:
+    """One spelling for all memories, so that Jose does not mean José in one while another knows a Jose."""
+    name, alike = checks.name(name, "name"), list[str]()
+
+    def collect(session: Session) -> None:
+        alike.extend(session.read(lambda state, _: person.spellings(state, name)))
+
+    _try_each(pool, collect)
+    known = meanings(name, alike)
+    person.require_one(name, known)
+    return Subject(name=name, means=known[0] if known else None, described=True)
+
+
+def _in_each(pool: Pool, act: Callable[[Session], T]) -> dict[str, T]:
+    results, failures = _try_each(pool, act)
+    if failures:
+        reasons = "; ".join(f"{memory}: {error}" for memory, error in failures.items())
+        raise HeedfulError(next(iter(failures.values())).code, f"every memory was done except {reasons}")
+    return results
+
+
+def _try_each(pool: Pool, act: Callable[[Session], T]) -> tuple[dict[str, T], dict[str, HeedfulError]]:
+    pool.require_open()
+    results, failures = {}, {}
+    for memory in sorted(catalog.listed_heads(pool.store)):
+        try:
+            results[memory] = act(pool.open(memory, create=False))
+        except HeedfulError as error:
+            if error.code != "not_found":  # It was deleted meanwhile.
+                failures[memory] = error
+    return results, failures
