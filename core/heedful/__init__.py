@@ -18,12 +18,14 @@ from heedful.notice.values import Dismissal, Evidence, Job, Outcome, Policy, Sug
 from heedful.people.values import Erasure, Held, HeldEdge, HeldFact, HeldRecord
 from heedful.ports import Embedder, Index, MemoryStore
 from heedful.recall.values import Contribution, Explanation, Hit, Recall
+from heedful.results import to_json
 from heedful.shell.asynchronous import AsyncMemory, AsyncWorkspace, open_async, open_workspace_async
 from heedful.shell.catalog import Description
 from heedful.shell.memory import Memory
 from heedful.shell.opening import open
 from heedful.shell.setup.config import Configuration, read_config
 from heedful.shell.setup.registry import Plugin, offers, plugins
+from heedful.shell.upkeep.backups import backup, restore
 from heedful.shell.upkeep.maintain import Maintained
 from heedful.shell.upkeep.transfer import Recovery, migrate, recover
 from heedful.shell.upkeep.verify import Scrubbed
@@ -84,6 +86,7 @@ __all__ = [
     "Suggestion",
     "Turn",
     "Workspace",
+    "backup",
     "classify",
     "hookimpl",
     "migrate",
@@ -96,8 +99,10 @@ __all__ = [
     "plugins",
     "read_config",
     "recover",
+    "restore",
     "skill",
     "skill_version",
+    "to_json",
 ]
 
 # Pickles of public classes name the modules in which an earlier release had them.

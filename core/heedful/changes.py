@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import assert_never
 
-import msgspec
-
 from heedful.facts.times import to_datetime
 from heedful.facts.values import Edge, Fact
 from heedful.log import events as log
 from heedful.log import records
 from heedful.log.events import Event
+from heedful.results import Result
 from heedful.state import State
 
 
-class Change(msgspec.Struct, frozen=True):
+class Change(Result, frozen=True):
     """Something of this *kind* happened to the fact, edge, activity, suggestion or job of this *id*.
 
     *fact* and *edge* are as they stand now, and None if forgotten.

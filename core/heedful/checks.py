@@ -14,6 +14,9 @@ MAX_NAME_LENGTH = 256
 MAX_TAGS = 64
 MAX_DIMENSIONS = 8192
 
+# It is an ordinary name, so that the first release can still list, scan and migrate such a store.
+RESERVED_PREFIX = "heedful-reserved-"
+
 _MEMORY_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 Choice = TypeVar("Choice", bound=str)
 
@@ -124,5 +127,9 @@ def memory_name(value: object) -> str:
             "invalid_name",
             f"{value!r:.80} cannot name a memory: use up to 64 of a-z, 0-9, _ and -, "
             "beginning with a letter or a digit",
+        )
+    if value.startswith(RESERVED_PREFIX):
+        raise HeedfulError(
+            "invalid_name", f"names that begin with {RESERVED_PREFIX} are not for your memories"
         )
     return value

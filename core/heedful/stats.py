@@ -2,15 +2,14 @@
 
 from datetime import datetime
 
-import msgspec
-
 from heedful.facts.times import PRESENT, to_datetime
 from heedful.notice.intake import next_due
 from heedful.notice.privacy import PUBLIC
+from heedful.results import Result
 from heedful.state import State
 
 
-class Stats(msgspec.Struct, frozen=True, kw_only=True):
+class Stats(Result, frozen=True, kw_only=True):
     """*facts* counts all that are not forgotten; *live_facts* and *edges*, those valid now.
 
     *suggestions* counts the open ones that are not private. *pending* activity is next due at *next_due*.

@@ -99,13 +99,17 @@ def comparable(result):
     return result
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=80)
+@pytest.mark.parametrize(
+    ("opener", "options"),
+    [(heedful.open, {}), (heedful.Workspace, {"user_namespaces": [("a", "{user}"), ("{user}", "b")]})],
+)
+@settings(derandomize=True, database=None, deadline=None, max_examples=40)
 @given(
     st.lists(puts, min_size=5, max_size=8), st.lists(st.lists(operations, min_size=2, max_size=6), max_size=5)
 )
-def test_batches_answer_as_in_memory_store_does(first, batches):
+def test_batches_answer_as_in_memory_store_does(opener, options, first, batches):
     held = {}
-    with heedful.open("memory://") as memory:
+    with opener("memory://") as memory:
         for batch in [first, *batches, [SearchOp((), limit=1000), ListNamespacesOp()]]:
             # A fresh one for each question, since it lists namespaces that are empty or were only read.
             expected = []
@@ -113,9 +117,31 @@ def test_batches_answer_as_in_memory_store_does(first, batches):
                 reference = InMemoryStore()
                 reference.batch(held.values())
                 expected += reference.batch([op])
-            assert list(map(comparable, HeedfulStore(memory).batch(batch))) == list(map(comparable, expected))
+            assert list(map(comparable, HeedfulStore(memory, **options).batch(batch))) == list(
+                map(comparable, expected)
+            )
             held |= {op[:2]: op for op in batch if isinstance(op, PutOp)}
             held = {place: op for place, op in held.items() if op.value is not None}
+
+
+@pytest.mark.parametrize("namespace", [("users", "a|7"), ("a|7", "memories"), ("memories", "a|7", "food")])
+def test_a_workspace_keeps_a_users_items_in_their_memory(namespace):
+    other = tuple(label.replace("a|7", "b|8") for label in namespace)
+    with heedful.Workspace("memory://") as workspace:
+        store = HeedfulStore(workspace)
+        store.delete(other, "drink")
+        assert (store.get(other, "drink"), store.search(other), workspace.list()) == (None, [], [])
+        store.put(namespace, "drink", {"is": "tea"})
+        store.put(other, "drink", {"is": "coffee"})
+        assert [fact.text for fact in workspace.for_user("a|7").facts()] == ["is: tea"]
+        assert [item.value["is"] for item in store.search((), query="coffee")] == ["coffee", "tea"]
+        workspace.delete(workspace.for_user("a|7").name)
+        assert store.list_namespaces() == [other]
+
+
+def test_a_pattern_must_name_the_user():
+    with heedful.Workspace("memory://") as workspace, pytest.raises(heedful.HeedfulError, match="{user}"):
+        HeedfulStore(workspace, user_namespaces=("users", "{user}"))
 
 
 def test_a_batch_reads_first_and_its_last_put_wins(store):

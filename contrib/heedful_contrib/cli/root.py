@@ -35,6 +35,7 @@ _VERBS = {
         "importing": "import",
         "exporting": "export export-edges export-page dump",
         "upkeep": "load migrate",
+        "backups": "backup restore",
     },
     "Upkeep": {
         "upkeep": "checkpoint maintain verify scrub recover",

@@ -1,17 +1,17 @@
 """Facts and edges as callers see them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
-
-import msgspec
+from typing import TYPE_CHECKING, Literal
 
 from heedful.log.events import Source
+from heedful.results import Result
 
 Reason = Literal["same_key", "lexical_overlap", "vector_cosine"]
 
 
-class _KeywordFields(msgspec.Struct, frozen=True, kw_only=True):
+class _KeywordFields(Result, frozen=True, kw_only=True):
     """These fields of a fact are keywords, so that the fields of a `Hit` keep their positions."""
 
     occurs_at: datetime | None = None
@@ -40,7 +40,7 @@ class Fact(_KeywordFields, frozen=True):
     source: Source | None
 
 
-class Edge(msgspec.Struct, frozen=True):
+class Edge(Result, frozen=True):
     """One version of a typed link. *provenance* is the id of the fact that vouches for it."""
 
     id: int
@@ -53,7 +53,7 @@ class Edge(msgspec.Struct, frozen=True):
     recorded_at: datetime
 
 
-class Similar(msgspec.Struct, frozen=True):
+class Similar(Result, frozen=True):
     """A live fact that a statement may repeat or contradict."""
 
     id: int
@@ -62,31 +62,44 @@ class Similar(msgspec.Struct, frozen=True):
     text: str
 
 
-class Page(msgspec.Struct, frozen=True):
+class Page(Result, frozen=True):
     """Some of the open facts. *next_cursor* is None on the last page."""
 
     facts: list[Fact]
     next_cursor: int | None
 
 
+@dataclass(init=False, repr=False, eq=False)
 class Remembered:
-    """A stored fact's id. It is *degraded* if the embedder failed, and the fact has no vector yet."""
+    """A stored fact's id, and up to 8 *similar* earlier facts that it may repeat or contradict.
 
-    __slots__ = ("_similar", "degraded", "id")
+    It is *degraded* if the embedder failed, and the fact has no vector yet.
+    """
+
+    # A batch looks for *similar* only when it is first read, which a struct cannot do. As a dataclass
+    # it is still known to msgspec, pydantic and FastAPI.
+    __slots__ = ("_find_similar", "degraded", "id", "similar")
+
+    id: int
+    similar: list[Similar]
+    degraded: bool
 
     def __init__(
         self, id: int, similar: list[Similar] | Callable[[int], list[Similar]], degraded: bool = False
     ) -> None:
         self.id = id
         self.degraded = degraded
-        self._similar = similar
+        if callable(similar):
+            self._find_similar = similar
+        else:
+            self.similar = similar
 
-    @property
-    def similar(self) -> list[Similar]:
-        """Up to 8 earlier facts that it may repeat or contradict. A batch finds them when first read."""
-        if callable(self._similar):
-            self._similar = self._similar(self.id)
-        return self._similar
+    if not TYPE_CHECKING:  # A type checker would take this to allow any attribute.
+
+        def __getattr__(self, name):
+            if name == "similar":
+                self.similar = self._find_similar(self.id)
+            return object.__getattribute__(self, name)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Remembered) and (self.id, self.similar) == (other.id, other.similar)

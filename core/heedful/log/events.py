@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal, Protocol, TypeVar, assert_never
 import msgspec
 from msgspec import Meta
 
+from heedful.results import Result
+
 Id = Annotated[int, Meta(ge=0, lt=2**31)]
 Micros = Annotated[int, Meta(ge=-62135596800000000, le=253402300799999999)]  # The years 1 to 9999.
 Table = Literal[
@@ -26,7 +28,7 @@ Table = Literal[
 ]
 
 
-class Source(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+class Source(Result, frozen=True, omit_defaults=True, gc=False):
     """The activity that a fact came from, and who approved it. A kept turn has no *suggestion*."""
 
     activity: Id

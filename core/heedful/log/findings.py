@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-import msgspec
+from heedful.results import Result
 
 Action = Literal["start_research_job", "create_coach_cue", "index_only", "ignore"]
 
 
-class Mention(msgspec.Struct, frozen=True, kw_only=True):
+class Mention(Result, frozen=True, kw_only=True):
     """A name at `text[start:end]`. Spellings of one entity share a *key*."""
 
     name: str
@@ -20,7 +20,7 @@ class Mention(msgspec.Struct, frozen=True, kw_only=True):
         return self.name
 
 
-class Span(msgspec.Struct, frozen=True, kw_only=True):
+class Span(Result, frozen=True, kw_only=True):
     """The words at `text[start:end]` that made *signal* fire."""
 
     signal: str
@@ -29,7 +29,7 @@ class Span(msgspec.Struct, frozen=True, kw_only=True):
     end: int
 
 
-class Finding(msgspec.Struct, frozen=True, kw_only=True):
+class Finding(Result, frozen=True, kw_only=True):
     """The names and signals in a text.
 
     *statement* is the part of the text worth keeping, and *key* the slot that it fills, if that is plain.

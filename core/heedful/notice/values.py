@@ -2,15 +2,14 @@
 
 from datetime import datetime
 
-import msgspec
-
 from heedful.facts.values import Similar
 from heedful.log.records import JobStatus, Status, Visibility
 from heedful.notice.finding import Finding, Mention
+from heedful.results import Result
 from heedful.settings import Mode
 
 
-class Evidence(msgspec.Struct, frozen=True, kw_only=True):
+class Evidence(Result, frozen=True, kw_only=True):
     """One activity behind a suggestion. The spans of its *finding* point into its *text*."""
 
     activity: int
@@ -23,7 +22,7 @@ class Evidence(msgspec.Struct, frozen=True, kw_only=True):
     finding: Finding
 
 
-class Suggestion(msgspec.Struct, frozen=True, kw_only=True):
+class Suggestion(Result, frozen=True, kw_only=True):
     """Approved as it is, it becomes a fact with this *text*, *entity*, *key* and *tags*."""
 
     id: int
@@ -40,7 +39,7 @@ class Suggestion(msgspec.Struct, frozen=True, kw_only=True):
     created_at: datetime
 
 
-class Outcome(msgspec.Struct, frozen=True, kw_only=True):
+class Outcome(Result, frozen=True, kw_only=True):
     """How the activity of this *id* was settled.
 
     *reason* names the gate that suppressed it. *text*, *actor* and *finding* are None where the
@@ -57,7 +56,7 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True):
     at: datetime
 
 
-class Dismissal(msgspec.Struct, frozen=True, kw_only=True):
+class Dismissal(Result, frozen=True, kw_only=True):
     """`undismiss` takes its *name*. A statement's name is a digest, and its *text* lasts until `maintain`."""
 
     name: str
@@ -68,7 +67,7 @@ class Dismissal(msgspec.Struct, frozen=True, kw_only=True):
     private: bool
 
 
-class Job(msgspec.Struct, frozen=True, kw_only=True):
+class Job(Result, frozen=True, kw_only=True):
     """Research that *by* asked for. While it runs, *worker* holds it until *lease_until*."""
 
     id: int
@@ -84,7 +83,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     result: str | None
 
 
-class Policy(msgspec.Struct, frozen=True, kw_only=True):
+class Policy(Result, frozen=True, kw_only=True):
     mode: Mode = "suggestions_only"
     max_suggestions_per_hour: int = 10
     max_jobs_per_day: int = 5

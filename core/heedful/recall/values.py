@@ -1,18 +1,17 @@
 """What a recall returns."""
 
-import msgspec
-
 from heedful.facts.values import Edge, Fact
+from heedful.results import Result
 
 
-class Contribution(msgspec.Struct, frozen=True):
+class Contribution(Result, frozen=True):
     """A hit's *rank* in one source, from 1, and the *share* of its score that came from there."""
 
     rank: int
     share: float
 
 
-class Explanation(msgspec.Struct, frozen=True):
+class Explanation(Result, frozen=True):
     """The *sources'* shares add up to 1. Each of *boosts* is a factor by which the score was multiplied."""
 
     sources: dict[str, Contribution]
@@ -27,7 +26,7 @@ class Hit(Fact, frozen=True):
     explanation: Explanation | None = None
 
 
-class Recall(msgspec.Struct, frozen=True):
+class Recall(Result, frozen=True):
     """The block to paste into a prompt, and the facts and edges that are in it.
 
     It is *truncated* if more matched than `k` or the budget let in, and *degraded* if the embedder

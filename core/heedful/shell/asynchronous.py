@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextvars import copy_context
 from functools import cache, partial, update_wrapper, wraps
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, ParamSpec, Self, TypeVar
@@ -38,7 +39,7 @@ async def _off_loop(lane: _Lane, call: Callable[[], T]) -> T:
     """Once begun, the call runs to its end even if its caller is cancelled: a write is whole or absent."""
     import asyncio
 
-    return await asyncio.get_running_loop().run_in_executor(_threads(lane), call)
+    return await asyncio.get_running_loop().run_in_executor(_threads(lane), copy_context().run, call)
 
 
 class _Twin(Generic[Blocking_co]):
@@ -171,6 +172,12 @@ class AsyncWorkspace(_Twin[Workspace]):
 
     async def open(self, name: str, create: bool = True) -> AsyncMemory:
         return AsyncMemory(await _off_loop("read", partial(self._blocking.open, name, create)))
+
+    async def for_user(self, id: str, create: bool = True) -> AsyncMemory:
+        return AsyncMemory(await _off_loop("read", partial(self._blocking.for_user, id, create)))
+
+    async def reserved(self, purpose: str, create: bool = True) -> AsyncMemory:
+        return AsyncMemory(await _off_loop("read", partial(self._blocking.reserved, purpose, create)))
 
     describe = _twin("write", Workspace.describe)
     archive = _twin("write", Workspace.archive)

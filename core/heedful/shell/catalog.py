@@ -9,10 +9,12 @@ from typing import Any
 import attrs
 import msgspec
 
+from heedful.checks import RESERVED_PREFIX
 from heedful.facts.values import Fact
 from heedful.log.events import Event
 from heedful.log.records import AboutRecord
 from heedful.ports import Head, MemoryStore
+from heedful.results import Result
 from heedful.shell.memory import Memory
 from heedful.shell.sync.pool import Pool
 from heedful.shell.sync.session import Session
@@ -21,7 +23,7 @@ from heedful.state import State
 NAME = "_catalog"
 
 
-class Description(msgspec.Struct, frozen=True):
+class Description(Result, frozen=True):
     """What a workspace says of the memory of this *name*."""
 
     name: str
@@ -31,9 +33,13 @@ class Description(msgspec.Struct, frozen=True):
     archived: bool = False
 
 
+def is_listed(name: str) -> bool:
+    """Whether this is a user's memory, rather than the catalog or a reserved one."""
+    return name != NAME and not name.startswith(RESERVED_PREFIX)
+
+
 def listed_heads(store: MemoryStore) -> dict[str, Head]:
-    """The head of each of the users' memories, which leaves out the catalog."""
-    return {name: head for name, head in store.heads().items() if name != NAME}
+    return {name: head for name, head in store.heads().items() if is_listed(name)}
 
 
 def own_description(session: Session) -> Description | None:

@@ -18,6 +18,7 @@ from heedful.people.values import Erasure, Held
 from heedful.recall.question import ask
 from heedful.recall.values import Recall
 from heedful.shell.sync.session import Session
+from heedful.shell.telemetry import instrumented
 from heedful.shell.upkeep.dump_files import File, Source
 from heedful.shell.upkeep.maintain import Maintained, Mode, Progress
 from heedful.shell.upkeep.verify import Scrubbed
@@ -25,6 +26,7 @@ from heedful.shell.verbs import inbox, jobs, notice, people, policy, read, upkee
 from heedful.stats import Stats
 
 
+@instrumented
 class Memory:
     """One named memory: facts, edges, an inbox and a policy. Threads may share it.
 

@@ -2,15 +2,15 @@
 
 import builtins
 from collections.abc import Iterable
+from hashlib import sha256
 from typing import Any, Self
-
-import msgspec
 
 from heedful import checks
 from heedful.errors import HeedfulError
 from heedful.notice.values import Outcome
 from heedful.people.values import Erasure, Held
 from heedful.ports import Embedder
+from heedful.results import Result
 from heedful.shell import catalog
 from heedful.shell.catalog import Catalog, Description
 from heedful.shell.memory import Memory
@@ -19,20 +19,23 @@ from heedful.shell.setup.config import Config
 from heedful.shell.setup.environment import Clock, Environment
 from heedful.shell.setup.zones import Zone
 from heedful.shell.sync.pool import Pool
+from heedful.shell.telemetry import instrumented
 from heedful.shell.upkeep.maintain import Maintained
 from heedful.shell.upkeep.rounds import Rounds
 from heedful.shell.verbs import everywhere
 
 _LONGEST_DESCRIPTION = 2048
+_LONGEST_PURPOSE = 40
 
 
-class Problem(msgspec.Struct, frozen=True):
+class Problem(Result, frozen=True):
     """What is wrong with the memory of this *name*."""
 
     name: str
     message: str
 
 
+@instrumented
 class Workspace:
     """The memories of one store. Threads may share it.
 
@@ -73,7 +76,8 @@ class Workspace:
         environment = Environment(config, embedder, clock, plugins, timezone=timezone)
         self._store, self._ours = environment.store(url, create=create, read_only=False)
         self._pool = Pool(store=self._store, environment=environment, max_open=max_open)
-        self._catalog = Catalog(Pool(store=self._store, environment=Environment({}, None, clock), max_open=1))
+        self._own = Pool(store=self._store, environment=Environment({}, None, clock), max_open=4)
+        self._catalog = Catalog(self._own)
         self._rounds = Rounds(self._pool)
 
     def open(self, name: str, create: bool = True) -> Memory:
@@ -88,6 +92,39 @@ class Workspace:
                 false; `corrupt` or `newer_format` if it cannot be read.
         """
         return Memory(self._pool.open(checks.memory_name(name), create=create))
+
+    def for_user(self, id: str, create: bool = True) -> Memory:
+        """Return a handle on this user's own memory. No two ids share one.
+
+        Its name is "user-" and the first 40 hex digits of the id's SHA-256, so no id shows in a file
+        name or a log.
+
+        Args:
+            id: Any text, such as "auth0|5f7c8ec7" or "sam@example.com". Case and spaces count.
+            create: Whether to make the memory if it is not there.
+
+        Raises:
+            HeedfulError: `invalid_argument` if *id* is blank or not a string; otherwise as `open`.
+        """
+        digest = sha256(checks.text(id, "the user's id").encode()).hexdigest()
+        return self.open(f"user-{digest[:40]}", create)
+
+    def reserved(self, purpose: str, create: bool = True) -> Memory:
+        """Return a memory for a front end's own records, such as the keys of `heedful serve`.
+
+        No listing shows it and `open` refuses its name, but `migrate` and `backup` carry it. It has
+        the default settings, so no embedder sees its text.
+
+        Args:
+            purpose: Up to 40 lower-case letters, digits, hyphens and underscores.
+            create: Whether to make the memory if it is not there.
+
+        Raises:
+            HeedfulError: As `open`.
+        """
+        if len(checks.memory_name(purpose)) > _LONGEST_PURPOSE:
+            raise HeedfulError("invalid_name", f"purpose is over {_LONGEST_PURPOSE} characters; shorten it")
+        return Memory(self._own.open(checks.RESERVED_PREFIX + purpose, create=create))
 
     def list(self) -> builtins.list[str]:
         """Return the names of all memories, sorted."""
@@ -242,7 +279,7 @@ class Workspace:
     def close(self) -> None:
         """Close the workspace and every handle that it gave out. Closing twice is fine."""
         if self._pool.close():
-            self._catalog.pool.close()
+            self._own.close()
             if self._ours:
                 self._store.close()
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import assert_never
 
-import msgspec
 import numpy as np
 
 from heedful.errors import HeedfulError
@@ -14,10 +13,11 @@ from heedful.log import codec
 from heedful.log import events as log
 from heedful.log.events import Event
 from heedful.ports import Entry
+from heedful.results import Result
 from heedful.state import State
 
 
-class Salvaged(msgspec.Struct, frozen=True, kw_only=True):
+class Salvaged(Result, frozen=True, kw_only=True):
     """What was kept of one memory, and the ids of the facts and edges that were dropped as damaged.
 
     *unexplained* counts lost log entries that were neither a fact nor an edge: each may have been

@@ -10,6 +10,7 @@ import msgspec
 import platformdirs
 
 from heedful.errors import HeedfulError
+from heedful.results import Result
 from heedful.settings import Settings
 
 Config = str | os.PathLike[str] | Mapping[str, Any] | Settings
@@ -17,7 +18,7 @@ Config = str | os.PathLike[str] | Mapping[str, Any] | Settings
 _SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
 
-class Configuration(msgspec.Struct, frozen=True):
+class Configuration(Result, frozen=True):
     """The *settings* in force, a warning for each unknown key, and the *path* of their file, if any."""
 
     settings: Settings

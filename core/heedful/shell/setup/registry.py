@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any
 
-import msgspec
 import pluggy
 
 from heedful.checks import invalid, listed, one_of
 from heedful.errors import HeedfulError, HeedfulWarning
 from heedful.hooks import Hooks
 from heedful.ports import MemoryStore, StoreOptions
+from heedful.results import Result
 
 # A hook that takes no argument but `self` offers things by name.
 _OFFERS = {
@@ -26,7 +26,7 @@ _LISTENERS = {"heedful_suggested", "heedful_job_created"}
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
 
 
-class Plugin(msgspec.Struct, frozen=True):
+class Plugin(Result, frozen=True):
     """What an installed plugin *provides*, by kind, or the *error* that kept it from loading."""
 
     name: str

@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from typing import Literal
 
-import msgspec
-
 from heedful.errors import HeedfulError
 from heedful.facts import embedding
 from heedful.facts.knowledge import Knowledge
 from heedful.facts.vectors import Space
 from heedful.log.events import Erased, Event
 from heedful.ports import Vector
+from heedful.results import Result
 from heedful.shell.sync.session import Session
 from heedful.state import State
 from heedful.upkeep import sweep
@@ -21,7 +20,7 @@ Progress = Callable[[int, int], object]
 _CHUNK = 256
 
 
-class Maintained(msgspec.Struct, frozen=True, kw_only=True):
+class Maintained(Result, frozen=True, kw_only=True):
     """How many payloads were *erased*, spent log entries *removed*, and facts *embedded*."""
 
     erased: int

@@ -1,13 +1,13 @@
 """From one store to another: `migrate` and `recover`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-
-import msgspec
+from functools import partial
 
 from heedful import checks
 from heedful.errors import HeedfulError
 from heedful.ports import Entry, MemoryStore, SalvagingStore
+from heedful.results import Result
 from heedful.shell import catalog
 from heedful.shell.opening import Target
 from heedful.shell.setup.config import Config
@@ -23,7 +23,7 @@ from heedful.upkeep import dump
 from heedful.upkeep.salvage import Salvaged, salvage
 
 
-class Recovery(msgspec.Struct, frozen=True):
+class Recovery(Result, frozen=True):
     """How many facts were *kept* and *dropped* in all, and the details for each memory."""
 
     kept: int
@@ -48,20 +48,13 @@ def migrate(src: Target, dst: Target, *, name: str | None = None, config: Config
             same store; `corrupt` if the source is damaged, in which case use `recover`.
     """
     environment = Environment(config)
-    with _opened(environment, src, read_only=True) as source:
+    with opened(environment, src, read_only=True) as source:
         names = sorted(source.heads().keys() - {catalog.NAME}) if name is None else [checks.memory_name(name)]
-
-        def state(name: str) -> State:
-            replica = Replica(source, name, environment.indexing)
-            replica.catch_up(replica.current_head())
-            return State(environment.indexing) if replica.state.ledger.loading else replica.state
-
+        state = partial(state_of, environment, source)
         with _destination(environment, source, dst) as target:
-            for taken in sorted(target.heads().keys() & names):
-                load.needed(_session(environment, target, taken), dump.digest(state(taken)))
-            described = [_install(environment, target, each, state(each)) for each in names]
-            _catalogue(target, any(described), config)
-    return names
+            states = ((each, state(each)) for each in names)
+            fill(environment, target, names, lambda each: dump.digest(state(each)), states, config)
+    return list(filter(catalog.is_listed, names))
 
 
 def recover(src: Target, dst: Target, *, config: Config | None = None) -> Recovery:
@@ -77,7 +70,7 @@ def recover(src: Target, dst: Target, *, config: Config | None = None) -> Recove
             `invalid_argument` if both are the same store.
     """
     environment, reports, described = Environment(config), {}, False
-    with _opened(environment, src, read_only=True) as source:
+    with opened(environment, src, read_only=True) as source:
         logs = _intact_entries(source)
         with _destination(environment, source, dst) as target:
             if target.heads():
@@ -100,8 +93,30 @@ def recover(src: Target, dst: Target, *, config: Config | None = None) -> Recove
     return Recovery(kept, dropped, reports)
 
 
+def state_of(environment: Environment, store: MemoryStore, name: str) -> State:
+    """The memory as it stands. One that is still being loaded counts as empty."""
+    replica = Replica(store, name, environment.indexing)
+    replica.catch_up(replica.current_head())
+    return State(environment.indexing) if replica.state.ledger.loading else replica.state
+
+
+def fill(
+    environment: Environment,
+    store: MemoryStore,
+    names: Iterable[str],
+    digest: Callable[[str], str],
+    states: Iterable[tuple[str, State]],
+    config: Config | None,
+) -> None:
+    """Install *states* in *store*, once it is known that none of their *names* holds something else there."""
+    for taken in sorted(store.heads().keys() & names):
+        load.needed(_session(environment, store, taken), digest(taken))
+    described = [_install(environment, store, name, state) for name, state in states]
+    _catalogue(store, any(described), config)
+
+
 @contextmanager
-def _opened(environment: Environment, url: Target, *, read_only: bool) -> Iterator[MemoryStore]:
+def opened(environment: Environment, url: Target, *, read_only: bool) -> Iterator[MemoryStore]:
     store, ours = environment.store(url, create=not read_only, read_only=read_only)
     try:
         yield store
@@ -113,12 +128,12 @@ def _opened(environment: Environment, url: Target, *, read_only: bool) -> Iterat
 @contextmanager
 def _destination(environment: Environment, source: MemoryStore, url: Target) -> Iterator[MemoryStore]:
     # Looked at read-only first, since opening the source for writing might already change it.
-    with suppress(HeedfulError), _opened(environment, url, read_only=True) as look:
+    with suppress(HeedfulError), opened(environment, url, read_only=True) as look:
         if look is source or (look.location == source.location and not look.location.startswith("memory:")):
             url = None
     if url is None:
         raise checks.invalid("the destination must be given, and be another store than the source")
-    with _opened(environment, url, read_only=False) as store:
+    with opened(environment, url, read_only=False) as store:
         yield store
 
 

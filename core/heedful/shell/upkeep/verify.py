@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-import msgspec
-
 from heedful.errors import HeedfulError
 from heedful.log import codec, snapshot
+from heedful.results import Result
 from heedful.shell.sync import history
 from heedful.shell.sync.replica import Replica
 from heedful.shell.sync.session import Session
@@ -15,7 +14,7 @@ from heedful.upkeep.verify import first_fault, index_fault
 _SCRUB_PAGE = 256
 
 
-class Scrubbed(msgspec.Struct, frozen=True):
+class Scrubbed(Result, frozen=True):
     """How far a scrub has come. Bytes erased since they were written count as checked."""
 
     done_bytes: int
