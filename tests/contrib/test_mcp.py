@@ -4,15 +4,15 @@ import json
 
 import httpx
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 
 import heedful
 from heedful_contrib.mcp import create_server
 from heedful_contrib.mcp.tools import offered
 from tests.support.page import HEEDFUL, heedful_ui
 
-READS = {"recall", "history", "inbox"}
-WRITES = {"remember", "revise", "forget", "link", "unlink", "notice"}
+READS = {"recall", "facts", "history", "inbox"}
+WRITES = {"remember", "revise", "correct", "end", "forget", "link", "unlink", "notice"}
 MET = "Met with CardioNova about their Series A."
 
 
@@ -29,7 +29,8 @@ def call(memory, tool, options=None, /, **arguments):
     result = ask(memory, lambda client: client.call_tool(tool, arguments), **options or {})
     if result.is_error:
         return result.content[0].text
-    assert json.loads(result.content[0].text) == result.structured_content
+    if "rendered" not in result.structured_content:
+        assert json.loads(result.content[0].text) == result.structured_content
     return result.structured_content
 
 
@@ -62,7 +63,7 @@ def test_arguments_have_the_names_and_defaults_of_the_api():
     for tool in offered(allow_approve=True, review=False, read_only=False):
         api = inspect.signature(getattr(heedful.Memory, tool.verb)).parameters
         for name, argument in inspect.signature(tool).parameters.items():
-            if (tool.verb, name) not in (("inbox", "limit"), ("inbox", "offset")):
+            if name not in ("limit", "offset"):
                 assert argument.default == api[name].default
 
 
@@ -76,6 +77,81 @@ def test_remember_revise_recall_and_forget(mem):
     assert rival["similar"][0]["reason"] == "same_key"
     assert call(mem, "forget", id=1, history=True) == {"forgotten": True}
     assert call(mem, "history", id=0) == {"facts": []}
+
+
+def test_correct_end_and_list_facts(mem):
+    mem.remember("lives in Berln", entity="kim", valid_from="2020-01-01")
+    assert call(mem, "correct", id=0, text="lives in Berlin")["id"] == 1
+    assert [fact["text"] for fact in call(mem, "facts", entity="kim")["facts"]] == ["lives in Berlin"]
+    assert call(mem, "end", id=1) == {"ended": True}
+    assert call(mem, "facts", entity="kim") == {"facts": [], "total": 0}
+
+
+@pytest.mark.parametrize("tool", ["recall"])
+def test_the_model_reads_only_the_block(mem, tool):
+    def text(**arguments):
+        [part] = ask(mem, lambda client: client.call_tool(tool, arguments)).content
+        return part.text
+
+    assert text(query="tea") == "No facts."
+    mem.remember_many({"text": f"likes tea number {n}", "entity": "kim"} for n in range(30))
+    assert text(query="tea", token_budget=60) == getattr(mem, tool)("tea", token_budget=60).rendered != ""
+
+
+@pytest.mark.parametrize("id", [0, "0", "f0", "F0", "[f0]", " f0 "])
+def test_a_facts_id_is_taken_as_the_block_shows_it(mem, id):
+    mem.remember("ann hires bob")
+    call(mem, "link", src="ann", rel="hires", dst="bob", provenance=id)
+    call(mem, "approve", {"allow_approve": True}, id=mem.propose("ann fires bob").suggestion.id, revises=id)
+    assert mem.edges(closed=True)[0].provenance == mem.get(1).revises == 0
+    assert call(mem, "forget", id=id) == {"forgotten": True}
+
+
+def test_a_facts_id_is_not_taken_for_a_suggestions(mem):
+    assert mem.propose("likes tea").suggestion.id == 0
+    assert call(mem, "approve", {"allow_approve": True}, id="f0").startswith("invalid_argument")
+
+
+@pytest.mark.parametrize(
+    ("written", "tags"),
+    [
+        ('["a", "b"]', ("a", "b")),
+        ("['a']", ("a",)),
+        ("a, b", ("a, b",)),
+        ("2024", ("2024",)),
+        ("[]", ()),
+        (" ", ()),
+    ],
+)
+def test_a_list_or_object_may_come_as_text(mem, written, tags):
+    call(mem, "remember", text="[1]", tags=written, metadata='{"from": "chat"}')
+    assert (mem.get(0).text, mem.get(0).tags, mem.get(0).metadata) == ("[1]", tags, {"from": "chat"})
+
+
+@pytest.mark.parametrize("blank", ["", None])
+def test_every_optional_argument_may_be_blank(mem, blank):
+    given = {"id": 0, "text": "likes tea", "src": "ann", "rel": "hires", "dst": "bob"}
+    for name, tool in tools(mem, allow_approve=True).items():
+        arguments = dict.fromkeys(tool.input_schema["properties"], blank)
+        arguments |= {each: given[each] for each in tool.input_schema["required"]}
+        with heedful.open("memory://") as memory:
+            memory.remember("likes coffee", valid_from="2020-01-01")
+            memory.propose("owns a kayak")
+            assert isinstance(result := call(memory, name, {"allow_approve": True}, **arguments), dict), (
+                result
+            )
+
+
+def test_an_empty_list_filters_nothing_but_clears_a_revisions_tags(mem):
+    mem.remember("likes tea", tags=["food"], valid_from="2020-01-01")
+    assert call(mem, "recall", query="tea", about=[], recorded_between=[])["facts"]
+    assert mem.get(call(mem, "revise", id=0, text="likes coffee", tags=[])["id"]).tags == ()
+
+
+def test_the_instructions_name_every_tool_within_what_a_client_keeps(mem):
+    instructions = create_server(mem).instructions
+    assert len(instructions.encode()) <= 2000 and "only when they tell you to" in instructions
+    assert [name for name in tools(mem, allow_approve=True) if f"`{name}`" not in instructions] == []
 
 
 def test_link_and_unlink(mem):
@@ -92,7 +168,13 @@ def test_a_repeated_request_writes_once(mem):
 def test_approval_needs_the_option(mem):
     assert call(mem, "notice", text=MET, actor="ann")["status"] == "noteworthy"
     id = call(mem, "inbox")["suggestions"][0]["id"]
-    assert call(mem, "approve", id=id).startswith("not_found: this server has no tool 'approve'")
+
+    async def approve(client):
+        with pytest.raises(MCPError, match="no tool 'approve'") as refusal:
+            await client.call_tool("approve", {"id": id})
+        return refusal.value.code
+
+    assert ask(mem, approve) == -32602
     assert mem.facts() == []
     assert call(mem, "approve", {"allow_approve": True}, id=id, by="ann")["id"] == 0
     assert mem.get(0).source.approved_by == "ann"
@@ -126,9 +208,9 @@ def test_under_review_a_gate_is_reported(mem):
     ("tool", "arguments", "code", "cure"),
     [
         ("remember", {"text": " "}, "invalid_argument", "give some text"),
-        ("remember", {"text": "x", "tags": "work"}, "invalid_argument", "tags"),
+        ("remember", {"text": "x", "tags": 3}, "invalid_argument", "tags"),
         ("remember", {"text": "x", "valid_form": "2020-01-01"}, "invalid_argument", "valid_from"),
-        ("remember", {"text": "x", "valid_from": "yesterday"}, "invalid_argument", "2026-03-01"),
+        ("remember", {"text": "x", "valid_from": "some day"}, "invalid_argument", "2026-03-01"),
         ("remember", {"text": "x" * 40_000}, "limit_exceeded", "split"),
         ("revise", {"id": 7, "text": "x"}, "not_found", "no fact 7"),
         ("forget", {}, "invalid_argument", "forget takes id"),

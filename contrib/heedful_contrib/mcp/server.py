@@ -1,17 +1,23 @@
 """The MCP server, which lists the tools and runs calls to them."""
 
+from collections.abc import Callable, Sequence
+from functools import cache
 from inspect import cleandoc
 from typing import Any
 
 import anyio
 import msgspec
-from mcp import types
-from mcp.server import Server
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 import heedful
-from heedful_contrib.mcp.tools import Tool, offered
-from heedful_contrib.plain import plain, to_json
+from heedful_contrib.mcp.arguments import understood
+from heedful_contrib.mcp.instructions import INSTRUCTIONS
+from heedful_contrib.mcp.tools import offered
+from heedful_contrib.requests.base import Request
+
+Context = ServerRequestContext[Any, Any]
 
 
 def serve(
@@ -31,48 +37,56 @@ def create_server(
     memory: heedful.Memory, *, allow_approve: bool = False, review: bool = False, read_only: bool = False
 ) -> Server[Any]:
     """The SDK's server, for a transport of your own. Where the options disagree, the strictest wins."""
-    tools = {tool.verb: tool for tool in offered(allow_approve, review, read_only)}
-    listing = types.ListToolsResult(tools=[_described(tool) for tool in tools.values()])
+    tools = offered(allow_approve, review, read_only)
+    return tool_server(lambda _: tools, lambda _, request: request.run(memory))
 
-    async def list_tools(*_: object) -> types.ListToolsResult:
-        return listing
 
-    async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+def tool_server(
+    tools_for: Callable[[Context], Sequence[type[Request]]], run: Callable[[Context, Request], object]
+) -> Server[Any]:
+    """A server whose tools may depend on the caller. *run* is called on a thread, so it may block."""
+
+    async def list_tools(context: Context, _: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_described(tool) for tool in tools_for(context)])
+
+    async def call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
+        tools = {tool.verb: tool for tool in tools_for(context)}
+        if (tool := tools.get(call.name)) is None:
+            message = f"this server has no tool {call.name!r:.60}; its tools are {', '.join(tools)}"
+            raise MCPError(types.INVALID_PARAMS, message)
         try:
-            result = await anyio.to_thread.run_sync(_checked(tools, call).run, memory)
+            request = tool.parse(understood(tool, call.arguments or {}))
+            result = await anyio.to_thread.run_sync(run, context, request)
         except heedful.HeedfulError as error:
             return types.CallToolResult(content=_text(f"{error.code}: {error}"), is_error=True)
-        return types.CallToolResult(content=_text(to_json(result).decode()), structured_content=plain(result))
+        return types.CallToolResult(
+            content=_text(_for_model(result)), structured_content=heedful.to_json(result)
+        )
 
     return Server(
         "heedful",
         version=heedful.__version__,
-        instructions=heedful.skill().split("---\n", 2)[-1].strip(),
+        instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
 
 
-def _checked(tools: dict[str, type[Tool]], call: types.CallToolRequestParams) -> Tool:
-    if call.name not in tools:
-        raise heedful.HeedfulError(
-            "not_found", f"this server has no tool {call.name!r:.60}; its tools are {', '.join(tools)}"
-        )
-    tool = tools[call.name]
-    try:
-        # Models often quote a number, so "3" passes for 3.
-        return msgspec.convert(call.arguments or {}, tool, strict=False)
-    except msgspec.ValidationError as error:
-        raise heedful.HeedfulError(
-            "invalid_argument", f"{error}; {tool.verb} takes {', '.join(tool.__struct_fields__)}"
-        ) from None
+def _for_model(result: object) -> str:
+    """Of a recall the model reads only the block, since that is what `token_budget` limits."""
+    if isinstance(result, heedful.Recall):
+        return result.rendered or ("No fact fits." if result.truncated else "No facts.")
+    return msgspec.json.encode(result).decode()
 
 
-def _described(tool: type[Tool]) -> types.Tool:
+@cache
+def _described(tool: type[Request]) -> types.Tool:
+    arguments = _schema(tool)
+    arguments["properties"].pop("vector", None)  # A model has no way to make one.
     return types.Tool(
         name=tool.verb,
         description=cleandoc(tool.__doc__ or ""),
-        input_schema=_schema(tool),
+        input_schema=arguments,
         output_schema=_schema(tool.returns),
         annotations=types.ToolAnnotations(
             read_only_hint=tool.effect == "reads",
