@@ -68,6 +68,12 @@ def test_the_repl_completes_with_tab_and_has_its_own_help(cli):
             assert "Usage" not in terminal.until(shown)
 
 
+def test_in_the_repl_an_apostrophe_is_no_quote(cli):
+    lines = """remember "kim's dog is Rex"\nremember 'Bo's cat'\nrecall what's the dog called\n"""
+    assert "kim's dog is Rex" in cli("repl", input=lines)
+    assert cli.json("get", 1)["text"] == "Bo's cat"
+
+
 def test_review_answers_a_question_mark(cli):
     cli("notice", "Met with CardioNova about their Series A.")
     assert "dismiss it, and its subject" not in cli("review", input="q")

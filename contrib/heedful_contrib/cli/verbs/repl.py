@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import shlex
 import sys
 from contextlib import suppress
@@ -64,12 +65,15 @@ def repl(app: App) -> None:
 
 def _run_line(line: str, app: App) -> int:
     try:
-        words = shlex.split(line)
+        words = _words(line)
     except ValueError as error:
-        return app.fail(
-            "invalid_argument", f'{error}; put "double quotes" around text that has an apostrophe'
-        )
+        return app.fail("invalid_argument", f'{error}; close it, or put "double quotes" around the text')
     return run(words[1:] if words[0] == "heedful" else words, app)  # As pasted from the manual.
+
+
+def _words(line: str) -> list[str]:
+    """Split as a shell would, but take an apostrophe inside a word, as in "what's", for no quote."""
+    return [word.replace("\0", "'") for word in shlex.split(re.sub(r"(?<=\w)'(?=\w)", "\0", line))]
 
 
 def _complete_with_tab() -> None:
@@ -88,7 +92,7 @@ def _complete_with_tab() -> None:
 
 def _completions(before: str, word: str) -> list[str]:
     """The ways to finish *word*, which follows the text *before* on its line."""
-    words = shlex.split(before)
+    words = _words(before)
     found = [f"{each} " for each in ("help", "quit") if not words and each.startswith(word)]
     completer = ShellComplete(command, {}, "heedful", "")
     for item in completer.get_completions(words[1:] if words[:1] == ["help"] else words, word):
