@@ -210,7 +210,7 @@ def test_under_review_a_gate_is_reported(mem):
         ("remember", {"text": " "}, "invalid_argument", "give some text"),
         ("remember", {"text": "x", "tags": 3}, "invalid_argument", "tags"),
         ("remember", {"text": "x", "valid_form": "2020-01-01"}, "invalid_argument", "valid_from"),
-        ("remember", {"text": "x", "valid_from": "some day"}, "invalid_argument", "2026-03-01"),
+        ("remember", {"text": "x", "valid_from": "some day"}, "invalid_argument", "ISO 8601"),
         ("remember", {"text": "x" * 40_000}, "limit_exceeded", "split"),
         ("revise", {"id": 7, "text": "x"}, "not_found", "no fact 7"),
         ("forget", {}, "invalid_argument", "forget takes id"),

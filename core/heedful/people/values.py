@@ -1,10 +1,11 @@
 """What is held on a person, as callers see it."""
 
+# ruff: noqa: RUF012 (msgspec copies an empty default for each instance.)
+
 from datetime import datetime
 
-import msgspec
-
 from heedful.facts.values import Edge, Fact
+from heedful.results import Result
 
 
 class HeldFact(Fact, frozen=True, kw_only=True):
@@ -19,7 +20,7 @@ class HeldEdge(Edge, frozen=True, kw_only=True):
     why: str
 
 
-class HeldRecord(msgspec.Struct, frozen=True, kw_only=True):
+class HeldRecord(Result, frozen=True, kw_only=True):
     """A message, suggestion, job, dismissal or setting, and *why* it is listed.
 
     A *private* record shows its *text* and *actor* only when it is asked for under its owner's own name.
@@ -35,7 +36,7 @@ class HeldRecord(msgspec.Struct, frozen=True, kw_only=True):
     result: str | None = None
 
 
-class Held(msgspec.Struct, frozen=True, kw_only=True):
+class Held(Result, frozen=True, kw_only=True):
     """All that a memory holds on the person who has these *names*, of which *name* is the canonical one.
 
     *turns* are kept turns, *activity* is every other message whose text is held, and *settings* are
