@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import pairwise
 from zlib import crc32
 
 import Stemmer  # type: ignore[import-not-found]
 
+from heedful.text.compounds import join, other_spellings, without_prefixes
 from heedful.text.folding import (
     HAN,
     HANGUL,
@@ -30,9 +32,11 @@ from heedful.text.names import name_key
 
 STOP_WEIGHT = 0.1  # Every other term of a query weighs more.
 ASKS = "?"  # The term of a fact that has a question mark.
-_VERSION = 2  # Raise it whenever `Analyzer.read` gives other terms or bits.
+_VERSION = 3  # Raise it whenever `Analyzer.read` gives other terms or bits.
+_RESPELLED = 0.6  # The weight of another spelling of a query's words.
 _START = 5  # So many letters of a long word stand in for its stem, where the right stemmer is not in use.
 
+_PARTICLES = ("in", "on", "over")
 _QUESTION_MARKS = frozenset("?？؟")
 _CAPITALIZED = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]+|\b[A-Z]{2,}\b")
 _is_han = partial(begins_in, HAN)
@@ -114,6 +118,8 @@ class Analyzer:
             else:
                 for term, weight in _weigh_run(word) if is_unspaced(word) else self._weigh_word(word):
                     weights[term] = max(weight, weights.get(term, 0))
+        for word in _respellings(text, found, stop_words):
+            weights.setdefault(self._query_stems[word][0], STOP_WEIGHT if word in stop_words else _RESPELLED)
         return weights
 
     def _read_chunk(self, chunk: str) -> tuple[tuple[str, ...], int]:
@@ -133,10 +139,16 @@ class Analyzer:
             terms += forms
             if len(forms[0]) > _START + 1 and not word[0].isdigit():
                 terms.append(forms[0][:_START])
-        return tuple(terms)
+        return (*terms, *(self._stems(word)[0] for word in other_spellings(chunk)))
 
     def _stems(self, word: str) -> list[str]:
-        script = "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
+        if word.isascii():
+            return self._stem(word, "LATIN")
+        script = unicodedata.name(word[0], "").partition(" ")[0]
+        forms = [word, *without_prefixes(word, script)]
+        return list(dict.fromkeys(stem for form in forms for stem in self._stem(form, script)))
+
+    def _stem(self, word: str, script: str) -> list[str]:
         stems: list[str] = []
         for language in self._stemmers.get(script, ()):
             form = word
@@ -162,6 +174,18 @@ class Analyzer:
             weights[word], share = (0.7, 0.3) if stems[0].isascii() and len(word) <= _START else (0.3, 0.7)
         weights.update(dict.fromkeys(stems, max(share / len(stems), 0.3)))
         return list(weights.items())
+
+
+def _respellings(text: str, found: list[str], stop_words: frozenset[str]) -> list[str]:
+    """The compounds of a query taken apart, and its neighbouring words joined, as "log in" is in "login"."""
+    spellings = [word for chunk in text.split() for word in other_spellings(chunk)]
+    return spellings + [
+        join(first, second)
+        for first, second in pairwise(found)
+        if first not in stop_words
+        and (second not in stop_words or second in _PARTICLES)
+        and not is_unspaced(first)
+    ]
 
 
 def _weigh_run(run: str) -> list[tuple[str, float]]:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import heedful
 from heedful import HeedfulError
 from heedful.text.folding import Memo
 from heedful.text.words import STOP_WEIGHT, Analyzer, words
@@ -54,6 +55,18 @@ def finds(query, text, analyzer=ANALYZER):
         ("songs by The Who", "saw the who"),
         ("kitaplarım nerede", "kitaplar"),
         ("wo ist die Versicherung", "Versicherungen"),
+        ("חיפה", "גרה בחיפה"),
+        ("לחיפה", "ומחיפה"),
+        ("ים", "גרה ליד הים"),
+        ("ספר", "כשהספר יצא"),
+        ("دبي", "يسكن بدبي"),
+        ("القاهرة", "والقاهرة"),
+        ("محمد", "لمحمد"),
+        ("http server", "the HTTPServer"),
+        ("iphone 15", "an iPhone15"),
+        ("gpt4", "GPT-4"),
+        ("log in", "the login"),
+        ("email", "by e-mail."),
     ],
 )
 def test_matches(query, text):
@@ -71,10 +84,42 @@ def test_matches(query, text):
         ("internet", "interview"),
         ("किताब", "कातिब"),
         ("서울", "겨울"),
+        ("חם", "לחם"),
+        ("xQ7zK", "zK and xQ"),
+        ("a long", "along"),
     ],
 )
 def test_does_not_match(query, text):
     assert not finds(query, text)
+
+
+SPELLINGS = ["PayrollService", "payrollService", "payroll-service", "PAYROLL_SERVICE", "payrollservice"]
+
+
+@pytest.mark.parametrize("query", [*SPELLINGS, "payroll services"])
+def test_a_compound_is_found_however_it_is_written(query):
+    assert all(finds(query, f"see ({text}).") for text in SPELLINGS)
+
+
+@pytest.mark.parametrize(
+    ("exact", "other"),
+    [
+        ("10.0.1.5", "10.0.5.1"),
+        ("3.11", "11.3"),
+        ("v1.2.1", "v1.1.2"),
+        ("1.1.2.1", "1.2.1.1"),
+        ("10:30", "30:10"),
+        ("555-0123-4567", "555-4567-0123"),
+        ("kim.lee@acme.io", "lee.kim@acme.io"),
+        ("src/lib", "lib/src"),
+    ],
+)
+def test_the_same_parts_in_another_order_come_second(exact, other):
+    for texts in (exact, other), (other, exact):
+        with heedful.open("memory://") as mem:
+            mem.remember_many([{"text": f"it is at {text}, they say"} for text in texts])
+            assert exact in mem.recall(exact).facts[0].text
+            assert exact in mem.recall(f"what is the address {exact}?").facts[0].text
 
 
 def test_words_are_folded_but_not_stemmed():
