@@ -1,53 +1,48 @@
-"""Queries and locked transactions on an engine, with failures told as `HeedfulError`s."""
+"""Statements and locked transactions on an engine. In a statement, `{schema}` stands for the store's."""
 
 import hashlib
 import math
 import os
+import re
+import selectors
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, Self, TypeVar
 
 from sqlalchemy import Connection, Engine, TextClause, exc, text
 
 from heedful import HeedfulError
-from heedful.errors import ErrorCode
+
+from . import failures
 
 Result = TypeVar("Result")
+Rows = Sequence[Sequence[Any]]
 
 # All of it ends with the transaction, so nothing is left on a pooled or shared connection.
-_LOCK = text("""
-    SELECT set_config('lock_timeout', :milliseconds, true),
+LOCK = """
+    SELECT set_config('lock_timeout', :lock_timeout, true) AS waiting,
+           set_config('idle_in_transaction_session_timeout', :idle_timeout, true) AS idling,
            CASE current_setting('synchronous_commit') WHEN 'off'
-               THEN set_config('synchronous_commit', 'on', true) END,
+               THEN set_config('synchronous_commit', 'on', true) END AS syncing,
            pg_advisory_xact_lock(CAST(:key AS bigint))
-""")
-_LONGEST_LOCK_TIMEOUT = 2**31 - 1
-
-_BUSY: tuple[ErrorCode, str] = ("busy", "Try again, or raise [database].timeout")
-_DAMAGED: tuple[ErrorCode, str] = ("corrupt", "Restore the heedful_ tables from a backup")
-_DIAGNOSES: dict[str, tuple[ErrorCode, str]] = {
-    "55P03": _BUSY,  # lock_not_available
-    "40P01": _BUSY,  # deadlock_detected
-    "57014": ("busy", "Try again, or raise the server's statement_timeout"),
-    "25006": ("read_only", "Connect to the primary, as a role that may write"),
-    "42501": ("config", "Grant the role that right, or connect as another"),
-    "3F000": ("config", "Create the schema that search_path names"),
-    "42P07": ("config", "Rename that table, or give heedful a schema of its own through search_path"),
-    "53100": ("unavailable", "Nothing was written; free some of the server's disk"),
-    "42P01": _DAMAGED,  # undefined_table
-    "42703": _DAMAGED,  # undefined_column
-    "23505": _DAMAGED,  # unique_violation
-    "XX001": _DAMAGED,  # data_corrupted
-    "XX002": _DAMAGED,  # index_corrupted
-}
+"""
+_LEAST_IDLE_SECONDS = 1.0
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 class Database:
     def __init__(self, engine: Engine, location: str, timeout: float, *, owned: bool) -> None:
         self.location = location
+        self.schema = ""  # Known once the tables have been looked for.
+        # The server ends a lock's holder that is silent for this long, while those who wait still do.
+        self.idle_seconds = max(timeout / 2, _LEAST_IDLE_SECONDS)
+        self._timeouts = {
+            "lock_timeout": _milliseconds(timeout),
+            "idle_timeout": _milliseconds(self.idle_seconds),
+        }
         self._engine = engine
         self._owned = owned
-        self._lock_timeout = str(min(math.ceil(timeout * 1000), _LONGEST_LOCK_TIMEOUT))
         self._process = os.getpid()
         self._closed = False
 
@@ -61,12 +56,26 @@ class Database:
         url = engine.url.set(drivername="postgresql", query={})._replace(password=None)
         return cls(engine, url.render_as_string(), timeout, owned=False)
 
-    def query(self, statement: TextClause, **parameters: object) -> Sequence[Sequence[Any]]:
-        """The rows of one statement, in one round trip."""
+    def query(self, statement: str, /, **parameters: object) -> Rows:
+        """The rows of one statement that writes nothing, in one round trip."""
         with self.translating_errors():
-            connection, rows = self._connect("AUTOCOMMIT", lambda it: it.execute(statement, parameters).all())
+            connection, rows = self._connect("AUTOCOMMIT", lambda it: self.run(it, statement, **parameters))
             connection.close()
             return rows
+
+    def commit_at_once(self, statement: str, /, **parameters: object) -> Rows | None:
+        """Run and commit one statement in one round trip. None means that it takes a `transaction`."""
+        with self.translating_errors():
+            connection, in_doubt = self._connect("AUTOCOMMIT", _may_have_hung_up)
+        with self.finishing(connection):
+            try:
+                return None if in_doubt else self.run(connection, statement, **parameters)
+            except exc.DBAPIError as error:
+                if failures.sqlstate(error) == failures.SERIALIZATION_FAILURE:
+                    return None  # Alone, a statement runs at the role's default level, which may be strict.
+                if failures.is_refusal(error):
+                    raise
+                raise failures.outcome_unknown(self.location, error) from None
 
     @contextmanager
     def transaction(self, lock: str | None) -> Iterator[Connection]:
@@ -74,7 +83,7 @@ class Database:
 
         def begin(connection: Connection) -> None:
             if lock is None:
-                connection.execute(text("SELECT 1"))  # Finds a dead connection while a retry is harmless.
+                self.run(connection, "SELECT 1")  # Finds a dead connection while a retry is harmless.
             else:
                 self.lock(connection, lock)
 
@@ -91,34 +100,32 @@ class Database:
             try:
                 yield
             finally:
-                _release(connection)
+                release(connection)
+
+    def run(self, connection: Connection, statement: str, /, **parameters: object) -> Rows:
+        result = connection.execute(_clause(statement, self.schema), parameters)
+        return result.all() if result.returns_rows else []
 
     def lock(self, connection: Connection, name: str) -> None:
         """Queue for the lock *name*, first come first served, and hold it until the transaction ends."""
+        self.run(connection, LOCK, **self.lock_parameters(name))
+
+    def lock_parameters(self, name: str) -> dict[str, object]:
         key = int.from_bytes(hashlib.sha256(f"heedful/{name}".encode()).digest()[:8], signed=True)
-        connection.execute(_LOCK, {"milliseconds": self._lock_timeout, "key": key})
+        return {**self._timeouts, "key": key}
 
     def commit(self, connection: Connection) -> None:
-        """Commit. Only here can a failure leave it unknown whether anything was written."""
         try:
             connection.commit()
         except exc.DBAPIError as error:
-            raise HeedfulError(
-                "outcome_unknown",
-                f"Postgres at {self.location} did not confirm a commit, which may have landed: "
-                f"{_summary(error)}. Repeat the call with the same request_id",
-            ) from None
+            raise failures.outcome_unknown(self.location, error) from None
 
     @contextmanager
     def translating_errors(self) -> Iterator[None]:
-        # A driver's exception is not chained: its detail may quote a row or a connection string.
         try:
             yield
-        except exc.TimeoutError:
-            raise HeedfulError("busy", f"Every connection to {self.location} is in use. {_BUSY[1]}") from None
         except exc.SQLAlchemyError as error:
-            code, cure = _diagnose(error)
-            raise HeedfulError(code, f"Postgres at {self.location}: {_summary(error)}. {cure}") from None
+            raise failures.explained(self.location, error) from None
 
     def close(self) -> None:
         self._closed = True
@@ -138,7 +145,7 @@ class Database:
             try:
                 return connection, first(connection.execution_options(isolation_level=isolation))
             except BaseException:
-                _release(connection)
+                release(connection)
                 raise
 
         try:
@@ -149,7 +156,7 @@ class Database:
         return attempt()
 
 
-def _release(connection: Connection) -> None:
+def release(connection: Connection) -> None:
     try:
         connection.rollback()
     except exc.SQLAlchemyError:
@@ -157,19 +164,25 @@ def _release(connection: Connection) -> None:
     connection.close()
 
 
-def _diagnose(error: exc.SQLAlchemyError) -> tuple[ErrorCode, str]:
-    if diagnosis := _DIAGNOSES.get(_sqlstate(error)):
-        return diagnosis
-    # libpq gives no SQLSTATE for a failure to connect.
-    if 'database "' in (summary := _summary(error)) and summary.endswith("does not exist"):
-        return "not_found", "Create it with createdb, or name another"
-    return "unavailable", "Nothing was written; check the server and the URL, and try again"
+def quoted(name: str) -> str:
+    """An identifier with its punctuation as Unicode escapes, which no layer takes for a parameter."""
+    return 'U&"{}"'.format(re.sub(r"[^\w\x80-\U0010ffff]", lambda mark: f"\\{ord(mark[0]):04x}", name))
 
 
-def _sqlstate(error: exc.SQLAlchemyError) -> str:
-    diagnostic = getattr(getattr(error, "orig", None), "diag", None)
-    return getattr(diagnostic, "sqlstate", None) or ""
+@lru_cache(maxsize=512)
+def _clause(statement: str, schema: str) -> TextClause:
+    return text(statement.replace("{schema}", quoted(schema)))
 
 
-def _summary(error: exc.SQLAlchemyError) -> str:
-    return str(getattr(error, "orig", error)).partition("\n")[0].rstrip(". ")
+def _may_have_hung_up(connection: Connection) -> bool:
+    """An idle connection has something to read once its server has gone. To look costs no round trip."""
+    socket: Any = connection.connection.dbapi_connection
+    if not hasattr(socket, "fileno"):
+        return True
+    with _Selector() as selector:
+        selector.register(socket.fileno(), selectors.EVENT_READ)
+        return bool(selector.select(0))
+
+
+def _milliseconds(seconds: float) -> str:
+    return str(min(math.ceil(seconds * 1000), 2**31 - 1))

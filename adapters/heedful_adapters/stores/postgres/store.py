@@ -1,72 +1,24 @@
 """The store. Every write to a log is one transaction under that log's advisory lock."""
 
 import secrets
-import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import Any
+from contextlib import AbstractContextManager
+from functools import partial
 
 import msgspec
-from sqlalchemy import Connection, TextClause, text
 
 from heedful import HeedfulError
 from heedful.ports import Entry, Head, StoreOptions
 
-from . import schema
-from .database import Database
+from . import access, changes, schema, statements
+from .database import Database, Rows
+from .locks import Locks
 
 _STATEMENT_BYTES = 4 << 20
-_PAGE_BYTES = 32 << 20
-
-_HEAD = text("SELECT log_id, position, erasures FROM heedful_logs WHERE memory = :memory")
-_HEADS = text("SELECT memory, log_id, position, erasures FROM heedful_logs ORDER BY memory")
-# The planner must not see the limit: on stale statistics it would sort the whole log for every page.
-_READ = text(f"""
-    SELECT position, skeleton, payload, vector FROM (
-        SELECT *, sum(octet_length(skeleton) + octet_length(payload) + octet_length(vector))
-                  OVER (ORDER BY position ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
-        FROM heedful_entries WHERE memory = :memory AND position > :after
-        ORDER BY position LIMIT (SELECT CAST(:limit AS bigint))
-    ) page WHERE coalesce(bytes_before, 0) < {_PAGE_BYTES} ORDER BY position
-""")
-_CREATE_LOG = text("""
-    INSERT INTO heedful_logs (memory, log_id, position) VALUES (:memory, :log_id, :last)
-    ON CONFLICT DO NOTHING RETURNING log_id, position, erasures
-""")
-_ADVANCE_LOG = text("""
-    UPDATE heedful_logs SET position = :last
-    WHERE memory = :memory AND log_id = :log_id AND position = :expected
-    RETURNING log_id, position, erasures
-""")
-# One JSON value carries many rows: quick to build, and the same for every driver.
-_INSERT = text("""
-    INSERT INTO heedful_entries (memory, position, skeleton, payload, vector)
-    SELECT :memory, CAST(entry ->> 0 AS bigint), entry ->> 1, entry ->> 2, decode(entry ->> 3, 'base64')
-    FROM jsonb_array_elements(CAST(:entries AS jsonb)) AS entry
-""")
-_COUNT_ERASURE = text("""
-    UPDATE heedful_logs SET erasures = erasures + 1 WHERE memory = :memory AND log_id = :log_id RETURNING 1
-""")
-_AT_POSITIONS = "WHERE memory = :memory AND position = ANY (CAST(:positions AS bigint[]))"
-_ERASE_PAYLOADS = text(f"UPDATE heedful_entries SET payload = '', vector = '' {_AT_POSITIONS}")
-_ERASE_ENTRIES = text(f"DELETE FROM heedful_entries {_AT_POSITIONS}")
-_SAVE_PART = text("INSERT INTO heedful_snapshots VALUES (:memory, :snapshot_id, :part, :data)")
-_LOAD_PARTS = text("SELECT data FROM heedful_snapshots WHERE memory = :memory ORDER BY part")
-_DROP_OTHER_SNAPSHOTS = text("DELETE FROM heedful_snapshots WHERE memory = :memory AND snapshot_id <> :keep")
-_DROP_SNAPSHOT = text("DELETE FROM heedful_snapshots WHERE memory = :memory")
-_DROP_ENTRIES = text("DELETE FROM heedful_entries WHERE memory = :memory")
-_DROP_LOG = text("DELETE FROM heedful_logs WHERE memory = :memory")
-
-
-class _Turns(threading.local):
-    """The transactions in which this thread holds a write lock, by log."""
-
-    def __init__(self) -> None:
-        self.held: dict[str, Connection] = {}
 
 
 class PostgresStore:
-    """A `MemoryStore` and a `LockingStore`."""
+    """A `MemoryStore`, a `LockingStore`, a `WatchingStore` and an `AuditingStore`."""
 
     max_batch = 1_000_000
 
@@ -74,52 +26,66 @@ class PostgresStore:
         self.location = database.location
         self._database = database
         self._read_only = options.read_only
-        self._turns = _Turns()
+        self._locks = Locks(database)
         try:
-            schema.prepare(database, options)
+            self._security = schema.prepare(database, options)
         except BaseException:
             database.close()
             raise
 
     def head(self, name: str) -> Head | None:
-        rows = self._select(name, _HEAD)
-        return Head(*rows[0]) if rows else None
+        rows = self._locks.query(name, statements.HEAD, memory=name)
+        if not (rows and rows[0][-1]):  # Row level security may have been turned on since the store opened.
+            self._check_security(name).require_reading(missing_from="heedful_entries" if rows else "")
+        return _head(*rows[0]) if rows else None
 
     def heads(self) -> Mapping[str, Head]:
-        return {name: Head(*head) for name, *head in self._database.query(_HEADS)}
+        return _heads(self._database.query(statements.HEADS))
+
+    def changed(self, cursor: object | None) -> tuple[Mapping[str, Head], object]:
+        rows, cursor = changes.since(self._database, cursor, may_install=not self._read_only)
+        return _heads(rows), cursor
 
     def read(self, name: str, after: int, limit: int) -> Sequence[Entry]:
+        rows = self._locks.query(name, statements.READ, memory=name, after=after, limit=limit)
         return [
             Entry(position, skeleton.encode(), payload.encode(), bytes(vector))
-            for position, skeleton, payload, vector in self._select(name, _READ, after=after, limit=limit)
+            for position, skeleton, payload, vector in rows
         ]
 
     def append(self, name: str, expected: Head | None, entries: Sequence[Entry]) -> Head | None:
+        self._check_writable()
         if len(entries) > self.max_batch:
             raise HeedfulError(
                 "limit_exceeded", f"Postgres takes {self.max_batch:,} entries at once: write smaller batches"
             )
-        start = expected or Head(secrets.token_hex(16), 0)
-        move = {"log_id": start.log_id, "expected": start.position, "last": start.position + len(entries)}
+        database, start, last = self._database, expected or Head(secrets.token_hex(16), 0), entries[-1]
+        statement = statements.APPEND if expected else statements.CREATE
+        first, *rest = _json_batches(entries)
+        move = {"log_id": start.log_id, "expected": start.position, "stamp": start.stamp}
         # The lock also makes a repeat wait for an earlier attempt whose commit is still under way.
-        with self._writing(name) as connection:
-            head = connection.execute(
-                _ADVANCE_LOG if expected else _CREATE_LOG, {"memory": name, **move}
-            ).first()
-            if head is None:
-                return None
-            for batch in _json_batches(entries):
-                connection.execute(_INSERT, {"memory": name, "entries": batch})
-            self._database.commit(connection)
-        return Head(*head)
+        values = {**database.lock_parameters(name), **move, "memory": name, "last": last.position}
+        moved = None
+        if not rest and not self._locks.is_held(name):
+            moved = database.commit_at_once(statement, **values, entries=first)
+        if moved is None:
+            with self._locks.writing(name) as connection:
+                if moved := database.run(connection, statement, **values, entries=first):
+                    for batch in rest:
+                        database.run(connection, statements.INSERT, memory=name, entries=batch)
+                    database.commit(connection)
+        return Head(start.log_id, last.position, moved[0][0], last.stamp) if moved else None
 
     def erase(self, name: str, log_id: str, payloads: Sequence[int], entries: Sequence[int]) -> None:
-        with self._writing(name) as connection:
-            if not connection.execute(_COUNT_ERASURE, {"memory": name, "log_id": log_id}).first():
+        self._check_security(name)
+        self._check_writable()
+        with self._locks.writing(name) as connection:
+            run = partial(self._database.run, connection, memory=name)
+            if not run(statements.COUNT_ERASURE, log_id=log_id):
                 return
-            connection.execute(_DROP_SNAPSHOT, {"memory": name})
-            for statement, positions in ((_ERASE_PAYLOADS, payloads), (_ERASE_ENTRIES, entries)):
-                connection.execute(statement, {"memory": name, "positions": list(map(int, positions))})
+            run(statements.DROP_SNAPSHOT)
+            run(statements.ERASE_PAYLOADS, positions=list(map(int, payloads)))
+            run(statements.ERASE_ENTRIES, positions=list(map(int, entries)))
             self._database.commit(connection)
 
     def save_snapshot(self, name: str, head: Head, chunks: Iterable[bytes | memoryview]) -> bool:
@@ -127,60 +93,55 @@ class PostgresStore:
         snapshot_id = secrets.token_hex(16)
         # The upload is unseen until it commits, so it need not keep writers waiting.
         with self._database.transaction(lock=None) as connection:
+            run = partial(self._database.run, connection, memory=name)
             for part, data in enumerate(_parts(chunks)):
-                row = {"memory": name, "snapshot_id": snapshot_id, "part": part, "data": data}
-                connection.execute(_SAVE_PART, row)
+                run(statements.SAVE_PART, snapshot_id=snapshot_id, part=part, data=data)
             self._database.lock(connection, name)
-            now = connection.execute(_HEAD, {"memory": name}).first()
-            if now is None or (now.log_id, now.erasures) != (head.log_id, head.erasures):
+            now = [(log_id, erasures) for log_id, _, erasures, _ in run(statements.HEAD)]
+            if now != [(head.log_id, head.erasures)]:
                 return False
-            connection.execute(_DROP_OTHER_SNAPSHOTS, {"memory": name, "keep": snapshot_id})
+            run(statements.DROP_OTHER_SNAPSHOTS, keep=snapshot_id)
             self._database.commit(connection)
         return True
 
     def load_snapshot(self, name: str) -> memoryview | None:
-        parts = self._select(name, _LOAD_PARTS)
+        parts = self._locks.query(name, statements.LOAD_PARTS, memory=name)
         return memoryview(b"".join(data for (data,) in parts)) if parts else None
 
     def drop(self, name: str) -> None:
-        with self._writing(name) as connection:
-            for statement in (_DROP_LOG, _DROP_SNAPSHOT, _DROP_ENTRIES):
-                connection.execute(statement, {"memory": name})
+        self._check_security(name)
+        self._check_writable()
+        with self._locks.writing(name) as connection:
+            for statement in (statements.DROP_LOG, statements.DROP_SNAPSHOT, statements.DROP_ENTRIES):
+                self._database.run(connection, statement, memory=name)
             self._database.commit(connection)
 
     def close(self) -> None:
         self._database.close()
 
-    @contextmanager
-    def write_lock(self, name: str) -> Iterator[None]:
+    def write_lock(self, name: str) -> AbstractContextManager[None]:
         self._check_writable()
-        with self._database.transaction(lock=name) as connection:
-            self._turns.held[name] = connection
-            try:
-                yield
-            finally:
-                self._turns.held.pop(name, None)
+        return self._locks.holding(name)
 
-    @contextmanager
-    def _writing(self, name: str) -> Iterator[Connection]:
-        """A transaction under the log's lock: the one this thread holds, which then ends, or a new one."""
-        self._check_writable()
-        if held := self._turns.held.pop(name, None):
-            with self._database.finishing(held):
-                yield held
-        else:
-            with self._database.transaction(lock=name) as connection:
-                yield connection
+    def audit(self) -> Sequence[str]:
+        return access.risks(self._database)
 
-    def _select(self, name: str, statement: TextClause, **parameters: object) -> Sequence[Sequence[Any]]:
-        if held := self._turns.held.get(name):
-            with self._database.translating_errors():
-                return held.execute(statement, {"memory": name, **parameters}).all()
-        return self._database.query(statement, memory=name, **parameters)
+    def _check_security(self, name: str) -> access.RowSecurity:
+        self._security = access.RowSecurity(self._database, partial(self._locks.query, name))
+        return self._security
 
     def _check_writable(self) -> None:
         if self._read_only:
             raise HeedfulError("read_only", f"{self.location} is open read-only: open it again to write")
+        self._security.require_writing()
+
+
+def _heads(rows: Rows) -> dict[str, Head]:
+    return {name: _head(*head) for name, *head in rows}
+
+
+def _head(log_id: str, position: int, erasures: int, stamp: bytes | None = None) -> Head:
+    return Head(log_id, position, erasures, bytes(stamp or b""))
 
 
 def _json_batches(entries: Sequence[Entry]) -> Iterator[str]:

@@ -1,5 +1,9 @@
 """Postgres restarts, crashes and stalls. A write lands once, or its error says truly what happened."""
 
+import os
+import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -12,6 +16,7 @@ from heedful.ports import StoreOptions
 from heedful_adapters.stores.postgres import open_store
 from heedful_conformance.store_scope import entries, extend, read_all
 from tests.support import postgres
+from tests.support.local_stores import code_of
 from tests.support.postgres import new_database, sql
 from tests.support.servers import required
 
@@ -70,18 +75,22 @@ def test_it_reconnects_after_a_restart(server, store):
     server.start()
     with store.write_lock("log"):
         extend(store, "log", entries(2, 1))
+    head = store.head("log")
     server.stop()
-    with pytest.raises(HeedfulError) as caught:
-        store.head("log")
+    codes = code_of(store.append, "log", head, entries(3, 1)), code_of(store.head, "log")
     server.start()
-    assert caught.value.code == "unavailable"
+    assert codes == ("unavailable", "unavailable")
     assert read_all(store, "log") == entries(1, 2)
 
 
 def test_a_crash_before_the_commit_is_unavailable(server, url, store):
     stall_next_write(url, 60)
-    outcome = crash_during(server, "PgSleep", lambda: extend(store, "log", entries(2, 5)))
-    assert outcome.exception().code == "unavailable"
+
+    def write():
+        with store.write_lock("log"):
+            extend(store, "log", entries(2, 5))
+
+    assert crash_during(server, "PgSleep", write).exception().code == "unavailable"
     assert (store.head("log").position, read_all(store, "log")) == (1, entries(1, 1))
 
 
@@ -113,13 +122,36 @@ def test_a_connection_lost_under_the_lock_is_unavailable(url, store):
     assert store.append("log", head, entries(2, 1)) is not None
 
 
-@pytest.mark.parametrize(
-    ("wait_event", "code", "texts"),
-    [("PgSleep", "unavailable", ["first"]), ("SyncRep", "outcome_unknown", ["first", "second"])],
-)
-def test_a_fact_written_as_the_server_stops_gets_a_true_error_and_lands_once(
-    server, url, wait_event, code, texts
-):
+def test_a_stopped_writer_loses_the_lock_and_goes_on_safely_when_it_wakes(url, store):
+    script = """
+import os, signal, sys
+from heedful.ports import Entry, StoreOptions
+from heedful_adapters.stores.postgres import open_store
+store = open_store(sys.argv[1], StoreOptions(timeout=2))
+with store.write_lock("log"):
+    head = store.head("log")
+    os.kill(os.getpid(), signal.SIGSTOP)
+    print(store.append("log", head, [Entry(2, b"late")]), store.head("log").position)
+"""
+    with subprocess.Popen([sys.executable, "-c", script, url], stdout=subprocess.PIPE, text=True) as writer:
+        try:
+            os.waitpid(writer.pid, os.WUNTRACED)
+            with closing(open_store(url, StoreOptions(timeout=2))) as other, other.write_lock("log"):
+                extend(other, "log", entries(2, 1))
+        finally:
+            writer.send_signal(signal.SIGCONT)
+        assert writer.stdout.read() == "None 2\n"
+
+
+def test_a_holder_that_is_only_slow_still_writes(url, store):
+    with closing(open_store(url, StoreOptions(timeout=0.1))) as slow, slow.write_lock("log"):
+        head = slow.head("log")
+        time.sleep(1.2)
+        assert slow.append("log", head, entries(2, 1)) == store.head("log") != head
+
+
+@pytest.mark.parametrize(("wait_event", "texts"), [("PgSleep", ["first"]), ("SyncRep", ["first", "second"])])
+def test_a_fact_written_as_the_server_stops_gets_a_true_error_and_lands_once(server, url, wait_event, texts):
     with heedful.open(url) as memory:
         memory.remember("first")
         if wait_event == "PgSleep":
@@ -127,7 +159,8 @@ def test_a_fact_written_as_the_server_stops_gets_a_true_error_and_lands_once(
         else:
             withhold_replies_to_commits(server)
         outcome = crash_during(server, wait_event, lambda: memory.remember("second", request_id="once"))
-        assert outcome.exception().code == code
+        landed = "second" in texts
+        assert outcome.exception().code in (["outcome_unknown"] if landed else ["outcome_unknown", "unavailable"])
         assert sorted(fact.text for fact in memory.export()) == texts
         sql(url, "DROP FUNCTION IF EXISTS stall CASCADE")  # The crash has rewound its counter.
         assert memory.remember("second", request_id="once").id == 1

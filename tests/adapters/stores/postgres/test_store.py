@@ -29,11 +29,6 @@ def refusal(url, **options):
 
 
 @pytest.fixture
-def url(postgres_url):
-    return new_database(postgres_url)
-
-
-@pytest.fixture
 def engine(url):
     import sqlalchemy
 
@@ -84,6 +79,17 @@ def test_an_engine_is_borrowed_and_handed_back_as_it_was(engine):
     with engine.connect() as connection:
         settings = "SELECT current_setting('transaction_isolation'), current_setting('lock_timeout')"
         assert connection.exec_driver_sql(settings).one() == ("serializable", "0")
+
+
+def test_appends_that_race_an_erasure_land_where_the_default_level_is_strict(url):
+    strict = f"{url}&options=-cdefault_transaction_isolation%3Dserializable"
+    with opened(strict) as store:
+        head = extend(store, "log", entries(1, 2))
+        race(
+            lambda: [extend(store, "log", entries(n, 1)) for n in range(3, 30)],
+            lambda: [store.erase("log", head.log_id, [], [1]) for _ in range(15)],
+        )
+        assert read_all(store, "log") == entries(2, 28)
 
 
 def test_an_engine_for_another_database_is_refused(postgres_url):
