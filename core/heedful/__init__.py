@@ -22,7 +22,7 @@ from heedful.results import to_json
 from heedful.shell.asynchronous import AsyncMemory, AsyncWorkspace, open_async, open_workspace_async
 from heedful.shell.catalog import Description
 from heedful.shell.memory import Memory
-from heedful.shell.opening import open
+from heedful.shell.opening import open, open_store
 from heedful.shell.setup.config import Configuration, read_config
 from heedful.shell.setup.registry import Plugin, offers, plugins
 from heedful.shell.upkeep.backups import backup, restore
@@ -94,6 +94,7 @@ __all__ = [
     "offers",
     "open",
     "open_async",
+    "open_store",
     "open_workspace_async",
     "parse_time",
     "plugins",

@@ -1,5 +1,5 @@
 """Writing files safely, for adapters and front ends."""
 
-from heedful.shell.files import Draft, output, private, remove, replacing, sync
+from heedful.shell.files import Draft, output, private, remove, replacing, require_outside, sync
 
-__all__ = ["Draft", "output", "private", "remove", "replacing", "sync"]
+__all__ = ["Draft", "output", "private", "remove", "replacing", "require_outside", "sync"]

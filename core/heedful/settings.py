@@ -23,6 +23,7 @@ class DatabaseSettings(Section, frozen=True):
     path: str | None = None
     fsync: Literal["each_op", "on_snapshot"] = "each_op"
     timeout: Positive = 30.0
+    schema: str | None = None
 
 
 class EngineSettings(Section, frozen=True):

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, ParamSpec, Self, TypeVar
 
 from heedful.facts.values import Remembered
+from heedful.ports import MemoryStore
 from heedful.shell import opening
 from heedful.shell.memory import Memory
 from heedful.shell.workspace import Workspace
@@ -100,6 +101,10 @@ class AsyncMemory(_Twin[Memory]):
     @property
     def name(self) -> str:
         return self._blocking.name
+
+    @property
+    def store(self) -> MemoryStore:
+        return self._blocking.store
 
     remember = _twin("write", Memory.remember)
     remember_many = _twin("write", _with_hints(Memory.remember_many))

@@ -6,7 +6,11 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
 from typing import IO, Self
+
+from heedful.errors import HeedfulError
+from heedful.ports import FileStore, MemoryStore
 
 _PATIENCE_SECONDS = 10
 
@@ -80,6 +84,20 @@ def output(path: str | os.PathLike[str]) -> AbstractContextManager[IO[bytes]]:
     if os.path.exists(path) and not os.path.isfile(path):
         return open(path, "wb")
     return replacing(os.path.realpath(path))
+
+
+def require_outside(store: MemoryStore, file: object) -> None:
+    """Refuse to write to the path *file* if it is one of the *store*'s own. An open file passes."""
+    if not isinstance(file, str | os.PathLike) or "\0" in (name := os.fsdecode(file)):
+        return
+    path = Path(os.path.realpath(name))
+    if isinstance(store, FileStore):
+        owned = store.owns(str(path))
+    else:
+        there = os.path.exists(store.location) and os.path.exists(path)
+        owned = there and any(each.samefile(store.location) for each in (path, *path.parents))
+    if owned:
+        raise HeedfulError("invalid_argument", f"{name} belongs to the store itself; name another file")
 
 
 def _once_closed(change: Callable[..., None], *paths: str) -> None:

@@ -15,6 +15,7 @@ from heedful.log.requests import request
 from heedful.notice import intake
 from heedful.notice.values import Dismissal, Job, Outcome, Policy, Suggestion
 from heedful.people.values import Erasure, Held
+from heedful.ports import MemoryStore
 from heedful.recall.question import ask
 from heedful.recall.values import Recall
 from heedful.shell.sync.session import Session
@@ -667,6 +668,11 @@ class Memory:
     def name(self) -> str:
         """The memory's name in its store."""
         return self._session.name
+
+    @property
+    def store(self) -> MemoryStore:
+        """The store that holds it, with whichever optional abilities of `heedful.ports` it has."""
+        return self._session.store
 
     def path(self) -> str:
         """Where the store is, with no password."""

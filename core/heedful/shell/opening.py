@@ -73,3 +73,13 @@ def open(
             store.close()
         raise
     return Memory(session)
+
+
+def open_store(
+    url: Target | None = None, *, create: bool = True, read_only: bool = False, config: Config | None = None
+) -> MemoryStore:
+    """Open the store at *url* itself, for tools that work below its memories. The caller closes it.
+
+    The arguments and errors are those of `open`.
+    """
+    return Environment(config, None, None).store(url, create=create, read_only=read_only)[0]

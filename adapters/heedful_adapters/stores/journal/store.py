@@ -111,7 +111,7 @@ class JournalStore:
         return self._lock
 
     def owns(self, path: str) -> bool:
-        return bool(paths.name_in(self.location, path))
+        return bool(folder.OWN_FILE.fullmatch(paths.name_in(self.location, path)))
 
     def salvage(self) -> Iterator[tuple[str, Entry]]:
         with self._explained():

@@ -13,8 +13,7 @@ _WEB_ROLES = "(^|_)(anon|anonymous|authenticated)($|_)"
 _TABLES = """(
     SELECT pg_class.oid, relname, relowner, relacl, relrowsecurity
     FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
-    WHERE nspname = :schema
-        AND relname IN ('heedful_layout', 'heedful_logs', 'heedful_entries', 'heedful_snapshots')
+    WHERE nspname = :schema AND relname ~ '^heedful_(layout|logs|entries|snapshots)$'
 ) ours"""
 _UNWANTED_GRANTEES = f"""
     SELECT DISTINCT relname, rolname
@@ -44,8 +43,8 @@ _POLICIES = f"""
     )
     FROM {_TABLES} WHERE row_security_active(ours.oid) ORDER BY relname
 """
-_ANY_COMMAND, _SELECT = "*", "r"
-_COMMANDS_OF_A_WRITER = {"heedful_logs": "rawd", "heedful_entries": "rawd", "heedful_snapshots": "rad"}
+_ANY_COMMAND, _SELECT = "*", "r"  # As pg_policy spells them. INSERT is a, UPDATE w and DELETE d.
+_WRITERS_COMMANDS = {"heedful_logs": "rawd", "heedful_entries": "rawd", "heedful_snapshots": "rad"}
 
 
 def close_to_others(database: Database, connection: Connection) -> None:
@@ -75,6 +74,9 @@ class RowSecurity:
     def __init__(self, database: Database, query: Callable[..., Rows]) -> None:
         self._location = database.location
         self._allowed: dict[str, str] = {row[0]: row[1] for row in query(_POLICIES, schema=database.schema)}
+        self.unwritable = [
+            table for table in self._allowed if not self._allows(table, _WRITERS_COMMANDS.get(table, _SELECT))
+        ]
 
     def require_reading(self, *, missing_from: str = "") -> None:
         """*missing_from* names a table that lacks a row which must be there."""
@@ -83,9 +85,8 @@ class RowSecurity:
                 raise self._shut_out(table)
 
     def require_writing(self) -> None:
-        for table in self._allowed:
-            if not self._allows(table, _COMMANDS_OF_A_WRITER.get(table, _SELECT)):
-                raise self._shut_out(table)
+        if self.unwritable:
+            raise self._shut_out(self.unwritable[0])
 
     def _allows(self, table: str, commands: str) -> bool:
         return _ANY_COMMAND in self._allowed[table] or set(commands) <= set(self._allowed[table])

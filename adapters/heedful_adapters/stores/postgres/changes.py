@@ -24,7 +24,8 @@ _INSTALL = [
         FOR EACH ROW EXECUTE FUNCTION {schema}.heedful_note_change()""",
 ]
 _NOW = """
-    SELECT CAST(txid_current_snapshot() AS text),
+    SELECT txid_snapshot_xmax(txid_current_snapshot()),
+        ARRAY(SELECT txid_snapshot_xip(txid_current_snapshot())),
         concat(relfilenode, ' ', extract(epoch FROM pg_postmaster_start_time())),
         EXISTS (
             SELECT FROM pg_trigger
@@ -37,32 +38,32 @@ _NOW = """
 _ALL = f"SELECT memory, log_id, position, erasures, {STAMP} FROM {{schema}}.heedful_logs log"
 # Those that had not begun at the last look, and those that had not ended.
 _SINCE = f"""{_ALL}
-    WHERE changed_by BETWEEN (SELECT txid_snapshot_xmax(CAST(:seen AS txid_snapshot)))
-                         AND (SELECT txid_snapshot_xmax(txid_current_snapshot()))
-        OR changed_by = ANY (ARRAY(SELECT txid_snapshot_xip(CAST(:seen AS txid_snapshot))))
+    WHERE changed_by BETWEEN :next_id AND txid_snapshot_xmax(txid_current_snapshot())
+        OR changed_by = ANY (CAST(:running AS bigint[]))
 """
 
 
 @attrs.frozen
 class _Cursor:
-    """The transactions that were *seen*. Their ids mean nothing in another *era*, as after a restore."""
+    """The transactions at one look. Their ids mean nothing in another *era*, as after a restore."""
 
-    seen: str
+    next_id: int
+    running: list[int]
     era: str
 
 
 def since(database: Database, cursor: object, *, may_install: bool) -> tuple[Rows, object]:
-    now = database.query(_NOW, schema=database.schema)
-    seen, era, is_installed, is_owner = now[0] if now else ("", "", False, False)
-    if is_owner and may_install and not is_installed:
-        with suppress(HeedfulError):  # Until a later call succeeds, every head is read.
-            _install(database)
-            return since(database, None, may_install=False)
-    if not is_installed:
-        return database.query(_ALL), None
-    if isinstance(cursor, _Cursor) and cursor.era == era:
-        return database.query(_SINCE, seen=cursor.seen), _Cursor(seen, era)
-    return database.query(_ALL), _Cursor(seen, era)
+    for next_id, running, era, is_installed, is_owner in database.query(_NOW, schema=database.schema):
+        if is_installed:
+            now = _Cursor(next_id, running, era)
+            if isinstance(cursor, _Cursor) and cursor.era == era:
+                return database.query(_SINCE, next_id=cursor.next_id, running=cursor.running), now
+            return database.query(_ALL), now
+        if is_owner and may_install:
+            with suppress(HeedfulError):  # Until a later call succeeds, every head is read.
+                _install(database)
+                return since(database, None, may_install=False)
+    return database.query(_ALL), None
 
 
 def _install(database: Database) -> None:

@@ -112,4 +112,4 @@ def _create(database: Database, named: list[str] | None) -> str:
             database.run(connection, statement)
         access.close_to_others(database, connection)
         database.commit(connection)
-    return database.schema
+    return str(first)

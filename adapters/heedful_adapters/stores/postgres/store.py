@@ -54,7 +54,7 @@ class PostgresStore:
         ]
 
     def append(self, name: str, expected: Head | None, entries: Sequence[Entry]) -> Head | None:
-        self._check_writable()
+        self._check_writable(name)
         if len(entries) > self.max_batch:
             raise HeedfulError(
                 "limit_exceeded", f"Postgres takes {self.max_batch:,} entries at once: write smaller batches"
@@ -77,8 +77,7 @@ class PostgresStore:
         return Head(start.log_id, last.position, moved[0][0], last.stamp) if moved else None
 
     def erase(self, name: str, log_id: str, payloads: Sequence[int], entries: Sequence[int]) -> None:
-        self._check_security(name)
-        self._check_writable()
+        self._check_writable(name, afresh=True)
         with self._locks.writing(name) as connection:
             run = partial(self._database.run, connection, memory=name)
             if not run(statements.COUNT_ERASURE, log_id=log_id):
@@ -89,7 +88,7 @@ class PostgresStore:
             self._database.commit(connection)
 
     def save_snapshot(self, name: str, head: Head, chunks: Iterable[bytes | memoryview]) -> bool:
-        self._check_writable()
+        self._check_writable(name)
         snapshot_id = secrets.token_hex(16)
         # The upload is unseen until it commits, so it need not keep writers waiting.
         with self._database.transaction(lock=None) as connection:
@@ -109,8 +108,7 @@ class PostgresStore:
         return memoryview(b"".join(data for (data,) in parts)) if parts else None
 
     def drop(self, name: str) -> None:
-        self._check_security(name)
-        self._check_writable()
+        self._check_writable(name, afresh=True)
         with self._locks.writing(name) as connection:
             for statement in (statements.DROP_LOG, statements.DROP_SNAPSHOT, statements.DROP_ENTRIES):
                 self._database.run(connection, statement, memory=name)
@@ -120,7 +118,7 @@ class PostgresStore:
         self._database.close()
 
     def write_lock(self, name: str) -> AbstractContextManager[None]:
-        self._check_writable()
+        self._check_writable(name)
         return self._locks.holding(name)
 
     def audit(self) -> Sequence[str]:
@@ -130,10 +128,11 @@ class PostgresStore:
         self._security = access.RowSecurity(self._database, partial(self._locks.query, name))
         return self._security
 
-    def _check_writable(self) -> None:
+    def _check_writable(self, name: str, *, afresh: bool = False) -> None:
         if self._read_only:
             raise HeedfulError("read_only", f"{self.location} is open read-only: open it again to write")
-        self._security.require_writing()
+        if afresh or self._security.unwritable:
+            self._check_security(name).require_writing()
 
 
 def _heads(rows: Rows) -> dict[str, Head]:

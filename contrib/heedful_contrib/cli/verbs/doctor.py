@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import Literal
 
 import click
@@ -9,6 +10,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 import heedful
+from heedful.ports import AuditingStore
 from heedful.settings import Settings
 
 from .. import screen
@@ -99,6 +101,9 @@ def _store(app: App) -> _Findings:
         return
     settings = _without_embedder(heedful.read_config(app.config).settings)
     try:
+        with closing(heedful.open_store(app.db, read_only=True, config=settings)) as store:
+            for risk in store.audit() if isinstance(store, AuditingStore) else ():
+                yield "warning", risk
         memory = app.open(create=False, read_only=True, config=settings)
     except heedful.HeedfulError as error:
         if error.code != "not_found":

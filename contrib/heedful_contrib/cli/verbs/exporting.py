@@ -18,7 +18,6 @@ from heedful_contrib.plain import plain, to_json
 from .. import options, screen, views
 from ..app import App, verb
 
-_JOURNAL_FILES = (".journal", ".snapshot", ".layout", ".lock", ".turn")
 _file = click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, readable=False), default="-")
 _format = click.option(
     "--format",
@@ -131,18 +130,11 @@ def _output(memory: heedful.Memory, file: str) -> Iterator[IO[bytes]]:
         sys.stdout.buffer.flush()
         return
     path = Path(file).resolve()
-    if _belongs_to(Path(memory.path()).resolve(), path):
-        raise heedful.HeedfulError("invalid_argument", f"{file} belongs to the store; name another file")
+    files.require_outside(memory.store, file)
     if not path.parent.is_dir():
         raise heedful.HeedfulError("not_found", f"there is no folder {path.parent}; make it first")
     with files.output(file) as stream, screen.progress("Writing"):
         yield stream
-
-
-def _belongs_to(store: Path, path: Path) -> bool:
-    """Whether it is the SQLite file or one of its companions, or a file of a journal's folder."""
-    beside = (f"{store}{ending}" for ending in ("", "-wal", "-shm", "-journal", "-lock", "-turn"))
-    return str(path) in beside or (path.parent == store and path.suffix in _JOURNAL_FILES)
 
 
 def _wrote(app: App, file: str) -> None:

@@ -95,6 +95,7 @@ class Environment:
             read_only=read_only,
             fsync=database.fsync,
             timeout=database.timeout,
+            schema=database.schema,
         )
         target = configuration.default_url(self.settings) if target is None else target
         return self.registry.store(target, options), True

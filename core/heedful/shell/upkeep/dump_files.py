@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from pathlib import Path
 from typing import IO, Any
 
 from heedful import checks
@@ -12,14 +11,6 @@ from heedful.shell import files
 
 File = str | os.PathLike[str] | IO[bytes] | IO[str]
 Source = File | Iterable[str] | Iterable[bytes]
-
-
-def require_outside(file: File, store: str) -> None:
-    """A dump replaces its file, so it must not be aimed at the *store* that it is of."""
-    if isinstance(file, str | os.PathLike) and os.path.exists(store) and os.path.exists(file):
-        path = Path(file).resolve()
-        if any(each.samefile(store) for each in (path, *path.parents)):
-            raise checks.invalid(f"a dump to {path} would overwrite the store itself; choose another file")
 
 
 def write_lines(file: File, lines: Iterable[bytes]) -> None:

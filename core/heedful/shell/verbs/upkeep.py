@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from heedful import checks
+from heedful.shell import files
 from heedful.shell.sync.session import Session
 from heedful.shell.upkeep import dump_files
 from heedful.shell.upkeep import load as loading
@@ -35,7 +36,7 @@ def scrub(session: Session, budget: int) -> Iterator[verification.Scrubbed]:
 
 def dump(session: Session, file: dump_files.File) -> None:
     session.require_open()
-    dump_files.require_outside(file, session.store.location)
+    files.require_outside(session.store, file)
     dump_files.write_lines(file, dumps.lines(session.copy_state()))
 
 

@@ -5,6 +5,7 @@ import secrets
 import pytest
 
 import heedful
+from tests.support.command import Command
 from tests.support.errors import refused
 from tests.support.postgres import sql
 
@@ -23,8 +24,8 @@ def in_schema(url, schema, **options):
 
 
 def risks(url):
-    with heedful.open(url, read_only=True) as memory:
-        return memory.store.audit()
+    checks = Command(url).json("doctor")
+    return [check["detail"] for check in checks if "REVOKE" in check["detail"]]
 
 
 @pytest.mark.parametrize("schema", ["agent", 'A "b" :c %s {d}\\; 鸭'])
@@ -68,7 +69,10 @@ def test_a_store_later_on_the_search_path_is_still_found(url):
 def test_new_tables_are_closed_to_a_web_apis_roles_but_not_to_the_programs_own(url):
     anon, group = new_role(url, "anon"), new_role(url, "service", "NOLOGIN")
     early, late = new_role(url, "app"), new_role(url, "app")
-    sql(url, f"ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT ALL ON TABLES TO {anon}, {group}, {early}, PUBLIC")
+    sql(
+        url,
+        f"ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT ALL ON TABLES TO {anon}, {group}, {early}, PUBLIC",
+    )
     heedful.open(url).close()
     sql(url, f"GRANT {WRITERS_RIGHTS} ON ALL TABLES IN SCHEMA public TO {late}")
     may_read = "SELECT has_table_privilege(%s, 'heedful_entries', 'SELECT')"
@@ -83,7 +87,7 @@ def test_new_tables_are_closed_to_a_web_apis_roles_but_not_to_the_programs_own(u
 
 def test_open_tables_are_reported_with_a_cure_that_works(url):
     anon = new_role(url, "anon", "NOLOGIN")
-    heedful.open(url).close()
+    heedful.open(url, name="not-the-default").close()
     sql(url, f"GRANT ALL ON heedful_entries, heedful_logs TO {anon}")
     sql(url, "ALTER TABLE heedful_logs ENABLE ROW LEVEL SECURITY")
     [risk] = risks(url)

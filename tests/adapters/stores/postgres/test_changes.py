@@ -53,8 +53,6 @@ def test_a_look_does_not_wait_for_a_backup_to_end(url, store):
 
 
 def test_a_look_among_many_memories_reads_only_the_rows_that_changed(url, store):
-    import psycopg
-
     from heedful_adapters.stores.postgres import changes
 
     store.changed(None)
@@ -62,7 +60,6 @@ def test_a_look_among_many_memories_reads_only_the_rows_that_changed(url, store)
     _, cursor = store.changed(None)
     extend(store, "b", entries(2, 1))
     assert list(store.changed(cursor)[0]) == ["b"]
-    statement = changes._SINCE.format(schema="public").replace(":seen", "%(seen)s")
-    with psycopg.connect(url) as connection:
-        [([plan],)] = connection.execute(f"EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) {statement}", {"seen": cursor.seen})
+    statement = changes._SINCE.format(schema="public").replace(":next_id", "%s").replace(":running", "%s")
+    [([plan],)] = sql(url, f"EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) {statement}", [cursor.next_id, []])
     assert plan["Plan"]["Shared Hit Blocks"] + plan["Plan"]["Shared Read Blocks"] < 20

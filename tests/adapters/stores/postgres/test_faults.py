@@ -160,7 +160,9 @@ def test_a_fact_written_as_the_server_stops_gets_a_true_error_and_lands_once(ser
             withhold_replies_to_commits(server)
         outcome = crash_during(server, wait_event, lambda: memory.remember("second", request_id="once"))
         landed = "second" in texts
-        assert outcome.exception().code in (["outcome_unknown"] if landed else ["outcome_unknown", "unavailable"])
+        assert outcome.exception().code in (
+            ["outcome_unknown"] if landed else ["outcome_unknown", "unavailable"]
+        )
         assert sorted(fact.text for fact in memory.export()) == texts
         sql(url, "DROP FUNCTION IF EXISTS stall CASCADE")  # The crash has rewound its counter.
         assert memory.remember("second", request_id="once").id == 1

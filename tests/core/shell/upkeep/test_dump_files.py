@@ -11,8 +11,14 @@ def test_a_dump_never_replaces_its_own_store(tmp_path, scheme):
     store = tmp_path / "store"
     with heedful.open(f"{scheme}://{store}") as mem:
         mem.remember("likes tea")
-        with refused("invalid_argument", "the store itself"):
-            mem.dump(store if store.is_file() else next(store.iterdir()))
+        mem.checkpoint()
+        own = [path for path in tmp_path.rglob("*") if path.is_file()]
+        (link := tmp_path / "link").symlink_to(own[0])
+        to_come = f"{store}-journal" if store.is_file() else store / "other.journal"
+        assert len(own) >= 5
+        for path in *own, link, to_come:
+            with refused("invalid_argument", "the store itself"):
+                mem.dump(path)
         for _ in range(2):
             mem.dump(tmp_path / "store.jsonl")
     with heedful.open(f"{scheme}://{store}") as mem:
