@@ -24,7 +24,6 @@ class Server:
     def __init__(self, folder):
         self.folder = folder
         self.url = _url(folder, "postgres")
-        self._bin = find_or_install(_find_binaries, debian="postgresql", conda="postgresql").parent
         self._run("initdb", "--no-sync", "--auth=trust", "--encoding=UTF8", "--no-locale", "-U", USER)
         with (folder / "data/postgresql.conf").open("a") as settings:
             settings.write(f"listen_addresses = ''\nport = {PORT}\nunix_socket_directories = '{folder}'\n")
@@ -37,8 +36,27 @@ class Server:
         if (self.folder / "data/postmaster.pid").exists():
             self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
 
-    def _run(self, program, *arguments):
-        run(self._bin / program, "-D", self.folder / "data", *arguments, cwd=self.folder, **UNPRIVILEGED)
+    def make_standby(self):
+        """Return the folder of a standby that has received all that is written so far, and is stopped."""
+        standby = self.folder / f"standby-{secrets.token_hex(4)}"
+        options = "--write-recovery-conf", "--checkpoint=fast", "--no-sync", "--dbname", self.url
+        run(program("pg_basebackup"), "-D", standby, *options, cwd=self.folder, **UNPRIVILEGED)
+        return standby
+
+    def fail_over(self, standby):
+        """Crash, and promote a copy of *standby* at the same address."""
+        self.stop()
+        shutil.rmtree(self.folder / "data")
+        run("cp", "-a", standby, self.folder / "data")
+        self.start()
+        self._run("pg_ctl", "promote", "--wait")
+
+    def _run(self, name, *arguments):
+        run(program(name), "-D", self.folder / "data", *arguments, cwd=self.folder, **UNPRIVILEGED)
+
+
+def program(name):
+    return find_or_install(_find_binaries, debian="postgresql", conda="postgresql").parent / name
 
 
 @contextmanager
@@ -63,14 +81,14 @@ def postgres():
 def pgbouncer(url):
     """Yield a URL that reaches the database at *url* through pgbouncer in transaction mode."""
     search_path = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
-    program = find_or_install(lambda: shutil.which("pgbouncer", path=search_path), debian="pgbouncer")
+    bouncer = find_or_install(lambda: shutil.which("pgbouncer", path=search_path), debian="pgbouncer")
     with _folder() as folder:
         (folder / "pgbouncer.ini").write_text(
             f"[databases]\n* = host={socket_folder(url)} port={PORT} user={USER}\n"
             f"[pgbouncer]\nunix_socket_dir = {folder}\nlisten_port = {PORT}\nauth_type = any\n"
             "pool_mode = transaction\nserver_round_robin = 1\nlogfile = log\n"
         )
-        with subprocess.Popen([program, "-q", "pgbouncer.ini"], cwd=folder, **UNPRIVILEGED) as process:
+        with subprocess.Popen([bouncer, "-q", "pgbouncer.ini"], cwd=folder, **UNPRIVILEGED) as process:
             try:
                 while not _listens(folder):
                     assert process.poll() is None, (folder / "log").read_text()
