@@ -16,12 +16,14 @@ from .app import App, shared_options
 # By heading and module. A module is imported only when one of its verbs is wanted.
 _VERBS = {
     "Write facts": {
-        "write": "remember revise correct end forget forget-entity forget-actor forget-source link unlink",
+        "write": "remember revise correct end undo-end forget forget-entity forget-actor forget-source "
+        "link unlink",
         "importing": "remember-many",
     },
     "Read facts": {
         "read": "recall get history tags-of facts edges entities tags stats generation was-done changes path"
     },
+    "People": {"people": "alias unalias aliases resolve held-about erase opt-out opt-in"},
     "Notice": {
         "notice": "notice propose observe scan outcomes classify policy set-policy",
         "worker": "worker",

@@ -64,7 +64,7 @@ def export_page(app: App, cursor: int | None, size: int) -> None:
 def dump(app: App, file: str) -> None:
     """Write the whole memory, without loss, for load to read."""
     memory = app.reader()
-    with _output(memory, file) as stream:
+    with output(memory, file) as stream:
         try:
             memory.dump(stream)
         except heedful.HeedfulError as error:  # A closed pipe, as after `| head`, is not reported.
@@ -83,7 +83,7 @@ def _export(
     if app.json and file == "-" and format is None:
         return screen.json(records)
     suffix = Path(file).suffix.lower()
-    with _output(memory, file) as stream:
+    with output(memory, file) as stream:
         if format == "csv" or (format is None and suffix in (".csv", ".tsv")):
             _write_csv(stream, records, columns, "\t" if suffix == ".tsv" else ",")
         elif format is None and suffix == ".json":
@@ -123,7 +123,7 @@ def _cell(value: object) -> str:
 
 
 @contextmanager
-def _output(memory: heedful.Memory, file: str) -> Iterator[IO[bytes]]:
+def output(memory: heedful.Memory, file: str) -> Iterator[IO[bytes]]:
     """A file appears whole, and readable by its owner alone, or stays as it was."""
     if file == "-":
         yield sys.stdout.buffer

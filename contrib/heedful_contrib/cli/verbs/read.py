@@ -49,11 +49,13 @@ def get(app: App, id: int) -> None:
 @options.fact_id
 def history(app: App, id: int) -> None:
     """List every version of a fact, oldest first."""
-    columns = ("id", "valid_from", "valid_to", "recorded_at", "text")
-    app.show(
-        app.reader().history(id),
-        lambda chain: screen.table(views.picked(chain, columns), f"There is no fact {id}."),
+    columns = ("id", "valid_from", "valid_to", "recorded_at")
+    chain = app.reader().history(id)
+    rows = (
+        row | {"note": "corrected" if fact.corrected else None, "text": fact.text}
+        for fact, row in zip(chain, views.picked(chain, columns), strict=True)
     )
+    app.show(chain, lambda _: screen.table(rows, f"There is no fact {id}."))
 
 
 @verb
@@ -87,9 +89,10 @@ def edges(app: App, **given: Any) -> None:
 
 
 @verb
-def entities(app: App) -> None:
+@click.option("--containing", default="", metavar="TEXT", help="Only names with these letters in them.")
+def entities(app: App, containing: str) -> None:
     """List the entities."""
-    app.show(app.reader_or_empty().entities(), screen.lines)
+    app.show(app.reader_or_empty().entities(containing), screen.lines)
 
 
 @verb

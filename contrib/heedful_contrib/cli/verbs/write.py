@@ -1,10 +1,11 @@
 """The verbs that change facts and edges."""
 
+import shlex
 from typing import Any
 
 import click
 
-from .. import options, views
+from .. import options, screen, views
 from ..app import App, aimed, verb
 from ..screen import counted
 
@@ -53,6 +54,15 @@ def end(app: App, **given: Any) -> None:
 
 @verb
 @options.fact_id
+@options.request_id
+def undo_end(app: App, id: int, request_id: str | None) -> None:
+    """Take back a mistaken end."""
+    undone = app.writer().undo_end(id, request_id=request_id)
+    app.show(undone, f"Took back the end of fact {id}." if undone else f"Fact {id} has no end to take back.")
+
+
+@verb
+@options.fact_id
 @click.option("--history", is_flag=True, help="Every version of it.")
 @options.request_id
 def forget(app: App, id: int, **given: Any) -> None:
@@ -65,9 +75,15 @@ def forget(app: App, id: int, **given: Any) -> None:
 @verb
 @click.argument("name")
 @options.request_id
-def forget_entity(app: App, **given: Any) -> None:
-    """Forget all that is about an entity."""
-    _forgot(app, app.writer().forget_entity(**given))
+def forget_entity(app: App, name: str, request_id: str | None) -> None:
+    """Forget what is filed under an entity. To take mentions of it too, use erase."""
+    memory = app.writer()
+    _forgot(app, memory.forget_entity(name, request_id=request_id))
+    held = memory.held_about(name)
+    if left := len(held.facts) + len(held.turns):
+        erase = aimed(f"`heedful erase {shlex.quote(name)}`")
+        advice = f"Left {counted(left, 'mention')} of {name} in other facts or turns; {erase} removes them."
+        (app.warn if app.json else screen.say)(advice)
 
 
 @verb

@@ -1,0 +1,108 @@
+"""What is held on a person, in words that they can read. The command and the page both show this."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+
+import attrs
+
+import heedful
+
+_PRIVATE = "(Private to someone else, so its text is not shown.)"
+_TITLES = {
+    "facts": "Facts",
+    "edges": "Links",
+    "turns": "Kept turns of conversations",
+    "activity": "Messages",
+    "suggestions": "Suggestions",
+    "jobs": "Research jobs",
+    "dismissals": "Dismissals",
+    "settings": "Settings",
+}
+_NOUNS = {
+    "facts": ("fact", "facts"),
+    "edges": ("link", "links"),
+    "turns": ("kept turn", "kept turns"),
+    "activity": ("message", "messages"),
+    "suggestions": ("suggestion", "suggestions"),
+    "jobs": ("job", "jobs"),
+    "dismissals": ("dismissal", "dismissals"),
+    "settings": ("setting", "settings"),
+    "aliases": ("alias", "aliases"),
+}
+
+
+@attrs.frozen(kw_only=True)
+class Item:
+    text: str
+    why: str
+    details: dict[str, str]
+
+
+def sections(held: heedful.Held) -> dict[str, list[Item]]:
+    """The items under each heading. Headings with none are left out."""
+    return {
+        title: list(map(_item, items)) for kind, title in _TITLES.items() if (items := getattr(held, kind))
+    }
+
+
+def summary(held: heedful.Held) -> str:
+    """Such as "2 facts and 1 link"."""
+    *most, last = [f"{n:,} {_NOUNS[kind][n != 1]}" for kind, n in held.counts.items()] or ["nothing"]
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def report(name: str, memories: Mapping[str, heedful.Held]) -> Iterator[str]:
+    """The lines of a letter to the person. A stored text may have line breaks, which the caller escapes."""
+    yield f"What is held about {name}"
+    if not memories:
+        yield from ("", "Nothing is held.")
+    for memory, held in memories.items():
+        yield from ("", f"The memory {memory!r} holds {summary(held)}.")
+        if held.names[1:]:
+            yield f"Known as: {', '.join(held.names)}"
+        if held.opted_out:
+            yield "Opted out: nothing that they say is stored."
+        for title, items in sections(held).items():
+            yield from ("", title, "-" * len(title))
+            for item in items:
+                yield f"* {item.text}"
+                yield f"    listed because: {item.why}"
+                yield from (f"    {label}: {value}" for label, value in item.details.items())
+
+
+def _item(item: heedful.HeldFact | heedful.HeldEdge | heedful.HeldRecord) -> Item:
+    details: dict[str, object]
+    if isinstance(item, heedful.HeldRecord):
+        text = _PRIVATE if item.text is None else item.text
+        details = {"from": item.actor, "at": item.at, "result": item.result}
+    elif isinstance(item, heedful.HeldEdge):
+        text = f"{item.src} — {item.rel} → {item.dst}"
+        details = {"true from": item.valid_from, "until": item.valid_to, "recorded": item.recorded_at}
+    else:
+        text, details = item.text, _of_fact(item)
+    shown = {label: _shown(value) for label, value in details.items() if value}
+    return Item(text=text, why=item.why, details=shown)
+
+
+def _of_fact(fact: heedful.Fact) -> dict[str, object]:
+    source = fact.source
+    return {
+        "id": f"f{fact.id}",
+        "about": fact.entity,
+        "key": fact.key,
+        "corrected": fact.corrected and "it was found to be wrong",
+        "said" if fact.turn else "true from": fact.valid_from,
+        "kept until" if fact.turn else "until": fact.valid_to,
+        "occurs": fact.occurs_at,
+        "recorded": fact.recorded_at,
+        "said by": source and source.actor,
+        "approved by": source and source.approved_by,
+        "source": source and f"{source.source_kind} {source.source_id or ''}".strip(),
+        "thread": fact.thread,
+        "tags": ", ".join(fact.tags),
+        "metadata": ", ".join(f"{key}={value}" for key, value in fact.metadata.items()),
+    }
+
+
+def _shown(value: object) -> str:
+    return f"{value.date().isoformat()} {value:%H:%M} UTC" if isinstance(value, datetime) else str(value)
