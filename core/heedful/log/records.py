@@ -114,6 +114,10 @@ class DismissalRecord(Record, frozen=True):
     owner: str | None
     suggestion: Id | None
 
+    @property
+    def keeps_a_name(self) -> bool:
+        return not self.topic.startswith("statement#")
+
     def lookups(self) -> Iterable[Hashable]:
         return (self.topic,)
 

@@ -10,6 +10,7 @@ from heedful.facts.drafts import Draft
 from heedful.facts.knowledge import Knowledge
 from heedful.log.events import Event, Source
 from heedful.log.records import DismissalRecord, Standing, SuggestionRecord
+from heedful.notice import origins
 from heedful.notice.gates import is_dismissed, open_on
 from heedful.notice.privacy import PUBLIC, Viewer
 from heedful.notice.tables import Tables
@@ -67,7 +68,10 @@ def dismiss(tables: Tables, id: int, by: str | None, now: int) -> list[Event]:
     proposal = tables.proposals.rows[id]
     names = {mention.key: mention.name for mention in proposal.entities}
     topics = {topic: names.get(topic, topic) for topic in proposal.topics}
-    return [_closed(tables, id, now), *_silenced(tables, topics, by, Viewer(digest=record.owner), id, now)]
+    silenced = _silenced(tables, topics, by, Viewer(digest=record.owner), id, now)
+    if silenced and not names.keys().isdisjoint(topics):
+        silenced += origins.recorded(id, tables.heard.rows[record.activity].activity)
+    return [_closed(tables, id, now), *silenced]
 
 
 def dismiss_entity(tables: Tables, name: str, by: str | None, now: int) -> list[Event]:

@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from heedful.facts.columns import NONE, Postings
+from heedful.notice.origins import dismissals_from
 from heedful.notice.privacy import owner_digest
 from heedful.people.mentions import Mentions, Naming
 from heedful.people.person import Person
@@ -46,7 +47,7 @@ def as_entity(state: State, person: Person, names: Names) -> Selection:
         dismissals={
             id: NAMED
             for id, each in tables.dismissals.rows.items()
-            if noticed([each.name]) or (not each.topic.startswith("statement#") and names([each.name]))
+            if noticed([each.name]) or (each.keeps_a_name and names([each.name]))
         },
     )
 
@@ -54,13 +55,15 @@ def as_entity(state: State, person: Person, names: Names) -> Selection:
 def as_actor(state: State, person: Person, names: Names) -> Selection:
     """What they said or asked for, and research results that name them."""
     tables, owners = state.tables, set(map(owner_digest, person.names))
+    heard = dismissals_from(tables, state.ledger.receipts, actors=person.names)
     jobs = {id: NAMED for id, job in tables.jobs.rows.items() if names([job.result])}
     jobs |= {id: "asked for by them" for id, job in tables.jobs.rows.items() if person.is_called(job.by)}
     return Selection(
         facts=dict.fromkeys(sourced(state, lambda source: person.is_called(source.actor)), SAID),
         activities={id: SAID for id, said in activities(state) if person.is_called(said.actor)},
         jobs=jobs | {id: SAID for id, job in tables.jobs.rows.items() if person.is_called(job.actor)},
-        dismissals={  # An owner's digest is of one spelling, but only the owner can have dismissed it.
+        dismissals=dict.fromkeys(heard, "keeps a name from what they said")
+        | {  # An owner's digest is of one spelling, but only the owner can have dismissed it.
             id: "their private dismissal"
             for id, each in tables.dismissals.rows.items()
             if each.owner is not None and (each.owner in owners or person.is_called(each.by))

@@ -7,6 +7,7 @@ import numpy as np
 
 from heedful.log.events import Event, Forgot, Source, Table
 from heedful.log.records import Activity
+from heedful.notice.origins import dismissals_from
 from heedful.state import State
 
 _IDS_PER_EVENT = 10_000
@@ -38,6 +39,9 @@ def source(state: State, source_id: str, now: int) -> Decision:
         facts=dict.fromkeys(sourced(state, lambda source: source.source_id == source_id), why),
         activities={id: why for id, said in activities(state) if said.source_id == source_id},
         jobs={id: why for id, job in jobs.items() if job.source_id == source_id},
+        dismissals=dict.fromkeys(
+            dismissals_from(state.tables, state.ledger.receipts, source_id=source_id), why
+        ),
     )
     return forget(state, selection, now)
 
@@ -73,7 +77,7 @@ def widened(state: State, chosen: Selection) -> Selection:
     dismissals = {
         id: "keeps a name from a listed suggestion"
         for id, dismissal in (tables.dismissals.rows.items() if made else ())
-        if dismissal.suggestion in made and not dismissal.topic.startswith("statement#")
+        if dismissal.suggestion in made and dismissal.keeps_a_name
     }
     return attrs.evolve(
         chosen,

@@ -41,8 +41,14 @@ def test_each_item_is_listed_with_its_reason(mem):
         4: "a later wording of what they said",
     }
     assert held.counts == {
-        "facts": 4, "edges": 1, "activity": 3, "suggestions": 2,
-        "jobs": 1, "dismissals": 2, "settings": 1, "aliases": 1,
+        "facts": 4,
+        "edges": 1,
+        "activity": 3,
+        "suggestions": 2,
+        "jobs": 1,
+        "dismissals": 2,
+        "settings": 1,
+        "aliases": 1,
     }
 
 
