@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack
 from typing import TypeVar
 
 from heedful.errors import HeedfulError
@@ -21,12 +21,13 @@ _Decide = Callable[[State], tuple[list[Event], T]]
 _Done = tuple[T] | None
 
 _MOST_RETREATS = 3  # After that a writer catches up under the lock, or a steady import would starve it.
+_PATIENCE = 0.02  # Seconds to wait for the state lock, at first, while holding the store's.
 
 
 class Writer:
     """The threads of one process take turns here, and processes take turns at the store."""
 
-    def __init__(self, replica: Replica, state_lock: AbstractContextManager[object], timeout: float) -> None:
+    def __init__(self, replica: Replica, state_lock: "threading.RLock", timeout: float) -> None:
         self.lock = threading.Lock()
         self._replica, self._state_lock, self._timeout = replica, state_lock, timeout
         self._store, self._name = replica.store, replica.name
@@ -47,7 +48,7 @@ class Writer:
         finally:
             lock.release()
 
-    def after_fork(self, state_lock: AbstractContextManager[object]) -> None:
+    def after_fork(self, state_lock: "threading.RLock") -> None:
         self.lock, self._state_lock = threading.Lock(), state_lock
 
     def _try_without_lock(self, decide: _Decide[T]) -> _Done[T]:
@@ -79,18 +80,14 @@ class Writer:
                 asked_at = time.monotonic()
                 seen = self._store.head(self._name)
                 round_trip = time.monotonic() - asked_at
-                may_retreat = self._locking is not None and retreats < _MOST_RETREATS
-                with self._state_lock:
-                    head = (self._replica.catch_up_if_near if may_retreat else self._replica.catch_up)(seen)
-                    decided = head and decide(self._replica.state)
-                if head and decided:
-                    events, result = decided
+                if decided := self._decide_at(seen, decide, retreats):
+                    head, events, result = decided
                     won = not events or self._append(head, events, lock.pop_all())
                     if events and not self._locking:
                         self._backoff.note(won=won, round_trip=round_trip)
                     if won:
                         return (result,)
-            if head is None:  # It is far behind. The lock may cover the whole store, so catch up outside it.
+            if not decided:
                 retreats += 1
                 with self._state_lock:
                     self._replica.catch_up(seen)
@@ -98,6 +95,23 @@ class Writer:
                 raise self._busy()
             else:
                 time.sleep(os.urandom(1)[0] / 25_000)  # Up to 10 ms, so that rivals fall out of step.
+
+    def _decide_at(
+        self, seen: Head | None, decide: _Decide[T], retreats: int
+    ) -> tuple[Head, list[Event], T] | None:
+        """Catch up and decide. None means that this would be slow, so the store's lock must be left first.
+
+        That lock may cover the whole store, or hold the only connection, which a reader may be waiting for.
+        """
+        patience = _PATIENCE * min(2**retreats, 64) if self._locking else -1
+        if not self._state_lock.acquire(timeout=patience):
+            return None
+        try:
+            may_retreat = self._locking is not None and retreats < _MOST_RETREATS
+            head = self._replica.catch_up_if_near(seen) if may_retreat else self._replica.catch_up(seen)
+            return head and (head, *decide(self._replica.state))
+        finally:
+            self._state_lock.release()
 
     def _append(self, head: Head, events: list[Event], held: ExitStack | None = None) -> bool:
         with held or ExitStack() as lock:

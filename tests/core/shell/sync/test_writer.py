@@ -121,3 +121,31 @@ def test_a_slow_dump_blocks_no_other_call_and_shows_one_moment(mem):
     with ThreadPoolExecutor(1) as other_thread:
         mem.dump(file := Slow())
     assert (b"before" in file.getvalue(), b"during" in file.getvalue()) == (True, False)
+
+
+def test_a_writer_leaves_the_stores_lock_while_a_reader_has_the_state():
+    reading, left = threading.Event(), threading.Event()
+
+    class OneConnection(Locking):
+        """A reader that is catching up gets no page until the writer has given the connection back."""
+
+        @contextmanager
+        def write_lock(self, name):
+            with super().write_lock(name):
+                yield
+            if reading.is_set():
+                left.set()
+
+        def read(self, *arguments):
+            if threading.current_thread() is not threading.main_thread():
+                reading.set()
+                assert left.wait(60)
+            return super().read(*arguments)
+
+    mem, other = (heedful.open(store) for store in [OneConnection()] * 2)
+    other.remember("first")
+    with ThreadPoolExecutor(1) as thread:
+        reader = thread.submit(mem.facts)
+        assert reading.wait(60)
+        assert mem.remember("second").id == 1
+        assert len(reader.result()) == 1
