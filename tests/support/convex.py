@@ -12,7 +12,8 @@ from pathlib import Path
 from unittest import mock
 
 from heedful_adapters.stores.convex import write_functions
-from tests.support.programs import CACHE, NotInstalled, installing, run
+from tests.support.npm import node_modules
+from tests.support.programs import run
 
 # Later releases of convex-test need Node 22.
 PACKAGES = ["convex@1.48.0", "convex-test@0.0.73", "esbuild@0.27.0", "typescript@5.9.3"]
@@ -44,7 +45,7 @@ def bridge():
 @contextmanager
 def project():
     """Yield a folder with heedful's files in `convex/`, and the npm packages that they need."""
-    packages = _node_modules()
+    packages = node_modules(*PACKAGES)
     with tempfile.TemporaryDirectory(prefix="heedful-convex-") as name:
         folder = Path(name)
         (folder / "node_modules").symlink_to(packages)
@@ -87,17 +88,3 @@ def _deploy_key():
     else:
         with mock.patch.dict(os.environ, CONVEX_DEPLOY_KEY="dev:bridge|not-a-real-key"):
             yield
-
-
-def _node_modules():
-    if not (shutil.which("node") and shutil.which("npm")):
-        raise NotInstalled("Node.js is missing: install version 20 or later, with npm")
-    folder = CACHE / "+".join(PACKAGES)
-    with installing():
-        if not (folder / "complete").exists():
-            try:
-                run("npm", "install", "--prefix", folder, "--no-audit", "--no-fund", *PACKAGES)
-            except RuntimeError as error:
-                raise NotInstalled(f"convex-test is missing, and npm could not get it: {error}") from None
-            (folder / "complete").touch()
-    return folder / "node_modules"

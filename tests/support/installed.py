@@ -12,7 +12,7 @@ import sysconfig
 import tempfile
 from importlib.metadata import files
 from pathlib import Path
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 import heedful
 from tests.support.programs import NotInstalled, run
@@ -38,6 +38,7 @@ def base():
         "convex": ["--db", "convex+http://127.0.0.1:9", "stats"],
         "mcp": ["--db", "memory://", "mcp"],
         "ui": ["--db", "memory://", "ui"],
+        "serve": ["--db", "memory://", "serve"],
         "conformance": ["conformance", "memory://"],
     }.items():
         refusal = subprocess.run([COMMAND, *arguments], capture_output=True, text=True, check=False).stderr
@@ -106,6 +107,24 @@ def ui():
             assert b"CardioNova" in build_opener(HTTPCookieProcessor(), ProxyHandler({})).open(url).read()
         finally:
             page.terminate()
+
+
+def serve():
+    key = run(COMMAND, "--db", "agent.db", "keys", "create", "--memory", "kim", "--role", "write").strip()
+    headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json", "Accept": "*/*"}
+    command = [COMMAND, "--db", "agent.db", "serve", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:
+        try:
+            url, direct = service.stdout.readline().strip(), build_opener(ProxyHandler({}))
+            for path, body, expected in [
+                ("/v1/memories/kim/facts", b'{"text": "likes tea"}', b'"id":0'),
+                ("/mcp", b'{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}', b"remember"),
+                ("/ui/search?q=tea", None, b"likes tea"),
+                ("/openapi.json", None, b"held_about"),
+            ]:
+                assert expected in direct.open(Request(url + path, body, headers)).read()
+        finally:
+            service.terminate()
 
 
 def langgraph():

@@ -45,6 +45,7 @@ _VERBS = {
         "doctor": "doctor config-warnings",
     },
     "Tools": {
+        "serve": "serve keys",
         "demo": "demo",
         "repl": "repl",
         "tools": "ui mcp skill completion plugins conformance convex",

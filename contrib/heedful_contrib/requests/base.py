@@ -43,12 +43,12 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 "invalid_argument", f"{error!s:.300}; {cls.verb} takes {takes}"
             ) from None
 
-    def made_by(self, user: str) -> Self:
-        """The same request with *user* as its caller, whomever it named."""
-        return self if self.caller_field is None else replace(self, **{self.caller_field: user})
-
     def run(self, memory: heedful.Memory) -> object:
         return self.call(memory)
+
+    def run_as(self, user: str, memory: heedful.Memory) -> object:
+        """Run it with *user* as its caller, whomever it names."""
+        return (self if self.caller_field is None else replace(self, **{self.caller_field: user})).run(memory)
 
     def call(self, memory: heedful.Memory) -> Any:
         """What the Python verb returns."""

@@ -103,6 +103,8 @@ class Entities(Paged, frozen=True, kw_only=True):
 
     verb, effect, returns = "entities", "reads", replies.Names
 
+    containing: Annotated[str, Meta(description="Only those with these letters in a name.")] = ""
+
 
 class Stats(Request, frozen=True):
     """The memory in numbers."""

@@ -74,5 +74,9 @@ class Done(Reply, frozen=True):
     done: bool
 
 
+class Undone(Reply, frozen=True):
+    undone: bool
+
+
 class Deleted(Reply, frozen=True):
     deleted: bool

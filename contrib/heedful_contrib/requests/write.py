@@ -92,6 +92,15 @@ class End(Request, frozen=True):
         return replies.Ended(True)
 
 
+class UndoEnd(Wrapped, frozen=True):
+    """Take back the last `end` of a fact."""
+
+    verb, effect, returns = "undo_end", "adds", replies.Undone
+
+    id: FactId
+    request_id: RequestId = None
+
+
 class Forget(Wrapped, frozen=True):
     """Remove a fact from every answer, past ones too. It cannot be undone. For a change, use revise."""
 

@@ -1,0 +1,112 @@
+"""The keys of `heedful serve`. The store holds only a digest of each, in a reserved memory."""
+
+import re
+import secrets
+from datetime import datetime
+from fnmatch import fnmatchcase
+from hashlib import sha256
+from typing import Literal, cast, get_args
+
+import msgspec
+
+import heedful
+
+Role = Literal["read", "write", "review", "admin"]
+ROLES: tuple[Role, ...] = get_args(Role)  # Each may do all that those before it may.
+
+_PREFIX = "heedful_"
+_PATTERN = re.compile(r"[a-z0-9*?][a-z0-9_*?-]{0,63}")
+_ID_LENGTH = 12
+
+
+class Key(msgspec.Struct, frozen=True, kw_only=True):
+    """A key acts in its *role* on the memories that match *memory*, and as its *user* if it has one."""
+
+    id: str
+    memory: str
+    role: Role
+    user: str | None
+    created_at: datetime
+
+    def reaches(self, name: str) -> bool:
+        return fnmatchcase(name, self.memory)
+
+    def has_role(self, role: Role) -> bool:
+        return ROLES.index(self.role) >= ROLES.index(role)
+
+
+class Keys:
+    """The keys of a workspace. A change counts from the next request, in every process."""
+
+    def __init__(self, workspace: heedful.Workspace) -> None:
+        self._workspace = workspace
+        self._stored: heedful.Memory | None = None  # Kept open, to spare each request a call to the store.
+
+    def create(self, memory: str, role: Role, *, user: str | None = None) -> tuple[str, Key]:
+        """Make a key, and return its secret with its description. The secret cannot be shown again.
+
+        Args:
+            memory: A memory's name, in which `*` stands for any characters and `?` for one.
+            role: "read", "write", "review" or "admin".
+            user: Who speaks, views and decides in every request made with the key.
+
+        Raises:
+            HeedfulError: `invalid_argument` or `limit_exceeded`.
+        """
+        if not (isinstance(memory, str) and _PATTERN.fullmatch(memory)):
+            raise heedful.HeedfulError(
+                "invalid_argument",
+                f"no memory's name can match {memory!r:.80}: use up to 64 of a-z, 0-9, _ and -, with * and ?",
+            )
+        if role not in ROLES:
+            raise heedful.HeedfulError("invalid_argument", f"role must be one of {', '.join(ROLES)}")
+        if user is not None and not (isinstance(user, str) and user.strip() and len(user) <= 256):
+            raise heedful.HeedfulError("invalid_argument", "user must be a name of 1 to 256 characters")
+        secret = _PREFIX + secrets.token_hex(24)
+        fields = {"memory": memory, "role": role} | ({} if user is None else {"user": user})
+        with self._workspace.reserved("keys") as stored:
+            fact = stored.get(stored.remember("key", key=_digest(secret), metadata=fields).id)
+        assert fact is not None
+        return secret, _described(fact)
+
+    def find(self, secret: str) -> Key | None:
+        """The key that has this *secret*, unless there is none or it was revoked."""
+        return next(map(_described, self._facts(_digest(secret))), None)
+
+    def revoke(self, key: str) -> bool:
+        """Revoke a key, given by its id or by its secret. Return whether there was one."""
+        id = _digest(key)[:_ID_LENGTH] if key.startswith(_PREFIX) else key
+        found = [fact for fact in self._facts() if _described(fact).id == id]
+        for fact in found:
+            with self._workspace.reserved("keys") as stored:
+                stored.forget(fact.id)
+                stored.maintain()  # Erases its user's name.
+        return bool(found)
+
+    def _facts(self, digest: str | None = None) -> list[heedful.Fact]:
+        try:
+            self._stored = self._stored or self._workspace.reserved("keys", create=False)
+            return self._stored.facts(key=digest, closed=True)  # So that no clock has a say in it.
+        except heedful.HeedfulError as error:
+            if error.code != "not_found":
+                raise
+            return []
+
+    def list(self) -> list[Key]:
+        """Every key that is not revoked, oldest first."""
+        return [_described(fact) for fact in self._facts()]
+
+
+def _digest(secret: str) -> str:
+    """A secret has 192 random bits, so a slow or salted hash would add nothing."""
+    return sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def _described(fact: heedful.Fact) -> Key:
+    return Key(
+        id=str(fact.key)[:_ID_LENGTH],
+        memory=fact.metadata["memory"],
+        role=cast(Role, fact.metadata["role"]),
+        user=fact.metadata.get("user"),
+        created_at=fact.recorded_at,
+    )

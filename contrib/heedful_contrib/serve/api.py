@@ -1,0 +1,76 @@
+"""Turns an HTTP request into one of ours, and its result into JSON."""
+
+import re
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+from starlette import routing
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+
+import heedful
+from heedful_contrib.requests.fields import admits, fields_of
+from heedful_contrib.serve import access
+from heedful_contrib.serve.failures import json_response
+from heedful_contrib.serve.routes import Route
+
+_MEMBER = re.compile(r"(\w+)\[(.*)\]", re.DOTALL)
+
+
+def endpoint(workspace: heedful.Workspace, route: Route) -> routing.Route:
+    def answer(http: Request, body: bytes) -> Response:
+        request = route.request.parse(_arguments(route, http, body))
+        return json_response(access.run(workspace, http.auth, http.path_params.get("name"), request))
+
+    async def respond(http: Request) -> Response:
+        access.require(http.auth, http.path_params.get("name"), route.role)  # Before the body is read.
+        return await run_in_threadpool(answer, http, await http.body())
+
+    return routing.Route(route.path, respond, methods=[route.method])
+
+
+def _arguments(route: Route, http: Request, body: bytes) -> dict[str, Any]:
+    """An argument in the wrong place is refused. Ignoring a `dry_run` there would erase for real."""
+    if route.has_body and http.query_params:
+        raise _invalid("this route takes its arguments in a JSON body, not in the query string")
+    if not route.has_body and _from_body(body):
+        raise _invalid("this route takes its arguments in the query string, not in a body")
+    arguments = _from_body(body) if route.has_body else _from_query(route, http)
+    if (id := http.path_params.get("id")) is not None and str(arguments.setdefault("id", id)) != id:
+        raise _invalid("the path and the arguments give different ids")
+    repeat = http.headers.get("idempotency-key")
+    if repeat is not None and "request_id" in route.request.__struct_fields__:
+        if arguments.get("request_id") not in (None, repeat):
+            raise _invalid("Idempotency-Key and request_id differ; give one of them")
+        arguments["request_id"] = repeat
+    return arguments
+
+
+def _from_body(body: bytes) -> dict[str, Any]:
+    try:
+        return msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf").strip() or b"{}", type=dict[str, Any])
+    except (ValueError, RecursionError) as error:
+        raise _invalid(f"the body must be a JSON object in UTF-8: {error}") from None
+
+
+def _from_query(route: Route, http: Request) -> dict[str, Any]:
+    """A list is written `tags=a&tags=b`, and a mapping `metadata[kind]=note`."""
+    fields = fields_of(route.request)
+    arguments: dict[str, Any] = {}
+    for written, value in http.query_params.multi_items():
+        name, member = match.groups() if (match := _MEMBER.fullmatch(written)) else (written, None)
+        if name in fields and admits(fields[name], inspect.ListType):
+            arguments.setdefault(name, []).append(value)
+        elif name in fields and admits(fields[name], inspect.DictType):
+            if member is None:
+                raise _invalid(f"write {name} as {name}[KEY]=VALUE")
+            arguments.setdefault(name, {})[member] = value
+        elif arguments.setdefault(written, value) != value:
+            raise _invalid(f"the query string gives {written!r:.60} twice")
+    return arguments
+
+
+def _invalid(message: str) -> heedful.HeedfulError:
+    return heedful.HeedfulError("invalid_argument", message)

@@ -1,0 +1,64 @@
+"""Lets in only a request that has a key and a body of a bearable size."""
+
+import base64
+
+import attrs
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+import heedful
+from heedful_contrib.keys import Key, Keys
+
+MAX_BODY_BYTES = 4 * 1024 * 1024
+
+
+@attrs.frozen
+class Gate:
+    """Puts the caller's `Key` in `request.auth`.
+
+    A browser cannot send a bearer key, so *for_browsers* it also takes the key as the password of
+    basic authentication. The API does not, since a browser repeats that password for any site.
+    """
+
+    app: ASGIApp
+    keys: Keys
+    for_browsers: bool = False
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        secret = self._secret(headers.get("authorization", ""))
+        key = await run_in_threadpool(find, self.keys, secret) if secret else None
+        if key is None:
+            cause = "this key is unknown or revoked" if secret else "send a key, as Authorization: Bearer KEY"
+            challenge = 'Basic realm="heedful"' if self.for_browsers else "Bearer"
+            raise HTTPException(
+                401, f"{cause}; `heedful keys create` makes one", {"www-authenticate": challenge}
+            )
+        scope["auth"] = key
+        if (length := headers.get("content-length", "")).isdecimal() and int(length) > MAX_BODY_BYTES:
+            raise HTTPException(413, f"the body is over the limit of {MAX_BODY_BYTES >> 20} MiB; split it")
+        # A body that declares no length is counted as it arrives.
+        await RequestBodyLimitMiddleware(self.app, MAX_BODY_BYTES)(scope, receive, send)
+
+    def _secret(self, authorization: str) -> str | None:
+        scheme, _, credentials = authorization.partition(" ")
+        if scheme.lower() == "bearer":
+            return credentials.strip()
+        if scheme.lower() == "basic" and self.for_browsers:
+            try:
+                name, _, password = base64.b64decode(credentials).decode().partition(":")
+            except ValueError:
+                return None
+            return (password or name).strip()
+        return None
+
+
+def find(keys: Keys, secret: str) -> Key | None:
+    """A failure gives only its code, since a store's message says where it is and the caller is unknown."""
+    try:
+        return keys.find(secret)
+    except heedful.HeedfulError as error:
+        raise heedful.HeedfulError(error.code, "the store cannot be read; try `heedful doctor`") from None

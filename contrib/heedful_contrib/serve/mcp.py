@@ -1,0 +1,54 @@
+"""MCP over streamable HTTP. It keeps no session, so any copy of the service may answer any call."""
+
+from contextlib import AbstractAsyncContextManager
+
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.requests import Request as HTTPRequest
+from starlette.types import Receive, Scope, Send
+
+import heedful
+from heedful_contrib.mcp.server import Context, tool_server
+from heedful_contrib.mcp.tools import offered
+from heedful_contrib.requests.base import Request
+from heedful_contrib.serve import access
+from heedful_contrib.serve.routes import ROLE_FOR
+
+
+class MCPEndpoint:
+    """Offers the tools that the caller's role allows."""
+
+    def __init__(self, workspace: heedful.Workspace) -> None:
+        tools = offered(allow_approve=True, review=False, read_only=False)
+
+        def tools_for(context: Context) -> list[type[Request]]:
+            return [tool for tool in tools if _http(context).auth.has_role(ROLE_FOR[tool])]
+
+        def run(context: Context, request: Request) -> object:
+            return access.run(workspace, _http(context).auth, _memory(_http(context)), request)
+
+        server = tool_server(tools_for, run)
+        self._transport = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
+
+    def running(self) -> AbstractAsyncContextManager[None]:
+        return self._transport.run()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        http = HTTPRequest(scope)
+        access.require(http.auth, _memory(http), "read")
+        await self._transport.handle_request(scope, receive, send)
+
+
+def _http(context: Context) -> HTTPRequest:
+    assert isinstance(context.request, HTTPRequest)
+    return context.request
+
+
+def _memory(http: HTTPRequest) -> str:
+    """The memory that the path names, or else the only one that the key reaches."""
+    if "name" in http.path_params:
+        return str(http.path_params["name"])
+    if set(http.auth.memory) & set("*?"):
+        raise heedful.HeedfulError(
+            "invalid_argument", "this key reaches several memories, so use /v1/memories/NAME/mcp"
+        )
+    return str(http.auth.memory)
