@@ -22,8 +22,7 @@ _TEXT_PARTS = ("text", "input_text", "output_text")
 class Message(msgspec.Struct, kw_only=True, omit_defaults=True):
     """A turn for `notice_turns`, with its *thread*. One with no *content* is skipped, and counted.
 
-    *at* is a datetime, a date or time as text, or seconds since 1970. A missing *id* is made from the
-    message's time or its place in the thread.
+    *at* is a datetime, a date or time as text, or seconds since 1970.
     """
 
     role: Literal["user", "assistant", "system", "tool"] = "user"

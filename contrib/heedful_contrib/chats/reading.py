@@ -1,9 +1,8 @@
 """From an export to batches for `notice_turns`. All of it is read and checked before any is written."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime, tzinfo
-from hashlib import sha256
 from itertools import groupby, islice
 from typing import Any
 
@@ -37,7 +36,7 @@ class Batch:
 
 @attrs.define(kw_only=True)
 class Chats:
-    """The messages of an export. They are held as JSON Lines, which takes less room than the file does."""
+    """The messages of an export. They are held as JSON Lines, which takes far less memory than objects do."""
 
     _zone: tzinfo | None = None
     count: int = 0
@@ -47,16 +46,14 @@ class Chats:
         lambda: defaultdict(bytearray)
     )
     _starts: dict[tuple[str | None, bool, date | None], datetime] = attrs.Factory(dict)
-    _without_id: Counter[object] = attrs.Factory(Counter)
 
     def add(self, fields: Mapping[str, Any]) -> None:
         message = checked(fields, self._zone)
         if not message.content:
             self.without_text += 1
             return
-        message.id = message.id or self._made_up_id(message)
         if len(message.content.encode()) > _LONGEST:
-            return warn(f"skipped the message {message.id}, which is over the limit of 256 KiB")
+            return warn(f"skipped a message of {message.thread}, which is over the limit of 256 KiB")
         day = message.thread, message.private, message.at and message.at.date()
         self._starts.setdefault(day, message.at or datetime.max.replace(tzinfo=UTC))
         self._days[day] += msgspec.json.encode(message) + b"\n"
@@ -70,12 +67,6 @@ class Chats:
             messages = (_LINES.decode(line) for day in days for line in self._days[day].splitlines())
             while turns := [_turn(each) for each in islice(messages, _BATCH)]:
                 yield Batch(thread=thread, private=private, turns=turns)
-
-    def _made_up_id(self, message: Message) -> str:
-        """It is the same in a later export of the chat, and gives away nothing of the text."""
-        place = (message.at, message.name) if message.at else message.thread
-        self._without_id[place] += 1
-        return sha256(msgspec.json.encode((place, self._without_id[place]))).hexdigest()[:20]
 
 
 def read(export: Export, format: str | None, zone: tzinfo | None = None) -> Chats | None:

@@ -56,7 +56,7 @@ def _messages(file: ChatFile) -> Messages:
     names |= file.index("users.json", _names)
     for record in file.records():
         message = msgspec.convert(record, _Message)
-        is_bot = message.bot_id or message.subtype == "bot_message" or message.user == "USLACKBOT"
+        is_bot = message.bot_id or message.subtype == "bot_message" or message.user in ("USLACKBOT", None)
         yield {
             "role": "assistant" if is_bot else "user",
             "content": _plain(message.text or "", names) if message.subtype in _SAID else "",

@@ -49,7 +49,7 @@ def test_each_format_gives_what_people_said_oldest_first(format, saved):
     content = saved(FILES[format])
     assert said(content) == said(content, format=format) == SAID
     assert said(content, "name") == [(None if format in ("chatgpt", "claude") else "Ada Byron",)] * 2
-    assert len(set(said(content, "id"))) == 2 and read(content).without_text
+    assert read(content).without_text
     assert all(turn["content"] == "Noted." for turn in turns(content) if turn["role"] != "user")
 
 
@@ -69,8 +69,7 @@ def test_each_line_of_a_training_file_is_a_thread():
     line = json.dumps(
         {"messages": [{"role": "developer", "content": "x"}, {"role": "Human", "content": "hi"}]}
     )
-    first, second = said(f"{line}\n{line}", "thread", "id")
-    assert first[0] != second[0] and first[1] != second[1]
+    assert said(f"{line}\n{line}", "thread") == [("chat:1",), ("chat:2",)]
 
 
 def test_a_whole_telegram_account():
@@ -171,13 +170,6 @@ def test_dates_in_figures_are_settled_in_json_too():
     assert said(log("3/4/25 10:00", "13/4/25"), "at")[0] == ("2025-04-03T10:00:00Z",)
     with refused("invalid_argument", "--date-order"):
         read(log("3/4/25"))
-
-
-def test_a_later_export_of_a_chat_gives_the_same_ids():
-    again = "14/03/2025, 11:00 - Ada: yes\n"
-    assert said(WHATSAPP + again * 2, "id")[:3] == said(WHATSAPP + again * 3, "id")[:3]
-    assert said(again * 2, "id") == said("13/03/2025, 11:00 - Bo: older\n" + again * 2, "id")[1:]
-    assert len(set(said(again * 2, "id"))) == 2
 
 
 @pytest.mark.parametrize(
