@@ -14,7 +14,7 @@ import msgspec
 from heedful import checks
 from heedful.errors import HeedfulError
 from heedful.ports import MemoryStore
-from heedful.shell import catalog
+from heedful.shell import catalog, files
 from heedful.shell.opening import Target
 from heedful.shell.setup.config import Config
 from heedful.shell.setup.environment import Environment
@@ -64,7 +64,7 @@ def backup(src: Target | None, file: dump_files.File, *, config: Config | None =
         yield msgspec.json.encode(_Boundary(digest=_digest(names))) + b"\n"
 
     with transfer.opened(environment, src, read_only=True) as store:
-        dump_files.require_outside(file, store.location)
+        files.require_outside(store, file)
         dump_files.write_lines(file, lines(store))
     return list(filter(catalog.is_listed, names))
 
@@ -111,9 +111,10 @@ def _memories(file: str | os.PathLike[str], environment: Environment) -> Iterato
         names.append(name)
         boundary = None
         try:
+            checks.memory_name(name.removeprefix(checks.RESERVED_PREFIX))
             state = dump.read(takewhile(is_of_the_dump, lines), environment.indexing)
         except HeedfulError as error:
-            code = "corrupt" if error.code == "invalid_argument" else error.code
+            code = "corrupt" if error.code in ("invalid_argument", "invalid_name") else error.code
             raise HeedfulError(code, f"in the backup of the memory {name!r:.80}, {error}") from None
         yield name, state
     if boundary is None or boundary.digest != _digest(names) or next(lines, None):

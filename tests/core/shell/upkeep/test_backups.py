@@ -72,6 +72,12 @@ def test_a_backup_with_any_line_missing_or_changed_restores_nothing(file):
     assert store.heads() == {}
 
 
+def test_a_name_that_no_memory_can_have_is_refused(file):
+    file.write_bytes(file.read_bytes().replace(b'{"memory":"ann"}', b'{"memory":"../ann"}'))
+    with refused("corrupt", "cannot name a memory"):
+        heedful.restore(file, InMemoryStore())
+
+
 def test_a_backup_saved_again_on_windows_restores(file):
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
     assert heedful.restore(file, InMemoryStore()) == ["ann", "bob", "empty"]
