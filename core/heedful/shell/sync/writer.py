@@ -109,7 +109,7 @@ class Writer:
         try:
             may_retreat = self._locking is not None and retreats < _MOST_RETREATS
             head = self._replica.catch_up_if_near(seen) if may_retreat else self._replica.catch_up(seen)
-            return head and (head, *decide(self._replica.state))
+            return None if head is None else (head, *decide(self._replica.state))
         finally:
             self._state_lock.release()
 
