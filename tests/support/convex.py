@@ -30,9 +30,14 @@ def deployment():
 
 
 @contextmanager
-def bridge():
-    """Yield the URL of a new, empty bridge. $CONVEX_DEPLOY_KEY holds its key meanwhile."""
+def bridge(functions=None):
+    """Yield the URL of a new, empty bridge. $CONVEX_DEPLOY_KEY holds its key meanwhile.
+
+    *functions* is a folder of files to deploy in place of today's.
+    """
     with project() as folder, _deploy_key():
+        if functions:
+            shutil.copytree(functions, folder / "convex", dirs_exist_ok=True)
         shutil.copy(Path(__file__).with_name("convex_bridge.mjs"), folder)
         bundle = ["convex_bridge.mjs", "--bundle", "--platform=node", "--outfile=bridge.cjs"]
         run(folder / "node_modules/.bin/esbuild", *bundle, cwd=folder)
@@ -61,6 +66,15 @@ def inject(url, function, *faults):
 def calls(url):
     """The names of the functions called since this was last asked."""
     return [path.removeprefix("heedful:") for path in _control(url, "calls")]
+
+
+def age(url, seconds):
+    """Make every log look as if its last append were that much older."""
+    _control(url, "age", {"milliseconds": seconds * 1000})
+
+
+def rewind(url, name, position):
+    _control(url, "rewind", {"memory": name, "position": position})
 
 
 def documents(url):

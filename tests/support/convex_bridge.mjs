@@ -19,6 +19,8 @@ const faults = {
   429: () => [429, { code: "TooManyConcurrentRequests", message: "Slow down" }],
   503: () => [503, "Service Unavailable"],
   conflict: () => [503, { code: "OptimisticConcurrencyControlFailure", message: "Documents changed" }],
+  forbidden: () => [403, { code: "OperationNotPermitted", message: "This key cannot run internal mutations." }],
+  too_large: () => [400, { code: "BadJsonBody", message: "Failed to buffer the body: length limit exceeded" }],
   throws: () => failure("Uncaught Error: injected"),
   undeployed: () => failure("Could not find public function for 'heedful:layout'."),
   newer_layout: () => [200, { status: "success", value: 2 }],
@@ -31,6 +33,22 @@ const faults = {
 const controls = {
   "/test/faults": ({ path, faults }) => pendingFaults.set(path, faults).size,
   "/test/calls": () => calls.splice(0),
+  "/test/age": ({ milliseconds }) =>
+    convex.run(async ({ db }) => {
+      for (const log of await db.query("heedful_logs").collect()) {
+        await db.patch(log._id, { changedAt: log.changedAt - milliseconds });
+      }
+    }),
+  // As a restored backup would, it takes a log back to an earlier position under the same id.
+  "/test/rewind": ({ memory, position }) =>
+    convex.run(async ({ db }) => {
+      const log = await db.query("heedful_logs").withIndex("by_memory", (q) => q.eq("memory", memory)).unique();
+      const later = (q) => q.eq("logId", log.logId).gt("position", position);
+      for (const entry of await db.query("heedful_entries").withIndex("by_place", later).collect()) {
+        await db.delete(entry._id);
+      }
+      await db.patch(log._id, { position });
+    }),
   "/test/documents": async () => {
     const tables = {};
     for (const table of Object.keys(schema.tables)) tables[table] = await documentsOf(table);

@@ -132,7 +132,7 @@ class Deployment:
         if body.status != "error" and status != _FUNCTION_FAILED and (status >= 500 or status in (200, 408)):
             # A proxy may say this of a mutation that has committed.
             raise _Transient(f"HTTP {status}", may_have_run=True)
-        raise self._refusal(status, body.error_message or body.message or f"HTTP {status}")
+        raise self._refusal(status, body.code, body.error_message or body.message or f"HTTP {status}")
 
     def _post(self, kind: str, request: bytes, timeout: float) -> requests.Response:
         if self._process != os.getpid():  # After a fork, the pooled sockets are the parent's.
@@ -157,10 +157,18 @@ class Deployment:
         request.headers["Authorization"] = str(self._client.auth)  # A plain header would yield to ~/.netrc.
         return request
 
-    def _refusal(self, status: int, message: str) -> HeedfulError:
-        if status in (401, 403):
+    def _refusal(self, status: int, code: str, message: str) -> HeedfulError:
+        # Later lines may quote the arguments.
+        cause = message.replace(self._key, "***").partition("\n")[0][:200].rstrip(". ")
+        if status == 401:
             return HeedfulError(
                 "config", f"{self.location} refused $CONVEX_DEPLOY_KEY: set it to one of its keys"
+            )
+        if status == 403:
+            return HeedfulError(
+                "config",
+                f"{self.location} refused $CONVEX_DEPLOY_KEY: {cause}. The key must allow "
+                "deployment:functions:runInternalQueries and deployment:functions:runInternalMutations",
             )
         if status == 404 or "Could not find" in message:
             return HeedfulError(
@@ -168,10 +176,10 @@ class Deployment:
                 f"{self.location} lacks heedful's functions: check the URL, "
                 "or run heedful convex init convex/ in the project, then npx convex deploy",
             )
-        if status == 413:
-            return HeedfulError("limit_exceeded", f"{self.location} refused so large a write: split it")
-        # Later lines may quote the arguments.
-        cause = message.replace(self._key, "***").partition("\n")[0][:200]
+        if status == 413 or code == "BadJsonBody":  # Our JSON is well formed, so only its size can be wrong.
+            return HeedfulError(
+                "limit_exceeded", f"{self.location} refused so large a write ({cause}): split it"
+            )
         return HeedfulError(
             "unavailable", f"{self.location} refused a call: {cause}. See the deployment's logs"
         )

@@ -8,7 +8,6 @@ from typing import Any, AnyStr, TypedDict
 from heedful.ports import Entry
 
 PART_BYTES = 512 << 10  # A document holds 1 MiB.
-_PARTS_PER_UPLOAD = 8
 _CHARACTERS_PER_PART = PART_BYTES // 4  # However many bytes each takes.
 
 
@@ -45,16 +44,15 @@ def join_entries(parts: Iterable[Mapping[str, Any]]) -> Iterator[Entry]:
         yield Entry(int(position), "".join(skeleton).encode(), "".join(payload).encode(), b"".join(vector))
 
 
-def snapshot_uploads(chunks: Iterable[bytes | memoryview]) -> Iterator[tuple[list[bytes], bool]]:
-    """The joined *chunks* as parts, one transaction's worth at a time, and whether they are the last."""
-    upload_bytes = PART_BYTES * _PARTS_PER_UPLOAD
+def snapshot_parts(chunks: Iterable[bytes | memoryview]) -> Iterator[tuple[bytes, bool]]:
+    """The joined *chunks* in parts, each with whether it is the last."""
     pending = bytearray()
     for chunk in chunks:
         pending.extend(chunk)
-        while len(pending) > upload_bytes:
-            yield _cut(bytes(pending[:upload_bytes]), PART_BYTES), False
-            del pending[:upload_bytes]
-    yield _cut(bytes(pending), PART_BYTES), True
+        while len(pending) > PART_BYTES:
+            yield bytes(pending[:PART_BYTES]), False
+            del pending[:PART_BYTES]
+    yield bytes(pending), True
 
 
 def spans(positions: Sequence[int], *, whole: bool) -> list[Span]:

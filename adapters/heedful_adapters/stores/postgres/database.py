@@ -136,7 +136,7 @@ class Database:
         """A connection on which *first* has run. One that died in the pool, as in a restart, is replaced."""
         if self._closed:
             raise HeedfulError("closed", f"The store at {self.location} is closed: open it again")
-        if self._owned and self._process != os.getpid():
+        if self._process != os.getpid():
             self._engine.dispose(close=False)  # After a fork, the pooled sockets are the parent's.
             self._process = os.getpid()
 

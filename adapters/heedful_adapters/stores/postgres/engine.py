@@ -1,10 +1,12 @@
 """Turns a libpq URL into an engine, and into text that is fit to show."""
 
 import math
+import os
 import re
 import time
 from typing import Any, TypeVar
 from urllib.parse import unquote
+from weakref import WeakSet
 
 import psycopg
 import sqlalchemy
@@ -46,6 +48,22 @@ class _BoundedConnection(psycopg.Connection[Any]):
             return result
 
 
+_connections: WeakSet[_BoundedConnection] = WeakSet()
+
+
+def _let_go_of_inherited_sockets() -> None:
+    """A child that kept them would keep a dead parent's transactions, and so its locks, alive."""
+    with open(os.devnull, "rb") as nothing:
+        for connection in list(_connections):
+            if not connection.closed:
+                os.dup2(nothing.fileno(), connection.fileno(), inheritable=False)
+    _connections.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_let_go_of_inherited_sockets)
+
+
 def engine_for(url: str, timeout: float) -> sqlalchemy.Engine:
     """An engine that leaves the URL to libpq, which takes more forms than SQLAlchemy does."""
     defaults = {"connect_timeout": math.ceil(timeout), "fallback_application_name": "heedful"}
@@ -55,6 +73,7 @@ def engine_for(url: str, timeout: float) -> sqlalchemy.Engine:
         # Behind pgbouncer, the next transaction may get a server that lacks a prepared statement.
         connection = _BoundedConnection.connect(prepare_threshold=None, **parameters)
         connection.patience = timeout + _GRACE_SECONDS
+        _connections.add(connection)
         return connection
 
     return sqlalchemy.create_engine(

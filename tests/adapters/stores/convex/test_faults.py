@@ -1,14 +1,16 @@
 """Convex is overloaded, away, or loses a reply. These need the bridge, which injects the faults."""
 
 import secrets
+import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 import heedful
 from heedful import HeedfulError
 from heedful.ports import Entry, StoreOptions
-from heedful_adapters.stores.convex import open_store
+from heedful_adapters.stores.convex import open_store, pace
 from heedful_conformance.store_scope import entries, extend, read_all, snapshot_of
 from tests.support import convex
 from tests.support.convex import inject
@@ -77,6 +79,8 @@ def test_a_retry_whose_entry_is_erased_does_not_claim_to_know(url, store, name):
     [
         (["429"] * 8, "busy", False),
         (["throws"], "unavailable", False),
+        (["forbidden"], "config", False),
+        (["too_large"], "limit_exceeded", False),
         (["silence"], "outcome_unknown", True),
         (["lost_reply", "throws"], "outcome_unknown", True),
         (["bad_gateway"] + ["429"] * 7, "outcome_unknown", True),
@@ -166,6 +170,12 @@ def test_a_missing_or_wrong_key_is_named_but_not_shown(url, monkeypatch, key):
     assert error.code == "config" and "CONVEX_DEPLOY_KEY" in error.message and "hunter2" not in error.message
 
 
+def test_a_key_that_lacks_a_right_is_refused_in_the_servers_words(url, store, name):
+    inject(url, "append", "forbidden")
+    message = failure(store.append, name, None, entries(1, 1)).message
+    assert "This key cannot run internal mutations" in message and "runInternalMutations" in message
+
+
 def test_a_key_in_the_url_is_refused_but_not_shown(url):
     for wrong in (url.replace("//", "//hunter2@"), f"{url}?key=hunter2"):
         error = failure(open_store, wrong, StoreOptions())
@@ -202,3 +212,37 @@ def test_a_fact_that_cannot_be_confirmed_is_outcome_unknown_and_safe_to_repeat(u
         inject(url, "append")
         assert error.code == "outcome_unknown"
         assert (memory.remember("second", request_id="once").id, memory.stats().facts) == (1, 2)
+
+
+def test_a_snapshot_is_uploaded_in_small_parts_at_a_steady_pace(url, store, name, monkeypatch):
+    head = extend(store, name, entries(1, 1))
+    monkeypatch.setattr(pace, "BYTES_A_SECOND", 1 << 20)
+    convex.calls(url)
+    started = time.monotonic()
+    assert store.save_snapshot(name, head, [bytes(3 << 19)])
+    assert time.monotonic() - started >= 1 and convex.calls(url).count("saveSnapshot") == 3
+
+
+def test_changed_lists_only_recent_logs_and_in_one_request(url, store, name):
+    extend(store, "quiet", entries(1, 1))
+    convex.age(url, 120)
+    everything, cursor = store.changed(None)
+    head = extend(store, name, entries(1, 1))
+    convex.age(url, 20)  # As if it had begun before that look, and been slow to commit.
+    convex.calls(url)
+    recent, _ = store.changed(cursor)
+    assert (list(everything), recent, convex.calls(url)) == (["quiet"], {name: head}, ["changed"])
+    store.drop("quiet")
+
+
+def test_the_functions_of_the_first_release_still_serve_and_the_audit_names_them(store):
+    assert store.audit() == []
+    with convex.bridge(Path(__file__).with_name("first_release")) as url, heedful.open(url) as memory:
+        assert "convex init" in heedful.open_store(url).audit()[0]
+        memory.remember("rolled back")
+        convex.rewind(url, "default", 1)
+        with heedful.open(url) as other:
+            other.remember("kept")
+        memory.remember("next")
+        assert [fact.text for fact in memory.facts()] == ["kept", "next"]
+        assert list(memory.store.changed(None)[0]) == ["default"]

@@ -224,3 +224,34 @@ def test_a_forked_child_leaves_its_parents_connections_alone(url):
                 os._exit(0)
         assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 2
         assert read_all(store, "log") == entries(1, 2) and parents in sql(url, others)
+
+
+def test_a_forked_child_does_not_keep_a_dead_parents_lock_alive(url):
+    script = """
+import os, sys
+from heedful.ports import StoreOptions
+from heedful_adapters.stores.postgres import open_store
+with open_store(sys.argv[1], StoreOptions(timeout=600)).write_lock("log"):
+    if not os.fork():
+        os.read(0, 1)
+    os._exit(0)
+"""
+    with subprocess.Popen([sys.executable, "-c", script, url], stdin=subprocess.PIPE) as parent:
+        assert parent.wait() == 0
+        with opened(url, timeout=5) as store:
+            assert extend(store, "log", entries(1, 1)).position == 1
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_makes_its_own_connections_on_a_borrowed_engine(engine):
+    def backend():
+        return store._database.query("SELECT pg_backend_pid()")
+
+    store = heedful_store_for(engine, StoreOptions())
+    parents = backend()
+    if not (child := os.fork()):
+        try:
+            os._exit(backend() == parents)
+        finally:
+            os._exit(2)
+    assert (os.waitpid(child, 0)[1], backend()) == (0, parents)

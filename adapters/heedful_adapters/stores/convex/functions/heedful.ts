@@ -13,8 +13,11 @@ type Part = server.DocumentByName<Model, "heedful_entries">;
 const query: server.QueryBuilder<Model, "internal"> = internalQueryGeneric;
 const mutation: server.MutationBuilder<Model, "internal"> = internalMutationGeneric;
 
+// Grows when the functions gain something that earlier clients can do without.
+const REVISION = 2;
 const HEADS_PER_PAGE = 1000;
 const MAX_DRAFTS = 8;
+const STAMP_BYTES = 16;
 const memory = v.string();
 const draft = { memory, logId: v.string(), erasures: v.number(), snapshotId: v.string() };
 
@@ -57,7 +60,13 @@ function snapshotParts(db: Reader, logId: string, snapshotId: string, start: num
 }
 
 function headOf({ logId, position, erasures }: Pick<Log, "logId" | "position" | "erasures">) {
-  return { logId, position, erasures };
+  return { logId, position, erasures, revision: REVISION };
+}
+
+/** The start of the last entry's skeleton, which tells apart two histories that end at one position. */
+async function lastStamp(db: Reader, { logId, position }: Log) {
+  const entry = await partsBetween(db, logId, position, position).first();
+  return new TextEncoder().encode(entry?.skeleton).slice(0, STAMP_BYTES);
 }
 
 export const layout = query({ args: {}, handler: () => LAYOUT });
@@ -66,7 +75,7 @@ export const head = query({
   args: { memory },
   handler: async ({ db }, { memory }) => {
     const log = await findLog(db, memory);
-    return log && headOf(log);
+    return log && { ...headOf(log), stamp: (await lastStamp(db, log)).buffer };
   },
 });
 
@@ -79,6 +88,19 @@ export const heads = query({
       .withIndex("by_memory", (q) => q.gt("memory", after))
       .take(HEADS_PER_PAGE);
     return logs.map((log) => ({ memory: log.memory, ...headOf(log) }));
+  },
+});
+
+/** The time, and the heads of the logs appended to since an earlier one: null if they fill a page. */
+export const changed = query({
+  args: { since: v.number() },
+  handler: async ({ db }, { since }) => {
+    const logs = await db
+      .query("heedful_logs")
+      .withIndex("by_change", (q) => q.gte("changedAt", since))
+      .take(HEADS_PER_PAGE);
+    const heads = logs.filter((log) => log.memory).map((log) => ({ memory: log.memory, ...headOf(log) }));
+    return { now: Date.now(), heads: logs.length < HEADS_PER_PAGE ? heads : null };
   },
 });
 
@@ -101,8 +123,14 @@ export const read = query({
 
 /** The new head; else "refused", or "untraceable" if the entry that would tell a repeat is erased. */
 export const append = mutation({
-  args: { memory, appendId: v.string(), logId: v.string(), parts: v.array(v.object(entryPart)) },
-  handler: async ({ db }, { memory, appendId, logId, parts }) => {
+  args: {
+    memory,
+    appendId: v.string(),
+    logId: v.string(),
+    stamp: v.optional(v.bytes()),
+    parts: v.array(v.object(entryPart)),
+  },
+  handler: async ({ db }, { memory, appendId, logId, stamp, parts }) => {
     const first = parts[0]!.position;
     const position = parts[parts.length - 1]!.position;
     const log = await findLog(db, memory);
@@ -112,10 +140,12 @@ export const append = mutation({
       if (!taken) return "untraceable";
       return taken.appendId === appendId ? headOf({ ...log, position }) : "refused";
     }
+    if (log && stamp && (await lastStamp(db, log)).join() !== new Uint8Array(stamp).join()) return "refused";
 
-    if (log) await db.patch(log._id, { position });
+    const moved = { position, changedAt: Date.now() };
+    if (log) await db.patch(log._id, moved);
     else
-      await db.insert("heedful_logs", { memory, logId, position, erasures: 0, snapshot: null, drafts: [] });
+      await db.insert("heedful_logs", { memory, logId, ...moved, erasures: 0, snapshot: null, drafts: [] });
     for (const [index, part] of parts.entries()) {
       await db.insert("heedful_entries", { logId, ...part, ...(index === 0 && { appendId }) });
     }

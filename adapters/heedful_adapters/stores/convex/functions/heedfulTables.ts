@@ -24,7 +24,11 @@ export const heedfulTables = {
     snapshot: v.union(v.object({ snapshotId: v.string(), parts: v.number() }), v.null()),
     // The ids of snapshots that are being uploaded.
     drafts: v.array(v.string()),
-  }).index("by_memory", ["memory"]),
+    // When its last append began, so that a worker need not read every head.
+    changedAt: v.optional(v.number()),
+  })
+    .index("by_memory", ["memory"])
+    .index("by_change", ["changedAt"]),
 
   heedful_entries: defineTable({
     logId: v.string(),
