@@ -1,12 +1,12 @@
 """The names that facts and edges are filed under, and who each name means."""
 
 from collections.abc import Iterable
-from functools import cached_property
 
 from heedful.facts.aliases import Aliases
 from heedful.facts.labels import Labels
 from heedful.text.folding import Memo
-from heedful.text.names import Gazetteer, Spellings, has_accents, identity_key, meanings, name_key
+from heedful.text.lookup import Lookup
+from heedful.text.names import Gazetteer, has_accents, identity_key, meanings, name_key, token_keys
 from heedful.text.ordinary import names_in
 
 
@@ -19,17 +19,25 @@ class Entities(Labels):
     def __init__(self, aliases: Aliases) -> None:
         super().__init__()
         self.aliases = aliases
-        self._gazetteer: Gazetteer | None = None
+        self._by_key = Lookup(self.names, lambda name: (name_key(name),))
+        self._by_tokens = Lookup(self.names, token_keys)
+        self._lookups |= {"key": self._by_key, "tokens": self._by_tokens}
+        self._gazetteer = Gazetteer((), self._by_tokens)
         self._aliases_seen = 0
 
     def find(self, name: str) -> int | None:
         """The number of this very name, in any case or Unicode form. Aliases are not followed."""
-        number = self.numbers.get(name)
-        return self.numbers.get(self._spellings.exact(name) or "") if number is None else number
+        if (number := self.numbers.get(name)) is not None:
+            return number
+        alike = self._by_key.find(name_key(name))
+        return next((each for each in alike if identity_key(self.names[each]) == identity_key(name)), None)
 
     def alike(self, name: str) -> list[str]:
         """The entities and aliases that differ from *name* at most in their spelling and accents."""
-        return [*self._spellings.alike(name), *self.aliases.spellings.alike(name)]
+        return [
+            *map(self.names.__getitem__, self._by_key.find(name_key(name))),
+            *self.aliases.spellings.alike(name),
+        ]
 
     def meant(self, name: str) -> str:
         """The one known name that *name* means, or else *name* itself."""
@@ -38,8 +46,8 @@ class Entities(Labels):
 
     def numbers_of(self, name: str, *, exact: bool = False) -> list[int]:
         """The numbers of every name of whoever *name* may mean. With *exact*, its accents must match."""
-        if name in self.numbers and not self.aliases:
-            return [self.numbers[name]]
+        if not self.aliases and (own := self.numbers.get(name)) is not None:
+            return [own]
         known = [name] if exact else self._sought(name)
         found = (self.find(other) for each in known for other in self.aliases.of(each))
         return [number for number in dict.fromkeys(found) if number is not None]
@@ -50,7 +58,7 @@ class Entities(Labels):
 
     def named_in(self, text: str) -> list[str]:
         """The entities and aliases that *text* uses as names."""
-        return names_in(text, self.gazetteer) if self.numbers or self.aliases else []
+        return names_in(text, self.gazetteer) if self.names or self.aliases else []
 
     def other_names(self, text: str) -> list[str]:
         """The other names of the people whom *text* names."""
@@ -70,7 +78,8 @@ class Entities(Labels):
 
     def spelling(self, name: str) -> str:
         """How this very name is already written, as an alias or an entity."""
-        return self.aliases.spellings.exact(name) or self._spellings.exact(name) or name
+        number = self.find(name)
+        return self.aliases.spellings.exact(name) or (name if number is None else self.names[number])
 
     def spellings(self) -> dict[str, str]:
         """How one commit logs each name. An entity that it introduces keeps its first spelling."""
@@ -85,8 +94,8 @@ class Entities(Labels):
     @property
     def gazetteer(self) -> Gazetteer:
         """It finds entities and aliases alike."""
-        if self._gazetteer is None or self._aliases_seen != self.aliases.changes:
-            self._gazetteer = Gazetteer([*self.numbers, *self.aliases.spellings])
+        if self._aliases_seen != self.aliases.changes:
+            self._gazetteer = Gazetteer(self.aliases.spellings, self._by_tokens)
             self._aliases_seen = self.aliases.changes
         return self._gazetteer
 
@@ -94,21 +103,3 @@ class Entities(Labels):
         """José also finds Jose where only Jose is known, since format 1 filed both under the first used."""
         alike = self.alike(name)
         return meanings(name, alike) or [each for each in alike if not has_accents(each)]
-
-    @cached_property
-    def _spellings(self) -> Spellings:
-        return Spellings(self.numbers)
-
-    def _built(self) -> list[Gazetteer | Spellings]:
-        """The indexes of names are built at first use, and kept up to date from then on."""
-        return [index for index in (self._gazetteer, vars(self).get("_spellings")) if index is not None]
-
-    def _add(self, name: str) -> int:
-        for index in self._built():
-            index.add(name)
-        return super()._add(name)
-
-    def _remove(self, number: int) -> None:
-        for index in self._built():
-            index.remove(self.names[number])
-        super()._remove(number)

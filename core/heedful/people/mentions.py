@@ -56,13 +56,21 @@ class Mentions:
     def __init__(self, person: Person, known: Gazetteer) -> None:
         self._person, self._known = person, known
         self._names = Gazetteer(person.names)
+        starts = (re.search(r"[^\W_]+|$", name_key(name)) for name in person.names)
+        self._first_words = re.compile("|".join(start[0] for start in starts if start))
         self._common = {name for name in person.names if _is_common(name_key(name))}
         self._labels = {name: [name_key(part) for part in _segments(name)] for name in person.names}
+
+    def _is_absent(self, text: str) -> bool:
+        """A quick test that rules out nearly every text."""
+        return text.isascii() and self._first_words.search(text.lower()) is None
 
     def in_texts(self, texts: Iterable[str | None]) -> Naming:
         return max((self.in_text(text) for text in texts if text), default=Naming.NO)
 
     def in_text(self, text: str) -> Naming:
+        if self._is_absent(text):
+            return Naming.NO
         found = [
             each
             for each in self._names.find(text)
@@ -79,6 +87,8 @@ class Mentions:
 
     def in_label(self, label: str) -> Naming:
         """A tag, key or thread names them if a whole part of it does, as in "users.erin_vance"."""
+        if self._is_absent(label):
+            return Naming.NO
         parts = _segments(label)
         keys, naming = [name_key(part) for part in parts], Naming.NO
         for name, own in self._labels.items():

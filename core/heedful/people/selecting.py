@@ -1,7 +1,6 @@
 """Which facts and records concern a person, and why."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
 
 import attrs
 import numpy as np
@@ -106,11 +105,10 @@ def aliases(state: State, person: Person) -> Reasons:
 def naming_facts(state: State, mentions: Mentions) -> dict[int, Naming]:
     """The facts that name the person, or may, in their text, their labels or their metadata."""
     facts, found = state.knowledge.facts, {}
-    in_label, in_entity = cache(mentions.in_label), cache(mentions.in_text)
     for id in np.flatnonzero(facts.kept.values).tolist():
         fact = facts.payload(id)
-        namings = [mentions.in_text(fact.text), in_entity(fact.entity or "")]
-        namings += [in_label(label) for label in (*fact.tags, fact.key, fact.thread) if label]
+        namings = [mentions.in_text(fact.text), mentions.in_text(fact.entity or "")]
+        namings += [mentions.in_label(label) for label in (*fact.tags, fact.key, fact.thread) if label]
         for field, value in (fact.metadata or {}).items():
             # What comes before a JSON object, such as a LangGraph item's namespace and key, is a label.
             namings += [mentions.in_text(value), mentions.in_label(f"{field}:{value.partition('{')[0]}")]
@@ -122,7 +120,7 @@ def naming_facts(state: State, mentions: Mentions) -> dict[int, Naming]:
 def _naming_edges(state: State, mentions: Mentions) -> Reasons:
     """Edges of an entity such as "Erin's mother"."""
     entities = state.knowledge.entities
-    numbers = [number for name, number in entities.numbers.items() if mentions.in_text(name) is Naming.SURE]
+    numbers = [number for number, name in enumerate(entities.names) if mentions.in_text(name) is Naming.SURE]
     return dict.fromkeys(_ids(state.knowledge.edges.by_entity, numbers), NAMED)
 
 

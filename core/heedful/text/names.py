@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from heedful.text.folding import UNSPACED
+from heedful.text.lookup import Lookup
 
 # Stored topics are made with these left out of a name, so a change here would undo dismissals.
 LEGAL_FORMS = ("inc", "incorporated", "ltd", "limited", "llc", "corp", "corporation", "gmbh", "plc")
@@ -66,12 +66,6 @@ def _token(text: str) -> re.Pattern[str]:
     return _ASCII_TOKEN if text.isascii() else re.compile(_TOKEN)
 
 
-def _path(name: str) -> tuple[str, ...]:
-    if name.isascii() and name.isalnum():
-        return (name.lower(),)
-    return tuple(map(name_key, _token(name).findall(name)))[:_LONGEST_NAME]
-
-
 def same_accents(one: str, other: str) -> bool:
     """Whether two spellings that a `Gazetteer` finds alike also agree in their accents."""
     if not (has_accents(one) or has_accents(other)):
@@ -124,30 +118,24 @@ def meanings(name: str, alike: Iterable[str]) -> list[str]:
     return [] if has_accents(name) else sorted(known.values())
 
 
+def token_keys(name: str) -> list[str]:
+    """The keys by which a `Gazetteer` finds *name*: its tokens, and each start of them and a space."""
+    if name.isascii():
+        tokens = _ASCII_TOKEN.findall(name.lower())[:_LONGEST_NAME]
+    else:
+        tokens = [name_key(token) for token in _token(name).findall(name)[:_LONGEST_NAME]]
+    return [" ".join(tokens), *(" ".join(tokens[:length]) + " " for length in range(1, len(tokens)))]
+
+
 class Gazetteer:
-    """Finds known names in a text, whatever their case or script."""
+    """Finds known names in a text, whatever their case or script.
 
-    def __init__(self, names: Iterable[str] = ()) -> None:
-        self._names: dict[tuple[str, ...], list[str]] = {}  # A name that was added twice is there twice.
-        self._prefixes: Counter[tuple[str, ...]] = Counter()
-        for name in names:
-            self.add(name)
+    It knows *names*, and those of the lookups by `token_keys` that it is given as *others*.
+    """
 
-    def add(self, name: str) -> None:
-        path = _path(name)
-        self._names.setdefault(path, []).append(name)
-        for length in range(1, len(path)):
-            self._prefixes[path[:length]] += 1
-
-    def remove(self, name: str) -> None:
-        path = _path(name)
-        self._names[path].remove(name)
-        if not self._names[path]:
-            del self._names[path]
-        for prefix in (path[:length] for length in range(1, len(path))):
-            self._prefixes[prefix] -= 1
-            if not self._prefixes[prefix]:
-                del self._prefixes[prefix]
+    def __init__(self, names: Iterable[str] = (), *others: Lookup) -> None:
+        listed = list(names)
+        self._lookups = [Lookup(listed, token_keys), *others] if listed else others
 
     def find(self, text: str) -> list[tuple[str, int, int]]:
         """Each name with its start and end, left to right. The longest wins where they overlap."""
@@ -166,16 +154,20 @@ class Gazetteer:
         return found
 
     def _may_begin(self, keys: list[str]) -> bool:
-        starts = list(zip(keys))
-        return not (self._names.keys().isdisjoint(starts) and self._prefixes.keys().isdisjoint(starts))
+        return self._may_have([*keys, *[key + " " for key in keys]])
+
+    def _may_have(self, keys: list[str]) -> bool:
+        return any(lookup.may_have(keys) for lookup in self._lookups)
 
     def _longest(self, keys: list[str], first: int) -> tuple[list[str], int]:
         best: tuple[list[str], int] = [], first + 1
+        key = ""
         for stop in range(first + 1, len(keys) + 1):
-            path = tuple(keys[first:stop])
-            if path in self._names:
-                best = self._names[path], stop
-            if path not in self._prefixes:
+            key += keys[stop - 1]
+            if names := [lookup.names[number] for lookup in self._lookups for number in lookup.find(key)]:
+                best = names, stop
+            key += " "
+            if not self._may_have([key]):
                 break
         return best
 
