@@ -31,7 +31,7 @@ class EngineSettings(Section, frozen=True):
 
 
 class RecallSettings(Section, frozen=True):
-    fusion: Literal["rrf", "sum"] = "sum"
+    fusion: Literal["learned", "rrf", "sum"] = "learned"
     rrf_k: Positive = 60
     candidates: Annotated[int, Meta(ge=1, le=2**31)] = 128
     k1: Weight = 0.7
@@ -51,6 +51,8 @@ class RecallSettings(Section, frozen=True):
     graph_facts: Count = 256
     graph_edges: Count = 128
     timezone: str | None = None
+    rerank_candidates: Annotated[int, Meta(ge=1, le=2**31)] = 30
+    w_rerank: Share = 1.0
 
 
 class IndexSettings(Section, frozen=True):

@@ -90,6 +90,9 @@ date_order = click.option(
     "--date-order", type=click.Choice(DATE_ORDERS), help="How to read 3/4/25, if the file does not show it."
 )
 vector = click.option("--vector", type=_numbers, metavar="X,Y,...", help="Used in place of the embedder's.")
+metadata = click.option(
+    "--metadata", multiple=True, metavar="KEY=VALUE", callback=_metadata, help="Repeatable."
+)
 ends = together(click.argument("src"), click.argument("rel"), click.argument("dst"))
 
 fact = together(
@@ -98,7 +101,7 @@ fact = together(
     name("--key", "A slot that holds one value for the entity, such as city."),
     name("--thread", "The conversation or document that it is a line of."),
     names("--tag", "tags", "A tag."),
-    click.option("--metadata", multiple=True, metavar="KEY=VALUE", callback=_metadata, help="Repeatable."),
+    metadata,
     time("--valid-from", "When it became true."),
     time("--valid-to", "When it stops being true."),
     time("--occurs-at", "When the event that it tells of happened, or will happen."),

@@ -21,7 +21,8 @@ _VERBS = {
         "importing": "remember-many",
     },
     "Read facts": {
-        "read": "recall get history tags-of facts edges entities tags stats generation was-done changes path"
+        "read": "recall context get history tags-of facts edges entities tags stats generation was-done "
+        "changes path"
     },
     "People": {"people": "alias unalias aliases resolve held-about erase opt-out opt-in"},
     "Notice": {

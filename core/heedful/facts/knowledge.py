@@ -1,6 +1,7 @@
 """All that recall reads: facts, edges, entities and their indexes."""
 
 from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import attrs
 import numpy as np
@@ -17,6 +18,7 @@ from heedful.ports import Arrays, TextIndex, VectorIndex
 from heedful.text.words import Analyzer, sketch, words
 
 _REINDEX_BATCH = 20_000
+Cache = TypeVar("Cache")
 
 
 @attrs.frozen(kw_only=True)
@@ -26,6 +28,11 @@ class Indexing:
     analyzer: Analyzer
     text_index: Callable[[], TextIndex]
     vector_index: Callable[[int], VectorIndex]
+
+
+def _labels(entity: str | None, tags: tuple[str, ...]) -> str | None:
+    """The words that find a fact, beside those of its text."""
+    return " ".join((entity or "", *tags)) if tags else entity
 
 
 class Knowledge:
@@ -40,6 +47,14 @@ class Knowledge:
         self.space: Space | None = None  # The one that recall uses; `space.index` ranks by cosine.
         self.staged: Space | None = None  # One that re-embedding is filling.
         self.reindexed = False  # Whether the text index was rebuilt because the snapshot held another kind.
+        self._caches: dict[Callable[[], Any], Any] = {}
+
+    def derived(self, kind: Callable[[], Cache]) -> Cache:
+        """This memory's cache of that *kind*. It is never saved, and is dropped when a fact is forgotten."""
+        if kind not in self._caches:
+            self._caches[kind] = kind()
+        cache: Cache = self._caches[kind]
+        return cache
 
     @property
     def spaces(self) -> list[Space]:
@@ -49,8 +64,9 @@ class Knowledge:
         self.facts.add(events)
         ids, documents, sketches = [], [], [0] * len(events)
         for number, event in enumerate(events):
-            if event.payload is not None:
-                terms, sketches[number] = self.analyzer.read(event.payload.text, event.payload.entity)
+            if (payload := event.payload) is not None:
+                labels = _labels(payload.entity, payload.tags)
+                terms, sketches[number] = self.analyzer.read(payload.text, labels)
                 ids.append(event.skeleton.id)
                 documents.append(terms)
         self.sketches.add(sketches)
@@ -79,6 +95,7 @@ class Knowledge:
         """Hide these facts and edges. Return the log positions of the entries that must now be erased."""
         kept = sorted({id for id in facts if id in self.facts})
         if kept:
+            self._caches.clear()
             self.text_index.remove(kept, [self.terms(id) for id in kept])
         for id in kept:
             self.facts.hide(id)
@@ -93,8 +110,8 @@ class Knowledge:
         ]
 
     def terms(self, id: int) -> list[str]:
-        entity = self.entities.name(self.facts.entity.values.item(id))
-        return self.analyzer.document(self.facts.body(id).text, entity)
+        body, entity = self.facts.body(id), self.entities.name(self.facts.entity.values.item(id))
+        return self.analyzer.document(body.text, _labels(entity, body.tags))
 
     def build_text_index(self) -> TextIndex:
         index = self._indexing.text_index()
@@ -146,7 +163,7 @@ class Knowledge:
 
     @property
     def _text_fingerprint(self) -> str:
-        return f"{self.analyzer.fingerprint} {self.text_index.fingerprint}"
+        return f"{self.analyzer.fingerprint}; tags; {self.text_index.fingerprint}"
 
     def _new_space(self, number: int, model: str | None, dim: int) -> Space:
         return Space(number=number, model=model, dim=dim, index=self._indexing.vector_index(dim))

@@ -5,6 +5,7 @@ import numpy as np
 from heedful.facts.knowledge import Knowledge
 from heedful.facts.times import Times
 from heedful.facts.values import Edge, Fact, Page
+from heedful.ports import Mask
 
 
 def matching(
@@ -13,16 +14,17 @@ def matching(
     key: str | None,
     thread: str | None,
     tags: tuple[str, ...],
-    times: Times,
-    now: int,
+    mask: Mask,
+    known: int | None,
 ) -> list[Fact]:
+    """The facts of *mask* that have these labels, as they stood at *known*."""
     facts = knowledge.facts
-    mask = facts.tagged(facts.mask(times, now), tags)
+    mask = facts.tagged(mask, tags)
     ids = np.flatnonzero(mask if entity is None else facts.about(mask, [entity]))
     for name, labels, column in (key, facts.keys, facts.key), (thread, facts.threads, facts.thread):
         if name is not None:
             ids = ids[column.values[ids] == labels.numbers[name]] if name in labels.numbers else ids[:0]
-    return facts.take(ids, times.known)
+    return facts.take(ids, known)
 
 
 def edges(knowledge: Knowledge, entity: str | None, times: Times, now: int) -> list[Edge]:

@@ -135,6 +135,14 @@ class Timeline:
             mask[count:] = False
         return mask
 
+    def ends(self, known: int | None) -> NDArray[np.int64]:
+        """Each row's valid_to, as it stood at *known*. The array may be shared: do not change it."""
+        if known is None:
+            return self.valid_to.values
+        ends, (ids, was) = self.valid_to.values.copy(), self._closings_after(known)
+        ends[ids] = was
+        return ends
+
     def open(self, now: int, rows: slice | NDArray[np.int32] = slice(None)) -> Mask:
         """Which of *rows* are believed and not yet closed, though they may not have begun."""
         ends = self.valid_to.values[rows]

@@ -1,67 +1,69 @@
-"""The block for a prompt: one line a fact or an edge, within a hard budget."""
+"""The block for a prompt: lines under headings, within a hard budget."""
 
-import re
-from collections.abc import Callable
-from datetime import datetime
+from collections.abc import Callable, Iterable
 from numbers import Real
 
 import attrs
 
 from heedful.checks import invalid
-from heedful.facts.values import Edge, Fact
+from heedful.facts.values import Edge
+from heedful.recall.lines import Lines, inert
+from heedful.recall.values import Hit, Recall
 
-_HEADING = "## memory"
 _BYTES_A_TOKEN = 4
-# Line breaks, terminal control codes and overrides of the text's direction.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
-
-
-def fact_line(fact: Fact, now: datetime) -> str:
-    subject = "" if fact.entity is None else f"{fact.entity}: "
-    tags = " #" + " #".join(fact.tags) if fact.tags else ""
-    return _inert(f"- [f{fact.id}] {subject}{fact.text} {_interval(fact, now)}{tags}")
-
-
-def edge_line(edge: Edge, now: datetime) -> str:
-    interval = f" {_interval(edge, now)}" if edge.valid_to else ""
-    return _inert(f"- links: {edge.src} —{edge.rel}→ {edge.dst}{interval}")
-
-
-def _interval(row: Fact | Edge, now: datetime) -> str:
-    start = row.valid_from.date().isoformat()
-    if row.valid_to is None:
-        return f"({start}; active)"
-    return f"({start} → {row.valid_to.date().isoformat()}; {'closed' if row.valid_to <= now else 'active'})"
-
-
-def _inert(line: str) -> str:
-    return line if line.isprintable() else _CONTROLS.sub(" ", line)
 
 
 @attrs.define(kw_only=True)
 class Block:
-    """Lines under a heading. The whole, heading included, never has more than *budget* tokens."""
+    """The whole, headings included, never has more than *budget* tokens. The budget may be raised."""
 
-    _budget: int | None
+    budget: float | None
     _count_tokens: Callable[[str], int] | None
-    _lines: list[str] = attrs.field(init=False, factory=lambda: [_HEADING])
-    _size: int = attrs.field(init=False, default=len(_HEADING))  # In bytes.
+    _style: Lines
+    hits: list[Hit] = attrs.field(init=False, factory=list)
+    _edges: list[Edge] = attrs.field(init=False, factory=list)
+    _lines: list[str] = attrs.field(init=False, factory=list)
+    _size: int = attrs.field(init=False, default=-1)  # In bytes. The first line has no break before it.
+    _heading: str = attrs.field(init=False, default="")  # One that waits for its first line.
+    _truncated: bool = attrs.field(init=False, default=False)
 
-    def add(self, line: str) -> bool:
-        """Add *line* if it fits, and say whether it did."""
+    def begin(self, title: str) -> None:
+        """Put the next lines under a heading, which appears only if one of them fits."""
+        self._heading = f"## {inert(title)}\n"
+
+    def add_hits(self, hits: Iterable[Hit], most: int | None = None) -> None:
+        """A hit that does not fit is skipped, since a later one may be shorter."""
+        count = 0
+        for hit in hits:
+            if count == most:
+                self._truncated = True
+                return
+            if self._add(self._style.fact(hit)):
+                self.hits.append(hit)
+                count += 1
+
+    def add_edges(self, edges: Iterable[Edge]) -> None:
+        """Add *edges* up to the first that does not fit."""
+        for edge in edges:
+            if not self._add(self._style.edge(edge)):
+                return
+            self._edges.append(edge)
+
+    def recall(self, *, cut: bool) -> Recall:
+        return Recall("\n".join(self._lines), self.hits, self._edges, cut or self._truncated)
+
+    def _add(self, line: str) -> bool:
+        line = self._heading + line
         size = self._size + 1 + len(line.encode())
-        if self._budget is not None:
-            tokens = (
-                size / _BYTES_A_TOKEN if self._count_tokens is None else self._count(self._count_tokens, line)
-            )
-            if not tokens <= self._budget:
+        if self.budget is not None:
+            counter = self._count_tokens
+            tokens = size / _BYTES_A_TOKEN if counter is None else self._count(counter, line)
+            if not tokens <= self.budget:
+                self._truncated = True
                 return False
         self._lines.append(line)
-        self._size = size
+        self._size, self._heading = size, ""
         return True
-
-    def text(self) -> str:
-        return "\n".join(self._lines) if len(self._lines) > 1 else ""
 
     def _count(self, count_tokens: Callable[[str], object], line: str) -> float:
         # A tokenizer may merge across lines, so it is given the whole block.

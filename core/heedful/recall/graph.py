@@ -1,5 +1,6 @@
 """The graph source: the facts of the anchors, and of the entities that edges lead to."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -12,18 +13,25 @@ from heedful.facts.edges import EdgeTable
 from heedful.facts.knowledge import Knowledge
 from heedful.facts.table import FactTable
 from heedful.ports import Ids, Mask
+from heedful.recall import filters
+from heedful.recall.dates import Span
 from heedful.recall.question import Question
 from heedful.recall.scores import NOTHING, Floats
 from heedful.settings import RecallSettings
 
+_FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my|mine|myself|we|our)\b", re.IGNORECASE)
 
-def explore(knowledge: Knowledge, question: Question, settings: RecallSettings, now: int) -> "Reach | None":
+
+def explore(
+    knowledge: Knowledge, question: Question, spans: Sequence[Span], settings: RecallSettings, now: int
+) -> "Reach | None":
     """Walk out from the entities that were passed or that the query names, if any is known."""
     entities = knowledge.entities
     named = entities.named_in(question.query) if question.query else []
-    anchors = list(
-        dict.fromkeys(n for name in (*question.entities, *named) for n in entities.numbers_of(name))
-    )
+    if question.user and (not named or _FIRST_PERSON.search(question.query or "")):
+        named.append(question.user)
+    numbers = (number for name in (*question.entities, *named) for number in entities.numbers_of(name))
+    anchors = list(dict.fromkeys(numbers))
     if not anchors:
         return None
     reach = Reach(
@@ -31,11 +39,11 @@ def explore(knowledge: Knowledge, question: Question, settings: RecallSettings, 
         edge_table=knowledge.edges,
         settings=settings,
         rings=[anchors[: settings.graph_entities]],
-        named=bool(named),
+        names=named,
     )
     if len(knowledge.edges):
         depth = settings.graph_depth if question.graph_depth is None else question.graph_depth
-        reach.walk(depth, knowledge.edges.mask(question.times, now))
+        reach.walk(depth, filters.valid(knowledge.edges, question.times, spans, now))
     return reach
 
 
@@ -52,7 +60,7 @@ class Reach:
     _edge_table: EdgeTable
     _settings: RecallSettings
     rings: list[list[int]]
-    named: bool  # Whether the query itself names an anchor.
+    names: list[str]  # Those of the anchors that the query itself names, in its order.
     edges: list[int] = attrs.Factory(list)
     cut: bool = False  # Whether facts were left out.
 
@@ -69,9 +77,10 @@ class Reach:
                 far = dst if src in seen else src
                 walked[id] = None
                 if far not in seen:
-                    seen.add(far)
-                    ring.append(far)
-                if len(seen) == most_entities or len(walked) == most_edges:
+                    same = self._facts.entities.same_as(far)
+                    seen.update(same)
+                    ring += same
+                if len(seen) >= most_entities or len(walked) == most_edges:
                     break
             if not ring:
                 break
@@ -90,6 +99,10 @@ class Reach:
             self.cut = len(ids) > left
             left, enough = left - len(ids), enough - len(ids)
         return np.concatenate(found)
+
+    def of_anchors(self, mask: Mask, count: int) -> Ids:
+        """The anchors' newest facts."""
+        return self._newest(self.rings[0], mask, count)
 
     def among(self, rings: Sequence[list[int]], mask: Mask) -> Mask:
         """*mask*, less the facts of the entities that are in none of *rings*."""

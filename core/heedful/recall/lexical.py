@@ -18,32 +18,32 @@ class Lexical:
         terms = self._analyzer.query(query)
         self._content = {term: weight for term, weight in terms.items() if weight > STOP_WEIGHT} or terms
         self._stop_words = {term: weight for term, weight in terms.items() if term not in self._content}
-        self._ids, self._scores = self._index.search(self._content, mask, limit)
+        self.ids, self._scores = self._index.search(self._content, mask, limit)
 
     @property
     def cut(self) -> bool:
         """Whether more facts may match than the search offered."""
-        return len(self._ids) >= self._limit
+        return len(self.ids) >= self._limit
 
     def could_rise(self, boost: float, k: int, boosts_of: Callable[[Ids], Floats]) -> bool:
         """Whether a fact past the limit could reach the best *k*, if its score were multiplied by *boost*."""
-        boosted = self._scores * boosts_of(self._ids)
+        boosted = self._scores * boosts_of(self.ids)
         return int(np.count_nonzero(boosted >= self._scores[self._limit - 1] * boost)) < k
 
     def look_among(self, mask: Mask) -> None:
         """Take in the best of *mask* too, however they rank among all facts."""
-        mask[self._ids] = False
+        mask[self.ids] = False
         ids, scores = self._index.search(self._content, mask, self._limit)
-        self._ids, self._scores = np.concatenate((self._ids, ids)), np.concatenate((self._scores, scores))
+        self.ids, self._scores = np.concatenate((self.ids, ids)), np.concatenate((self._scores, scores))
 
     def matches_any(self, text: str) -> bool:
         """Whether a fact that was found has a word of *text*, stop words aside."""
         terms = {term: weight for term, weight in self._analyzer.query(text).items() if weight > STOP_WEIGHT}
-        return bool(self._index.score(terms, self._ids).any())
+        return bool(self._index.score(terms, self.ids).any())
 
     def found(self, best: float = 1.0) -> Scored:
         """The facts found, scaled so that the first scores *best*."""
-        ids: Ids = self._ids.astype(np.intp, copy=False)
+        ids: Ids = self.ids.astype(np.intp, copy=False)
         if not len(ids):
             return NOTHING
         scores = self._scores.astype(np.float64)

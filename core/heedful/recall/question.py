@@ -1,6 +1,6 @@
 """The arguments of a recall, checked."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 import attrs
 
@@ -14,6 +14,10 @@ def _query(value: str | None) -> str | None:
     return None if value is None else checks.text(value, "query", blank=True).strip() or None
 
 
+def _user(value: str | None) -> str | None:
+    return checks.optional_name(value, "user")
+
+
 def _entities(values: Iterable[str] | None) -> tuple[str, ...]:
     return checks.names(values, "entities", _MOST_NAMES)
 
@@ -24,6 +28,10 @@ def _about(values: Iterable[str] | None) -> tuple[str, ...] | None:
 
 def _tags(values: Iterable[str] | None) -> tuple[str, ...]:
     return checks.names(values, "tags")
+
+
+def _metadata(value: Mapping[str, str] | None) -> dict[str, str]:
+    return {} if value is None else checks.metadata(value)
 
 
 def _k(value: int) -> int:
@@ -42,13 +50,21 @@ def _graph_depth(value: int | None) -> int | None:
 class Question:
     """A blank *query* becomes None. With *about* None, facts of any entity answer.
 
-    A *graph_depth* of None means the one in the settings.
+    A *graph_depth* of None means the one in the settings. *facts* and *turns* say which kinds of row
+    answer. *upcoming* keeps only what has yet to begin, and *ahead* admits that beside the rest.
     """
 
     query: str | None = attrs.field(default=None, converter=_query)
+    user: str | None = attrs.field(default=None, converter=_user)
     entities: tuple[str, ...] = attrs.field(default=None, converter=_entities)
     about: tuple[str, ...] | None = attrs.field(default=None, converter=_about)
     tags: tuple[str, ...] = attrs.field(default=None, converter=_tags)
+    metadata: dict[str, str] = attrs.field(default=None, converter=_metadata)
+    upcoming: bool = attrs.field(default=False, converter=bool)
+    ahead: bool = False
+    facts: bool = True
+    turns: bool = attrs.field(default=False, converter=bool)
+    fill: bool = attrs.field(default=False, converter=bool)
     k: int = attrs.field(converter=_k)
     token_budget: int | None = attrs.field(converter=_token_budget)
     count_tokens: Callable[[str], int] | None = attrs.field(default=None)
@@ -60,7 +76,3 @@ class Question:
     def _is_a_function(self, _: object, value: object) -> None:
         if value is not None and not callable(value):
             raise checks.invalid("count_tokens must be a function from a text to its number of tokens")
-
-
-def ask(query: str | None, **arguments: object) -> Question:
-    return Question(query=query, **arguments)  # type: ignore[arg-type]

@@ -1,27 +1,27 @@
 """The first half of a recall: gather candidates, score them, and make them hits in order."""
 
-from collections.abc import Iterable, Iterator
-from datetime import datetime
-from functools import partial, reduce
-from itertools import compress
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice
 
 import attrs
 import numpy as np
-from numpy.typing import NDArray
 
 from heedful.facts.edges import EdgeTable
-from heedful.facts.knowledge import Knowledge
-from heedful.facts.times import to_datetime
 from heedful.facts.values import Edge
-from heedful.recall.boosts import boosts
+from heedful.ports import Ids
+from heedful.recall import filters
+from heedful.recall.boosts import ASKS_WHEN
 from heedful.recall.fusion import fuse
-from heedful.recall.question import Question
-from heedful.recall.scores import Floats, best_first, ranks
-from heedful.recall.sources import Pool, gather
-from heedful.recall.values import Contribution, Explanation, Hit
-from heedful.settings import RecallSettings
+from heedful.recall.hits import hits_of, in_order
+from heedful.recall.lines import Lines
+from heedful.recall.repeats import statement
+from heedful.recall.scores import Pool
+from heedful.recall.sources import Found, Search, gather
+from heedful.recall.temporal import newest
+from heedful.recall.values import Hit
 
 _EDGES_AT_ONCE = 36  # About as many as fit in the default budget.
+_WIDER, _WIDEST = 8, 8192
 
 
 @attrs.frozen(kw_only=True)
@@ -33,75 +33,88 @@ class Ranking:
 
     hits: Iterable[Hit]
     edges: Iterable[Edge]
-    moment: datetime
-    matched: int  # How many facts and edges were found.
-    cut: bool  # Whether a limit left out others.
+    lines: Lines
+    cut: bool = False  # Whether a limit of the graph left facts out.
 
-    def detached(self) -> "Ranking":
-        """A copy that needs no lock."""
-        return attrs.evolve(self, hits=list(self.hits), edges=list(self.edges))
+    def detached(self, most: int) -> "Ranking":
+        """A copy that needs no lock, with the *most* best hits."""
+        return attrs.evolve(self, hits=list(islice(self.hits, min(most, 2**62))), edges=list(self.edges))
 
 
-def rank(
-    knowledge: Knowledge,
-    question: Question,
-    vector: NDArray[np.float32] | None,
-    settings: RecallSettings,
-    now: int,
-) -> Ranking:
-    """*vector* is the query's, of unit length and of the memory's dimension."""
-    pool = gather(knowledge, question, vector, settings, now)
-    known = question.times.known
+def rank(search: Search) -> Ranking:
+    known = search.question.times.known
+    # One more than k, to tell whether more matched.
+    found = gather(search, max(search.settings.candidates, search.question.k + 1))
     return Ranking(
-        hits=_hits(knowledge, question, pool, settings),
-        edges=_edges(knowledge.edges, pool.edges, known),
-        moment=to_datetime(now if known is None else min(known, now)),
-        matched=len(pool.ids) + len(pool.edges),
-        cut=pool.cut,
+        hits=_distinct_hits(search, found),
+        edges=_edges(search.knowledge.edges, found.reach.edges if found.reach else [], known),
+        lines=search.lines,
+        cut=bool(found.reach and found.reach.cut),
     )
+
+
+def distinct(hits: Iterable[Hit]) -> Iterator[Hit]:
+    """Of several copies, the first."""
+    seen = set()
+    for hit in hits:
+        if (said := statement(hit)) not in seen:
+            seen.add(said)
+            yield hit
+
+
+def _distinct_hits(search: Search, found: Found) -> Iterator[Hit]:
+    """Where copies take up half of what a source offers, they may hide other facts, so it looks further."""
+    firsts: dict[Hashable, int] = {}
+    dated = bool(found.period or ASKS_WHEN.match(search.question.query or ""))
+    while True:
+        copies = 0
+        for hit in _hits(search, found):
+            if (said := statement(hit, dated)) not in firsts:
+                firsts[said] = hit.id
+                yield hit
+            elif firsts[said] != hit.id:
+                copies += 1
+                if 2 * copies > found.limit and found.limit < min(len(found.mask), _WIDEST):
+                    break
+        else:
+            return
+        found = gather(search, _WIDER * found.limit)
+
+
+def _hits(search: Search, found: Found) -> Iterator[Hit]:
+    if search.asks_nothing:
+        yield from hits_of(search, in_order(_listed(search, found), "temporal"))
+        return
+    pool = _scored(search, found)
+    yield from hits_of(search, pool)
+    if search.question.fill:
+        weakest = pool.scores.min(initial=1.0)
+        yield from hits_of(search, in_order(_filling(search, found), "fill", weakest / 2))
+
+
+def _scored(search: Search, found: Found) -> Pool:
+    if search.settings.fusion == "learned" and search.question.query:
+        from heedful.recall.learned.score import score  # Imported late, to keep opening quick.
+
+        return score(search, found) or fuse(search, found)
+    return fuse(search, found)
+
+
+def _filling(search: Search, found: Found) -> Ids:
+    """The nearest facts by their vectors, however far, and then the newest."""
+    ids, space = newest(found.mask, found.limit), search.knowledge.space
+    if search.vector is None or space is None:
+        return ids
+    return np.concatenate((space.index.search(search.vector, found.mask, found.limit)[0], ids))
+
+
+def _listed(search: Search, found: Found) -> Ids:
+    """What is yet to begin is listed soonest first, and all else newest first."""
+    if not search.question.upcoming:
+        return newest(found.mask, found.limit)
+    return filters.soonest(search.knowledge.facts, found.mask, search.valid_at)[: found.limit]
 
 
 def _edges(table: EdgeTable, ids: list[int], known: int | None) -> Iterator[Edge]:
     for start in range(0, len(ids), _EDGES_AT_ONCE):
         yield from table.take(np.array(ids[start : start + _EDGES_AT_ONCE]), known)
-
-
-def _hits(knowledge: Knowledge, question: Question, pool: Pool, settings: RecallSettings) -> Iterator[Hit]:
-    """The candidates, best first, made a few at a time as they are asked for."""
-    if not len(pool.ids):
-        return
-    if pool.listed:
-        parts, factors = pool.scores, {}
-    else:
-        parts, factors = fuse(pool, settings), boosts(knowledge, question.query, pool.ids, settings)
-    scores = reduce(np.multiply, factors.values(), reduce(np.add, parts.values()))
-    places = {name: ranks(pool.ids, own) for name, own in pool.scores.items()} if question.explain else None
-    order, step = best_first(pool.ids, scores), min(max(question.k, 8), 64)
-    for start in range(0, len(order), step):
-        rows = order[start : start + step]
-        sources = _sources(parts, rows)
-        columns: list[Iterable[object]] = [scores[rows].tolist(), sources]
-        if places is not None:
-            columns.append(map(partial(_explain, places, parts, factors), rows.tolist(), sources))
-        yield from knowledge.facts.build(Hit, pool.ids[rows], question.times.known, *columns)
-
-
-def _sources(parts: dict[str, Floats], rows: NDArray[np.intp]) -> list[tuple[str, ...]]:
-    if len(parts) == 1:
-        return [tuple(parts)] * len(rows)
-    shares = zip(*[part[rows].tolist() for part in parts.values()], strict=True)
-    return [tuple(compress(parts, own)) for own in shares]
-
-
-def _explain(
-    places: dict[str, NDArray[np.intp]],
-    parts: dict[str, Floats],
-    factors: dict[str, Floats],
-    row: int,
-    sources: tuple[str, ...],
-) -> Explanation:
-    total = sum(parts[name].item(row) for name in sources)
-    return Explanation(
-        {name: Contribution(places[name].item(row), parts[name].item(row) / total) for name in sources},
-        {name: factor.item(row) for name, factor in factors.items()},
-    )

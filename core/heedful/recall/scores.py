@@ -1,14 +1,16 @@
 """Facts with scores, as they pass from one step of a recall to the next."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import attrs
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from heedful.ports import Ids
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 
 
 class Scored(msgspec.Struct, frozen=True, gc=False):
@@ -44,3 +46,14 @@ def best_first(ids: Ids, scores: Floats) -> NDArray[np.intp]:
 def ranks(ids: Ids, scores: Floats) -> NDArray[np.intp]:
     """The place of each of *ids* in that order, from 1."""
     return best_first(ids, scores).argsort() + 1
+
+
+@attrs.frozen(kw_only=True)
+class Pool:
+    """Scored candidates, and what explains each score. Every array runs parallel to *ids*."""
+
+    ids: Ids
+    scores: Floats
+    parts: dict[str, Floats]  # What each source adds: 0 for a fact that it did not find.
+    factors: dict[str, Floats] = attrs.Factory(dict)  # The boosts that the scores were multiplied by.
+    unfused: dict[str, Floats] | None = None  # Each source's own scores, if the parts would rank otherwise.

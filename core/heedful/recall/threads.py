@@ -22,7 +22,7 @@ def in_context(knowledge: Knowledge, matches: Scored, mask: Mask, weight: float)
     ids, scores = matches.ids[threaded], matches.scores[threaded]
     if not len(ids):
         return matches
-    neighbours = np.array([*_two_steps(facts.after.values, ids), *_two_steps(facts.before.values, ids)])
+    neighbours = np.array([*two_steps(facts.after.values, ids), *two_steps(facts.before.values, ids)])
     usable = (neighbours != NONE) & mask[neighbours]
     replied = usable[0] & (knowledge.text_index.score({ASKS: 1.0}, ids) > 0)
     lent = _SHARES * scores
@@ -40,6 +40,7 @@ def in_context(knowledge: Knowledge, matches: Scored, mask: Mask, weight: float)
     return Scored(pool, own + weight * gains)
 
 
-def _two_steps(links: Ids, ids: Ids) -> tuple[Ids, Ids]:
+def two_steps(links: Ids, ids: Ids) -> tuple[Ids, Ids]:
+    """The facts that *links* lead to from *ids*, in one step and in two."""
     first = links[ids]
     return first, np.where(first == NONE, NONE, links[first])

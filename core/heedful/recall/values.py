@@ -12,10 +12,14 @@ class Contribution(Result, frozen=True):
 
 
 class Explanation(Result, frozen=True):
-    """The *sources'* shares add up to 1. Each of *boosts* is a factor by which the score was multiplied."""
+    """The *sources'* shares add up to 1. Each of *boosts* is a factor by which the score was multiplied.
+
+    *words* are those of the fact's text, as it writes them, that match a word of the query.
+    """
 
     sources: dict[str, Contribution]
     boosts: dict[str, float]
+    words: tuple[str, ...] = ()
 
 
 class Hit(Fact, frozen=True):
@@ -30,7 +34,7 @@ class Recall(Result, frozen=True):
     """The block to paste into a prompt, and the facts and edges that are in it.
 
     It is *truncated* if more matched than `k` or the budget let in, and *degraded* if the embedder
-    failed and it went on without a vector.
+    or the reranker failed and it went on without it.
     """
 
     rendered: str

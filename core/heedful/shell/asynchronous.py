@@ -141,6 +141,7 @@ class AsyncMemory(_Twin[Memory]):
     load = _twin("write", Memory.load)
 
     recall = _twin("read", Memory.recall)
+    context = _twin("read", Memory.context)
     get = _twin("read", Memory.get)
     tags_of = _twin("read", Memory.tags_of)
     history = _twin("read", Memory.history)

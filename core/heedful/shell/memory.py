@@ -16,14 +16,15 @@ from heedful.notice import intake
 from heedful.notice.values import Dismissal, Job, Outcome, Policy, Suggestion
 from heedful.people.values import Erasure, Held
 from heedful.ports import MemoryStore
-from heedful.recall.question import ask
+from heedful.recall.question import Question
 from heedful.recall.values import Recall
+from heedful.shell.setup.zones import Zone
 from heedful.shell.sync.session import Session
 from heedful.shell.telemetry import instrumented
 from heedful.shell.upkeep.dump_files import File, Source
 from heedful.shell.upkeep.maintain import Maintained, Mode, Progress
 from heedful.shell.upkeep.verify import Scrubbed
-from heedful.shell.verbs import inbox, jobs, notice, people, policy, read, upkeep, write
+from heedful.shell.verbs import inbox, jobs, notice, people, policy, read, recall, upkeep, write
 from heedful.stats import Stats
 
 
@@ -274,6 +275,10 @@ class Memory:
         entities: Iterable[str] | None = None,
         about: Iterable[str] | None = None,
         tags: Iterable[str] | None = None,
+        metadata: Mapping[str, str] | None = None,
+        upcoming: bool = False,
+        turns: bool = False,
+        fill: bool = False,
         k: int = 8,
         token_budget: int | None = 512,
         count_tokens: Callable[[str], int] | None = None,
@@ -285,6 +290,7 @@ class Memory:
         as_of: When | None = None,
         recorded_between: tuple[When, When] | None = None,
         closed: bool = False,
+        timezone: Zone | None = None,
     ) -> Recall:
         """Find the facts that best answer *query*, and render them as a block for a prompt.
 
@@ -293,6 +299,10 @@ class Memory:
             entities: Names from which to walk the graph, beside those in the query.
             about: Keep only the facts of these entities.
             tags: Keep only the facts that have all of these tags.
+            metadata: Keep only the facts whose metadata has all of these keys and values.
+            upcoming: Keep only the facts that have yet to begin, or whose event has.
+            turns: Rank kept turns of conversations with the facts, and show them as dated quotations.
+            fill: Fill *k* with the nearest facts, however weakly they fit.
             k: The most facts to return.
             token_budget: The most tokens in the block, or None for no limit.
             count_tokens: Counts a text's tokens as your model does, in place of our estimate.
@@ -304,16 +314,21 @@ class Memory:
             as_of: What was true then, among the facts recorded by then.
             recorded_between: Keep only the facts recorded from the first time until before the second.
             closed: Include facts that are no longer true.
+            timezone: Whose days the query and the block mean, in place of the one given to `open`.
 
         Raises:
             HeedfulError: `invalid_argument` for a vector of the wrong length; `embedder` if the
                 embedder fails and is not set to degrade.
         """
-        question = ask(
-            query,
+        question = Question(
+            query=query,
             entities=entities,
             about=about,
             tags=tags,
+            metadata=metadata,
+            upcoming=upcoming,
+            turns=turns,
+            fill=fill,
             k=k,
             token_budget=token_budget,
             count_tokens=count_tokens,
@@ -321,7 +336,51 @@ class Memory:
             explain=explain,
             times=asked(valid_at, known_at, as_of, recorded_between, closed),
         )
-        return read.recall(self._session, question, vector)
+        return recall.recall(self._session, question, vector, timezone)
+
+    def context(
+        self,
+        query: str | None = None,
+        *,
+        user: str | None = None,
+        token_budget: int | None = 512,
+        count_tokens: Callable[[str], int] | None = None,
+        k: int = 8,
+        tags: Iterable[str] | None = None,
+        metadata: Mapping[str, str] | None = None,
+        turns: bool = True,
+        vector: ArrayLike | None = None,
+        explain: bool = False,
+        valid_at: When | None = None,
+        known_at: When | None = None,
+        timezone: Zone | None = None,
+    ) -> Recall:
+        """One block with all that a turn of a conversation needs.
+
+        In order, it has the user's facts that are tagged `always` or have a key, in at most half of
+        the budget; what is coming up soon; what fits *query*; and quotations from kept turns.
+
+        Args:
+            query: What the user just said. With none, the block is the user's profile.
+            user: The entity whom "I", "my" and "me" mean. With none, every entity's facts count.
+            k: The most facts in the part that fits the query.
+            turns: Whether to quote kept turns.
+
+        The other arguments, and the errors, are those of `recall`.
+        """
+        question = Question(
+            query=query,
+            user=user,
+            tags=tags,
+            metadata=metadata,
+            turns=turns,
+            k=k,
+            token_budget=token_budget,
+            count_tokens=count_tokens,
+            explain=explain,
+            times=asked(valid_at, known_at),
+        )
+        return recall.context(self._session, question, vector, timezone)
 
     def get(self, id: int) -> Fact | None:
         """The fact with this *id*, or None if it is unknown or forgotten."""
@@ -343,6 +402,8 @@ class Memory:
         key: str | None = None,
         thread: str | None = None,
         tags: Iterable[str] | None = None,
+        metadata: Mapping[str, str] | None = None,
+        upcoming: bool = False,
         valid_at: When | None = None,
         known_at: When | None = None,
         as_of: When | None = None,
@@ -351,10 +412,10 @@ class Memory:
     ) -> list[Fact]:
         """Every fact that has this *entity*, *key* and *thread* and all of these *tags*, in order of id.
 
-        The times mean what they do in `recall`.
+        *metadata*, *upcoming* and the times mean what they do in `recall`.
         """
         times = asked(valid_at, known_at, as_of, recorded_between, closed)
-        return read.facts(self._session, entity, key, thread, tags, times)
+        return read.facts(self._session, entity, key, thread, tags, metadata, upcoming, times)
 
     def edges(
         self,

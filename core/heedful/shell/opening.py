@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from heedful import checks
 from heedful.facts import embedding
 from heedful.ports import Embedder, MemoryStore
+from heedful.recall.reranking import Reranker
 from heedful.shell.memory import Memory
 from heedful.shell.setup.config import Config
 from heedful.shell.setup.environment import Clock, Environment
@@ -26,6 +27,7 @@ def open(
     pinned: bool = False,
     config: Config | None = None,
     embedder: Embedder | None = None,
+    reranker: Reranker | None = None,
     clock: Clock | None = None,
     plugins: Iterable[object] = (),
     timezone: Zone | None = None,
@@ -41,6 +43,7 @@ def open(
         pinned: Be read-only, and stay on the generation that is current now, until `refresh`.
         config: Settings, as a mapping or the path of a TOML file.
         embedder: Makes vectors of facts and queries, in place of the one in the settings.
+        reranker: Takes a query and the texts of the best candidates, and returns a score for each.
         clock: Returns the time as an aware datetime, in place of the system's clock.
         plugins: Plugins to use beside the installed ones.
         timezone: Whose days "yesterday" and "5 March" mean, such as "Europe/Lisbon". By default
@@ -51,7 +54,7 @@ def open(
             for a bad setting, `missing_extra`, `unavailable`, `corrupt` or `newer_format`.
     """
     name, read_only = checks.memory_name(name), read_only or pinned
-    environment = Environment(config, embedder, clock, plugins, timezone=timezone)
+    environment = Environment(config, embedder, clock, plugins, timezone=timezone, reranker=reranker)
     store, ours = environment.store(url, create=create, read_only=read_only)
 
     def release() -> None:

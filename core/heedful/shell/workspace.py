@@ -10,6 +10,7 @@ from heedful.errors import HeedfulError
 from heedful.notice.values import Outcome
 from heedful.people.values import Erasure, Held
 from heedful.ports import Embedder
+from heedful.recall.reranking import Reranker
 from heedful.results import Result
 from heedful.shell import catalog
 from heedful.shell.catalog import Catalog, Description
@@ -49,6 +50,7 @@ class Workspace:
         create: Whether to make the store if it is not there.
         config: Settings, or the path of a settings file, for every memory.
         embedder: Makes vectors, in place of the one that the settings name.
+        reranker: Takes a query and the texts of the best candidates, and returns a score for each.
         clock: Returns the time as an aware datetime, in place of the system's clock.
         plugins: Objects with hooks, used beside the installed plugins.
         timezone: The users' time zone, as for `heedful.open`.
@@ -67,13 +69,14 @@ class Workspace:
         create: bool = True,
         config: Config | None = None,
         embedder: Embedder | None = None,
+        reranker: Reranker | None = None,
         clock: Clock | None = None,
         plugins: Iterable[object] = (),
         timezone: Zone | None = None,
     ) -> None:
         max_open = checks.whole(max_open, "max_open", 1)
         self._idle_timeout = checks.seconds(idle_timeout, "idle_timeout")
-        environment = Environment(config, embedder, clock, plugins, timezone=timezone)
+        environment = Environment(config, embedder, clock, plugins, timezone=timezone, reranker=reranker)
         self._store, self._ours = environment.store(url, create=create, read_only=False)
         self._pool = Pool(store=self._store, environment=environment, max_open=max_open)
         self._own = Pool(store=self._store, environment=Environment({}, None, clock), max_open=4)

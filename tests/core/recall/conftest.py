@@ -18,6 +18,6 @@ def open_memory():
         yield open_
 
 
-@pytest.fixture
-def memory(open_memory):
-    return open_memory()
+@pytest.fixture(params=["learned", "sum"])
+def memory(open_memory, request):
+    return open_memory(fusion=request.param)

@@ -55,7 +55,7 @@ def test_a_fact_too_large_is_skipped(memory):
 
 
 def test_the_callers_counter_sees_the_whole_block(memory):
-    memory.remember_many([{"text": "tea"}] * 5)
+    memory.remember_many({"text": f"tea {number}"} for number in range(5))
     assert (
         len(memory.recall("tea", token_budget=3, count_tokens=lambda text: len(text.splitlines())).facts) == 2
     )

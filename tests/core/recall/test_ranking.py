@@ -4,8 +4,10 @@ import pytest
 
 
 def test_the_newer_of_two_equal_facts_comes_first(open_memory):
-    memory = open_memory(w_recency=1, half_life_days=10)
-    memory.remember_many({"text": "tea", "valid_from": day} for day in ("2026-03-01", "2026-03-11"))
+    memory = open_memory(fusion="sum", w_recency=1, half_life_days=10)
+    memory.remember_many(
+        {"text": "tea", "key": day, "valid_from": day} for day in ("2026-03-01", "2026-03-11")
+    )
     hits = memory.recall("tea", explain=True).facts
     assert [(hit.id, hit.score, hit.explanation.boosts) for hit in hits] == [
         (1, 2, {"recency": 2}),
@@ -26,7 +28,7 @@ def test_rank_fusion_adds_weighted_reciprocal_ranks(open_memory):
 
 
 def test_sum_fusion_adds_weighted_scores(open_memory):
-    memory = open_memory(w_lex=3, w_vec=1, w_recency=0)
+    memory = open_memory(fusion="sum", w_lex=3, w_vec=1, w_recency=0)
     memory.remember("tea", vector=[1, 0])
     (hit,) = memory.recall("tea", vector=[1, 0], explain=True).facts
     assert hit.score == pytest.approx(4)
@@ -45,7 +47,7 @@ def test_a_weight_of_zero_turns_a_source_off(open_memory, weight, source):
     assert set(hit.sources) == {"lexical", "graph", "temporal", "semantic"} - {source}
 
 
-@pytest.mark.parametrize("fusion", ["sum", "rrf"])
+@pytest.mark.parametrize("fusion", ["learned", "sum", "rrf"])
 def test_answers_are_the_same_after_erasure_and_from_a_snapshot(open_memory, tmp_path, fusion):
     rng = random.Random(0)
     names = [f"name{number}" for number in range(90)]

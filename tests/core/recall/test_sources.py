@@ -11,7 +11,8 @@ def ids(recall):
 
 
 def fill(memory, count, text, **fields):
-    memory.remember_many([{"text": text, **fields}] * count)
+    """Facts that fit any query equally, but are not copies."""
+    memory.remember_many({"text": text, "key": f"k{number}", **fields} for number in range(count))
 
 
 class TestLexical:
@@ -195,7 +196,7 @@ class TestThreads:
             memory.remember(line, thread="walk")
             memory.remember("elsewhere", thread="work")
         found = texts(memory.recall("dog"))
-        assert found[:2] == ["what is your dog called?", "Biscuit"]
+        assert set(found[:2]) == {"what is your dog called?", "Biscuit"}
         assert set(found) == set(self.LINES[1:6])
 
     def test_facts_with_no_thread_never_pull_each_other_in(self, memory):

@@ -15,15 +15,23 @@ def _budget(text: str) -> int | None:
     return None if text.lower() == "none" else int(click.INT(text))
 
 
+_token_budget = click.option(
+    "--token-budget", type=_budget, default="512", metavar="N|none", show_default=True, help="For the block."
+)
+_upcoming = click.option("--upcoming", is_flag=True, help="Only facts that have yet to begin.")
+
+
 @verb
 @options.words("query")
 @options.names("--entity", "entities", "Where the walk through the graph begins.")
 @options.names("--about", "about", "Only this entity's facts.")
 @options.names("--tag", "tags", "Only facts with this tag.")
+@options.metadata
+@_upcoming
+@click.option("--turns", is_flag=True, help="Kept turns too, as dated quotations.")
+@click.option("--fill", is_flag=True, help="Fill -k with the nearest facts, however weakly they fit.")
 @options.number("-k", "--k", default=8, help="The most facts to give.")
-@click.option(
-    "--token-budget", type=_budget, default="512", metavar="N|none", show_default=True, help="For the block."
-)
+@_token_budget
 @click.option("--graph-depth", type=int, metavar="N", help="How many edges the walk may cross.")
 @options.vector
 @click.option("--explain", is_flag=True, help="Show where each fact's score came from.")
@@ -35,6 +43,22 @@ def recall(app: App, **given: Any) -> None:
     if given["explain"] and recalled.facts and not app.json:
         screen.say()
         screen.table(map(_explained, recalled.facts), "")
+
+
+@verb
+@options.words("query")
+@options.name("--user", "Whom the block is for, and whom I, my and me mean.")
+@options.names("--tag", "tags", "Only facts with this tag.")
+@options.metadata
+@click.option("--turns/--no-turns", default=True, help="Whether to quote kept turns.")
+@options.number("-k", "--k", default=8, help="The most facts that fit the query.")
+@_token_budget
+@options.vector
+@options.time("--valid-at", "What was true then, by all that is known today.")
+@options.time("--known-at", "By what was known then.")
+def context(app: App, **given: Any) -> None:
+    """Print all that a turn needs: the profile, what is coming up, and what fits."""
+    app.show(app.reader_or_empty().context(**given), views.block)
 
 
 @verb
@@ -70,6 +94,8 @@ def tags_of(app: App, id: int) -> None:
 @options.name("--key", "Only facts in this slot.")
 @options.name("--thread", "Only this thread's facts.")
 @options.names("--tag", "tags", "Only facts with this tag.")
+@options.metadata
+@_upcoming
 @options.times
 def facts(app: App, **given: Any) -> None:
     """List the facts that match exactly, unranked."""

@@ -15,6 +15,7 @@ from heedful.facts.times import to_micros
 from heedful.notice import classify, policy
 from heedful.notice.finding import Classifier
 from heedful.ports import Embedder, MemoryStore, StoreOptions
+from heedful.recall.reranking import Reranker
 from heedful.settings import PolicySettings
 from heedful.shell.setup import config as configuration
 from heedful.shell.setup.config import Config
@@ -37,7 +38,11 @@ class Environment:
         plugins: Iterable[object] = (),
         *,
         timezone: Zone | None = None,
+        reranker: Reranker | None = None,
     ) -> None:
+        if reranker is not None and not callable(reranker):
+            raise invalid("reranker must be a function from a query and a list of texts to their scores")
+        self.reranker = reranker
         if clock is not None and not callable(clock):
             raise invalid("clock must be a function that returns an aware datetime")
         self._clock = clock

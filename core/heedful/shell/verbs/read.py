@@ -1,48 +1,19 @@
 """The verbs that read facts and edges."""
 
-from collections.abc import Iterable, Iterator
-
-from msgspec.structs import replace
-from numpy.typing import ArrayLike
+from collections.abc import Iterable, Iterator, Mapping
 
 from heedful import checks
 from heedful.changes import Change, changes_of
-from heedful.facts import embedding, listing
-from heedful.facts.drafts import given_vector
+from heedful.facts import listing
 from heedful.facts.times import Times
 from heedful.facts.values import Edge, Fact, Page
-from heedful.facts.vectors import unit
 from heedful.log import codec
 from heedful.ports import Entry
-from heedful.recall.answer import answer
-from heedful.recall.question import Question
-from heedful.recall.values import Recall
+from heedful.recall import filters
 from heedful.shell.sync.session import Session
-from heedful.shell.verbs.storing import required_dim
 from heedful.state import State
 
 _PAGE = 1024
-
-
-def recall(session: Session, question: Question, vector: ArrayLike | None) -> Recall:
-    embedder, degraded = session.environment.embedding, False
-    direction = None if vector is None else given_vector(vector)
-    if direction is None and embedder.enabled and question.query is not None:
-        made = embedder.attempt([question.query], required_dim(session), queries=True)
-        direction, degraded = (None, True) if made is None else (made[0], False)
-
-    def look(state: State, now: int) -> Recall:
-        knowledge, probe = state.knowledge, None
-        if direction is not None:
-            embedding.require_length(knowledge, embedder.model, direction)
-            comparable = knowledge.space is not None and knowledge.space.dim == len(direction.codes)
-            probe = unit(direction) if comparable else None
-            if probe is None and not (question.query or question.entities):
-                return Recall("", [], [], False)
-        return answer(knowledge, question, probe, session.environment.settings.recall, now)
-
-    recalled = session.read(look)
-    return replace(recalled, degraded=True) if degraded else recalled
 
 
 def get(session: Session, id: int) -> Fact | None:
@@ -68,15 +39,25 @@ def facts(
     key: str | None,
     thread: str | None,
     tags: Iterable[str] | None,
+    metadata: Mapping[str, str] | None,
+    upcoming: bool,
     times: Times,
 ) -> list[Fact]:
-    filters = (
+    labels = (
         checks.optional_name(entity, "entity"),
         checks.optional_name(key, "key"),
         checks.optional_name(thread, "thread"),
         checks.names(tags, "tags"),
     )
-    return session.read(lambda state, now: listing.matching(state.knowledge, *filters, times, now))
+    wanted = {} if metadata is None else checks.metadata(metadata)
+
+    def look(state: State, now: int) -> list[Fact]:
+        knowledge = state.knowledge
+        mask = filters.upcoming(knowledge.facts, times, now) if upcoming else knowledge.facts.mask(times, now)
+        mask = filters.with_metadata(knowledge, mask, wanted)
+        return listing.matching(knowledge, *labels, mask, times.known)
+
+    return session.read(look)
 
 
 def edges(session: Session, entity: str | None, times: Times) -> list[Edge]:

@@ -1,0 +1,96 @@
+"""Which facts a question may return at all. Filters apply before anything is ranked or cut."""
+
+from collections.abc import Mapping, Sequence
+
+import attrs
+import numpy as np
+from msgspec.structs import replace
+
+from heedful.facts.knowledge import Knowledge
+from heedful.facts.table import FactTable
+from heedful.facts.timeline import Timeline
+from heedful.facts.times import FOREVER, LATEST, Times
+from heedful.ports import Ids, Mask
+from heedful.recall.dates import Span
+from heedful.recall.question import Question
+
+
+def passing(knowledge: Knowledge, question: Question, spans: Sequence[Span], now: int) -> Mask:
+    """*spans* are the periods that the query names. The array may be shared: do not change it."""
+    facts, times = knowledge.facts, question.times
+    if not question.facts:
+        mask = facts.turns(times, now)
+    elif question.upcoming:
+        mask = upcoming(facts, times, now)
+    else:
+        mask = valid(facts, times, spans, now)
+        if question.ahead:
+            mask = mask | upcoming(facts, times, now)
+        if question.turns:
+            mask = mask | facts.turns(times, now)
+    mask = facts.tagged(mask, question.tags)
+    if question.about is not None:
+        mask = facts.about(mask, question.about)
+    return with_metadata(knowledge, mask, question.metadata)
+
+
+def valid(rows: Timeline, times: Times, spans: Sequence[Span], now: int) -> Mask:
+    """The facts or edges that hold at *times*, and those that held in a past or future one of *spans*.
+
+    A caller who gives a valid time has said when, so the spans then add nothing.
+    """
+    mask = rows.mask(times, now)
+    if times.valid is not None:
+        return mask
+    for start, end in spans:
+        if not start <= now < end:
+            begun = rows.mask(replace(times, valid=end - 1, closed=True), now)
+            mask = mask | begun & (rows.valid_to.values > np.maximum(rows.valid_from.values, start))
+    return mask
+
+
+def upcoming(facts: FactTable, times: Times, now: int) -> Mask:
+    """The facts that begin after the time asked about, or whose event does, unless they were called off."""
+    moment = now if times.valid is None else times.valid
+    starts, events = facts.valid_from.values, facts.occurs_at.values
+    mask: Mask = facts.mask(times, now) & (events > moment) & (events != FOREVER)
+    if (later := starts > moment).any():
+        later &= facts.ends(times.known) > starts
+        mask |= later & facts.mask(replace(times, valid=LATEST, closed=True), now)
+    return mask
+
+
+def begins(facts: FactTable, ids: Ids, moment: int) -> Ids:
+    """When each of these `upcoming` facts, or its event, begins."""
+    starts = facts.valid_from.values[ids]
+    return np.where(starts > moment, starts, facts.occurs_at.values[ids])
+
+
+def soonest(facts: FactTable, mask: Mask, moment: int) -> Ids:
+    """The `upcoming` facts of *mask*, in the order in which they begin."""
+    ids = np.flatnonzero(mask)
+    return ids[np.argsort(begins(facts, ids, moment), kind="stable")]
+
+
+def with_metadata(knowledge: Knowledge, mask: Mask, wanted: Mapping[str, str]) -> Mask:
+    """The facts in *mask* whose metadata has every one of these keys, with the same value."""
+    for pair in wanted.items():
+        holders = np.zeros_like(mask)
+        holders[knowledge.derived(_MetadataIndex).holders(knowledge.facts, pair)] = True
+        mask = mask & holders
+    return mask
+
+
+@attrs.define
+class _MetadataIndex:
+    """The facts that have each pair of key and value. It takes in new facts when it is next asked."""
+
+    _holders: dict[tuple[str, str], list[int]] = attrs.Factory(dict)
+    _covered: int = 0
+
+    def holders(self, facts: FactTable, pair: tuple[str, str]) -> list[int]:
+        for id in (np.flatnonzero(facts.kept.values[self._covered :]) + self._covered).tolist():
+            for own in (facts.body(id).metadata or {}).items():
+                self._holders.setdefault(own, []).append(id)
+        self._covered = len(facts)
+        return self._holders.get(pair, [])

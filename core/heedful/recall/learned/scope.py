@@ -1,0 +1,97 @@
+"""The facts that the learned fusion scores, and how they lie in their threads."""
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from heedful.facts.columns import NONE
+from heedful.facts.table import FactTable
+from heedful.ports import Ids
+from heedful.recall.learned.query import Query
+from heedful.recall.scores import Floats, union
+from heedful.recall.sources import Found, Search
+from heedful.recall.temporal import newest
+from heedful.recall.threads import two_steps
+from heedful.text import word_table
+from heedful.text.languages import STOP_WORDS
+
+_NEWEST = 1024  # So many facts are read whether or not a source found them.
+_RELATED_WORDS = 48
+_RELATED_FACTS = 64
+_BEST = 32  # So many of each source's facts bring their neighbours.
+
+
+@attrs.frozen(kw_only=True)
+class Scope:
+    """Ascending *ids*, with the places among them of each fact's neighbours.
+
+    The rows of *neighbours* are the line before, the second before, the line after and the second after.
+    A missing neighbour has the place `len(ids)`. With no threads it is None.
+    """
+
+    ids: Ids
+    neighbours: NDArray[np.intp] | None
+    threads: Ids
+
+    def among(self, ids: Ids) -> NDArray[np.bool_]:
+        """Which facts of the scope are in *ids*, all of which it holds."""
+        members = np.zeros(len(self.ids), np.bool_)
+        members[self.ids.searchsorted(ids)] = True
+        return members
+
+    def around(self, values: Floats, shares: tuple[float, ...]) -> list[Floats]:
+        """For each row of *neighbours*, the neighbour's value times that row's share."""
+        if self.neighbours is None:
+            return []
+        padded = np.concatenate((values, np.zeros((*values.shape[:-1], 1), values.dtype)), axis=-1)
+        return [
+            share * padded.take(places, axis=-1)
+            for share, places in zip(shares, self.neighbours, strict=False)
+        ]
+
+    def best_of_thread(self, values: Floats) -> Floats:
+        if self.neighbours is None:
+            return values
+        best = np.zeros(self.threads.max() + 2, values.dtype)
+        np.maximum.at(best, self.threads, values)
+        return np.where(self.threads == NONE, values, best[self.threads])
+
+
+def scope_of(search: Search, found: Found, query: Query) -> Scope:
+    """The sources' candidates and the newest facts. In a small memory that is every fact."""
+    facts, mask, count = search.knowledge.facts, found.mask, max(_NEWEST, found.limit)
+    threaded = bool(facts.threads.numbers and search.settings.w_thread)
+    ids = newest(mask, count + 1)
+    if len(ids) <= count:
+        ids = ids[::-1]
+    else:
+        matches = [source.ids for source in (found.lexical, found.near) if source]
+        matches.append(_by_related_words(search, found, query))
+        lists = [ids, *matches, *found.offers]
+        if found.reach:
+            lists.append(found.reach.of_anchors(mask, count))
+        if threaded:
+            nearby = _neighbours(facts, np.concatenate([own[:_BEST] for own in matches])).ravel()
+            lists.append(nearby[(nearby != NONE) & mask[nearby]])
+        ids = union(lists)
+    places = None
+    if threaded and len(ids):
+        nearby = _neighbours(facts, ids)
+        places = ids.searchsorted(nearby)
+        places[ids.take(places, mode="clip") != nearby] = len(ids)
+    return Scope(ids=ids, neighbours=places, threads=facts.thread.values[ids])
+
+
+def _by_related_words(search: Search, found: Found, query: Query) -> Ids:
+    """Older facts that may fit by meaning: those that hold a word which is near to one of the query's."""
+    knowledge, terms = search.knowledge, {}
+    for word in query.words:
+        if word.number is not None and word.weight == 1 and search.settings.w_vec:
+            for other, cosine in word_table.related(word.number, _RELATED_WORDS):
+                if other not in STOP_WORDS["english"]:
+                    terms[knowledge.analyzer.document(other)[0]] = cosine**2
+    return knowledge.text_index.search(terms, found.mask, _RELATED_FACTS)[0]
+
+
+def _neighbours(facts: FactTable, ids: Ids) -> Ids:
+    return np.array([*two_steps(facts.before.values, ids), *two_steps(facts.after.values, ids)], np.intp)

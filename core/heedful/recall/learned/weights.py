@@ -1,0 +1,27 @@
+"""Each feature's group, its weight, and its weight when the query has a vector."""
+
+WEIGHTS = {
+    "words": ("words", 1.9, 1.9),
+    "other words": ("words", 1, 1),
+    "asks": ("words", -1.3, -1),
+    "replies": ("words", 1.5, 1.3),
+    "soft": ("words", 1.4, 1),
+    "soft nearby": ("words", 2.5, 2),
+    "soft in thread": ("words", 0.8, 0.8),
+    "topic": ("words", 2, 1),
+    "vector": ("vectors", 0, 0.5),
+    "vector nearby": ("vectors", 0, 2),
+    "graph": ("graph", 2.6, 2.4),
+    "first named": ("graph", 1, 1),
+    "near": ("dates", 2.0, 2.0),
+    "within": ("dates", 1.0, 1.0),
+    "near and dated": ("dates", 0.6, 0.6),
+    "on the day": ("dates", 1.9, 1.9),
+    "held": ("dates", 0.5, 0.5),
+    "first person": ("style", 0.4, 0.4),
+    "second person": ("style", -0.1, -0.1),
+    "past": ("style", 0.2, 0.2),
+    "length": ("style", -0.3, -0.1),
+    "names": ("style", 0.8, 0.8),
+    "when": ("when", 1.9, 1.9),
+}
