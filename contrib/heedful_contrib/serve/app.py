@@ -50,7 +50,8 @@ def create_app(
             # With no session there is nothing to stream, and an open GET would hold up a shutdown.
             Route(f"{MEMORY}/mcp", mcp, methods=["POST"]),
             Route("/mcp", mcp, methods=["POST"]),
-        ]
+        ],
+        redirect_slashes=False,  # Behind a proxy that adds TLS, the redirect would lead to plain HTTP.
     )
     return Starlette(
         routes=[

@@ -81,13 +81,18 @@ class Logged:
         except ClientDisconnect:
             return
         except Exception as error:
-            log.error("%s in a request:\n%s", type(error).__name__, frames(error))
+            reply = failure("internal", crashed(error), 500)
             if status is None:
-                crashed = failure("internal", "the service failed; its log says where", 500)
-                await crashed(scope, receive, noting_status)
+                await reply(scope, receive, noting_status)
         route, key = getattr(scope.get("route"), "path", ""), getattr(scope.get("auth"), "id", "none")
         milliseconds = (time.perf_counter() - began) * 1000
         log.info("%s %s: %s, key %s, %.1f ms", scope["method"], route or "-", status, key, milliseconds)
+
+
+def crashed(error: Exception) -> str:
+    """Log where it happened, and return what to tell the caller."""
+    log.error("%s in a request:\n%s", type(error).__name__, frames(error))
+    return "the service failed; its log says where"
 
 
 def frames(error: BaseException) -> str:

@@ -2,6 +2,7 @@
 
 from contextlib import AbstractAsyncContextManager
 
+from mcp import MCPError, types
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request as HTTPRequest
 from starlette.types import Receive, Scope, Send
@@ -10,7 +11,7 @@ import heedful
 from heedful_contrib.mcp.server import Context, tool_server
 from heedful_contrib.mcp.tools import offered
 from heedful_contrib.requests.base import Request
-from heedful_contrib.serve import access
+from heedful_contrib.serve import access, failures
 from heedful_contrib.serve.routes import ROLE_FOR
 
 
@@ -24,7 +25,12 @@ class MCPEndpoint:
             return [tool for tool in tools if _http(context).auth.has_role(ROLE_FOR[tool])]
 
         def run(context: Context, request: Request) -> object:
-            return access.run(workspace, _http(context).auth, _memory(_http(context)), request)
+            try:
+                return access.run(workspace, _http(context).auth, _memory(_http(context)), request)
+            except heedful.HeedfulError:
+                raise
+            except Exception as error:  # The SDK would log its message, which may quote a user.
+                raise MCPError(types.INTERNAL_ERROR, failures.crashed(error)) from None
 
         server = tool_server(tools_for, run)
         self._transport = StreamableHTTPSessionManager(server, json_response=True, stateless=True)

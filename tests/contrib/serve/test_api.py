@@ -145,6 +145,8 @@ def test_the_log_has_the_route_and_none_of_the_users_text(admin, caplog, monkeyp
         admin.get("facts", entity=word)
         admin.send("GET", word)
         assert failure(admin.send("POST", "recall", json={"query": word})) == (500, "internal")
-    logged = "\n".join(record.getMessage() for record in caplog.records if record.name.startswith("heedful"))
+        call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call"}
+        assert admin.post("mcp", **call, params={"name": "recall", "arguments": {"query": word}})["error"]
+    logged = caplog.text
     assert "POST /v1/memories/{name}/facts: 200" in logged and "ValueError" in logged
     assert word not in logged and admin.secret not in logged
