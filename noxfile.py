@@ -101,8 +101,9 @@ def classifier(session):
 
 @nox.session(default=False)
 def bench(session):
-    """Speed and size beside plugmem."""
-    install(session, ["postgres"], "plugmem", "matplotlib")
+    """Speed and size beside plugmem and the Python peers."""
+    peers = ["plugmem", "chromadb", "mem0ai", "langgraph-checkpoint-sqlite", "pysqlite3-binary"]
+    install(session, ["postgres", "local"], *peers, "matplotlib")
     session.run("python", "-m", "tests.benchmarks.speed", *session.posargs)
 
 

@@ -1,1 +1,1 @@
-"""Speed and size beside plugmem."""
+"""Speed and size beside plugmem and the Python peers."""

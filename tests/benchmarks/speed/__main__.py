@@ -1,4 +1,4 @@
-"""Speed and size beside plugmem, on the same data and interleaved in one run. It needs Linux."""
+"""Speed and size beside the peers, on the same data and interleaved in one run. It needs Linux."""
 
 import argparse
 import itertools
@@ -9,7 +9,7 @@ import tempfile
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from tests.benchmarks.speed import alone, compared, engines, report, vectors
+from tests.benchmarks.speed import alone, beside_peers, compared, engines, report, tradeoff, vectors
 from tests.benchmarks.speed.data import Data
 from tests.support import postgres
 
@@ -37,7 +37,11 @@ def measure(size, options, server):
             del contestants[engines.THEIRS]
             yield alone.noticing(data, contestants)
         if size <= options.vectors_up_to:
-            yield vectors.measure(data, new_contestants(), options.cache)
+            yield vectors.measure(
+                data, new_contestants(), options.cache, engines.new(engines.OURS, Path(folder, "english"))
+            )
+        if size == beside_peers.SIZE:
+            yield beside_peers.measure(data, folder)
 
 
 @contextmanager
@@ -52,14 +56,15 @@ def cached_bytecode():
 def parse():
     parser = argparse.ArgumentParser(prog="nox -s bench --", description=__doc__)
     add = parser.add_argument
-    add("--sizes", type=int, nargs="+", default=[10_000, report.CENTRE, report.LARGE], help="in facts")
+    add("--sizes", type=int, nargs="*", default=[1000, 10_000, report.CENTRE, report.LARGE], help="in facts")
     stores = ["journal", "postgres"]
     add("--stores", nargs="*", choices=stores, default=stores, help="to measure beside SQLite")
     add("--calls", type=int, default=3000, help="of each kind of recall")
     add("--vectors-up-to", type=int, default=report.CENTRE, help="larger sizes go without vectors")
     add("--cache", type=Path, help="a folder that keeps plugmem's vector graph, which takes minutes to build")
     add("--folder", type=Path, help="for the stores: one on a real disk, or durable writes cost nothing")
-    add("--chart", type=Path, help="an image file to draw")
+    add("--conversations", type=Path, help="as for `nox -s quality`: measure quality against time on these")
+    add("--chart", type=Path, help="an image file in which to draw that")
     add("--json", type=Path, help="a file for the raw figures, in seconds and bytes")
     return parser.parse_args()
 
@@ -75,8 +80,11 @@ def main():
                 if options.json:
                     options.json.write_text(json.dumps(figures, indent=1))
     print(*report.tables(figures), sep="\n\n")
-    if options.chart:
-        report.chart(figures, options.chart)
+    if options.conversations:
+        points = tradeoff.measure(options.conversations)
+        print("", report.tradeoff(points), sep="\n")
+        if options.chart:
+            tradeoff.chart(points, options.chart)
 
 
 if __name__ == "__main__":

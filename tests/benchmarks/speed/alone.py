@@ -18,6 +18,7 @@ import json, sys
 for line in sys.stdin:
     print(memory.remember(**json.loads(line)).id, flush=True)
 """
+_BATCH = 100
 _REMARKS = (
     "Met with {name} last week. They just raised a Series A, and we need to follow up on their runway.",
     "Thanks, that works for me. See you at {number}!",
@@ -104,17 +105,27 @@ def slowest_write(data, engine):
 
 
 def noticing(data, contestants):
-    """Seconds a call, in rooms that hold the facts too. The clock runs fast, so that no quota binds."""
+    """Seconds a message, in memories that hold the facts too. The clock runs fast, so that no quota binds."""
     remarks = [
         _REMARKS[number % len(_REMARKS)].format(name=fact["entity"].title(), number=number)
         for number, fact in enumerate(data.facts[: len(data.queries) // 2])
     ]
-    rows = {"observe": {}, "notice": {}}
+    rows = {"observe": {}, "notice": {}, "notice_turns": {}}
     for name, engine in contestants.items():
         with engine.open(clock=_fast_clock()) as memory:
             for verb in ("notice", "observe"):
                 calls = [partial(getattr(memory, verb), remark, actor="ann") for remark in remarks]
                 rows[verb][name] = statistics.mean(timing.interleaved({name: calls}, warm=True)[name])
+        with engine.open(clock=_fast_clock(), reviewer="rules") as memory:
+            turns = [{"role": "user", "content": remark} for remark in remarks]
+            calls = [
+                partial(
+                    memory.notice_turns, turns[start : start + _BATCH], user="kim", thread=f"chat {start}"
+                )
+                for start in range(0, len(turns) - _BATCH + 1, _BATCH)
+            ]
+            times = timing.interleaved({name: calls}, warm=True)[name]
+            rows["notice_turns"][name] = statistics.mean(times) / _BATCH
     return rows
 
 

@@ -5,7 +5,6 @@ import json
 import statistics
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 from functools import partial
 
@@ -39,7 +38,9 @@ def starting(data, contestants):
     times = {name: [] for name in contestants}
     for query in queries[:STARTS]:
         for name, engine in contestants.items():
-            times[name].append(_until_first_line(_FIRST_ANSWER.format(script=engine.script, query=query)))
+            times[name].append(
+                timing.until_first_line(_FIRST_ANSWER.format(script=engine.script, query=query))
+            )
     return {
         "first_answer": {name: statistics.median(found) for name, found in times.items()},
         "resident": {name: _resident_bytes(engine, queries) for name, engine in contestants.items()},
@@ -85,13 +86,6 @@ def _load(engine, data):
     with engine.open() as memory:
         memory.remember_many(data.facts)
         assert memory.recall(data.queries[0][0], k=8).facts
-
-
-def _until_first_line(script):
-    began = time.perf_counter()
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as process:
-        assert int(process.stdout.readline())
-        return time.perf_counter() - began
 
 
 def _resident_bytes(engine, queries):

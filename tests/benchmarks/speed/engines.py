@@ -8,6 +8,7 @@ import heedful
 from tests.support import postgres
 
 OURS, THEIRS = "sqlite", "plugmem"
+_SUM = {"recall": {"fusion": "sum"}}  # It does what plugmem does: words, graph and time.
 
 
 class Heedful:
@@ -18,11 +19,14 @@ class Heedful:
             self.url = postgres.new_database(server)
         else:
             self.url = f"{name}://{self.folder / 'memory'}"
-        self.script = f"import heedful; memory = heedful.open({self.url!r})"
+        self.script = f"import heedful; memory = heedful.open({self.url!r}, config={_SUM!r})"
 
-    def open(self, *, durable=True, dim=None, clock=None):
-        config = {} if durable else {"database": {"fsync": "on_snapshot"}}
-        return heedful.open(self.url, config=config, clock=clock)
+    def open(self, *, durable=True, dim=None, fusion="sum", **options):
+        config = {
+            "recall": {"fusion": fusion},
+            "database": {"fsync": "each_op" if durable else "on_snapshot"},
+        }
+        return heedful.open(self.url, config=config, **options)
 
     def vector(self, row):
         return row

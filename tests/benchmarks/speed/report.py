@@ -1,4 +1,4 @@
-"""The figures as Markdown tables and a chart, each ratio beside its target."""
+"""The figures as Markdown tables, each ratio beside its target."""
 
 from tests.benchmarks.speed.engines import OURS, THEIRS
 
@@ -17,19 +17,21 @@ def megabytes(count):
 
 
 COMPARED = {
-    "text": ("text recall, median", duration, 1.5),
+    "text": ("text recall, median", duration, 1.3),
     "text_p99": ("text recall, p99", duration, 1.2),
-    "tagged": ("text with a frequent tag", duration, 0.7),
-    "entity": ("entity recall, depth 2", duration, 2),
-    "hybrid": ("text, entity and vector", duration, 2),
+    "tagged": ("text with a frequent tag", duration, 0.55),
+    "entity": ("entity recall, depth 2", duration, 1.1),
+    "hybrid": ("text, entity and vector", duration, 1.5),
     "vector_load": ("loading vectors, until recall is that fast", duration, 0.1),
     "load": ("bulk load, durable", duration, 1),
-    "remember": ("one durable `remember`, with hints", duration, 2),
+    "remember": ("one durable `remember`, with hints", duration, 1.8),
     "first_answer": ("a new process to its first answer", duration, 6),
     "resident": ("resident memory", megabytes, 2),
     "disk": ("bytes on disk", megabytes, 1.5),
 }
 ALONE = {
+    "learned": ("recall by the default ranker", "plugmem with MiniLM", 1),
+    "context": ("`context`", "plugmem with MiniLM", 1),
     "after_own": ("recall after our own write", "a quiet recall", 2),
     "after_other": ("recall after another process's write", "a quiet recall", 2),
     "known_at": ("recall with `known_at`", "a plain recall", 2),
@@ -46,34 +48,10 @@ def tables(figures):
         yield _against_itself(size, rows)
         if "observe" in rows:
             yield _by_store(size, rows)
+        if "peer_search" in rows:
+            yield _beside_peers(size, rows)
     if {CENTRE, LARGE} <= figures.keys():
         yield _growth(figures[CENTRE], figures[LARGE])
-
-
-def chart(figures, path):
-    import matplotlib.pyplot as plt
-
-    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "speed", "font.size": 10})
-    figure, axes = plt.subplots(figsize=(8.5, 5), layout="constrained")
-    for number, (size, rows) in enumerate(figures.items()):
-        points = [(_ratio(rows[row]), y) for y, row in enumerate(COMPARED) if row in rows]
-        style = (
-            {"s": 70, "zorder": 3}
-            if size == CENTRE
-            else {"s": 25, "zorder": 4, "marker": "s^"[size > CENTRE]}
-        )
-        axes.scatter(*zip(*points, strict=True), label=f"{size:,} facts", color=f"C{number}", **style)
-    targets = [target for _, _, target in COMPARED.values()]
-    axes.scatter(targets, range(len(targets)), 260, "black", marker="|", label=f"target at {CENTRE:,}")
-    axes.axvline(1, color="grey", linewidth=0.8)
-    axes.set_xscale("log")
-    axes.set_xticks([0.01, 0.03, 0.1, 0.3, 1, 3, 10], ["0.01", "0.03", "0.1", "0.3", "1", "3", "10"])
-    axes.set_yticks(range(len(targets)), [title.replace("`", "") for title, _, _ in COMPARED.values()])
-    axes.set_xlabel("heedful's cost over plugmem's (left is better)")
-    axes.invert_yaxis()
-    axes.grid(axis="y", alpha=0.3)
-    figure.legend(loc="outside upper right", ncols=4, frameon=False)
-    figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
 def _beside_plugmem(size, rows):
@@ -105,9 +83,25 @@ def _by_store(size, rows):
         for row, (title, show, _) in COMPARED.items()
         if row in rows
     ]
-    for verb in ("observe", "notice"):
-        lines.append([f"`{verb}` a second", *(f"{1 / rows[verb][store]:,.0f}" for store in stores)])
+    for verb in ("observe", "notice", "notice_turns"):
+        lines.append(
+            [f"messages a second by `{verb}`", *(f"{1 / rows[verb][store]:,.0f}" for store in stores)]
+        )
     return _table([f"{size:,} facts", *stores], lines)
+
+
+def _beside_peers(size, rows):
+    columns = [rows[row] for row in ("peer_search", "peer_write", "peer_start")]
+    lines = [
+        [name, *(f"{duration(costs[name])}, {costs[name] / costs['heedful']:.2f}" for costs in columns)]
+        for name in columns[0]
+    ]
+    return _table([f"{size:,} facts", "search", "durable write", "a new process to its first answer"], lines)
+
+
+def tradeoff(figures):
+    lines = [[name, f"{share:.3f}", duration(seconds)] for name, (share, seconds) in figures.items()]
+    return _table(["", "evidence recall@10", "a query"], lines)
 
 
 def _growth(centre, large):

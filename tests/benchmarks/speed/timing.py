@@ -1,5 +1,7 @@
 """Timing calls so that a noisy moment falls on all contestants alike."""
 
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -11,6 +13,14 @@ def seconds(call):
     began = time.perf_counter()
     call()
     return time.perf_counter() - began
+
+
+def until_first_line(script):
+    """Seconds until a new process has printed how many facts it found, which must be some."""
+    began = time.perf_counter()
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as process:
+        assert int(process.stdout.readline())
+        return time.perf_counter() - began
 
 
 def interleaved(calls, *, warm=False, turn=TURN):

@@ -5,15 +5,14 @@ import time
 from contextlib import ExitStack
 from functools import partial
 
-import numpy as np
-
 from tests.benchmarks import workload
-from tests.benchmarks.speed import engines, timing
+from tests.benchmarks.speed import by_meaning, engines, timing
 
 DIM = 384
 
 
-def measure(data, contestants, cache):
+def measure(data, contestants, cache, spare):
+    """*spare* is an empty heedful, for the ranker that needs no vectors."""
     vectors = workload.vectors(len(data.facts), DIM)
     loads = {}
     for name, engine in contestants.items():
@@ -21,22 +20,21 @@ def measure(data, contestants, cache):
             contestants[name], loads[name] = cached(cache, data, vectors)
         else:
             loads[name] = load(engine, data, vectors)
-    noise = np.random.default_rng(0).standard_normal((len(data.queries), DIM), np.float32) * 0.5 / DIM**0.5
+    near = data.blurred(vectors)
     with ExitStack() as stack:
-        calls = {}
+        calls, plain = {}, {}
         for name, engine in contestants.items():
             memory = stack.enter_context(engine.open(dim=DIM))
-            calls[name] = [
-                partial(
-                    memory.recall,
-                    query,
-                    entities=[data.facts[target]["entity"]],
-                    vector=engine.vector(vectors[target] + blur),
-                    k=8,
-                )
-                for (query, target), blur in zip(data.queries, noise, strict=True)
+            plain[name] = [
+                partial(memory.recall, query, vector=engine.vector(vector), k=8)
+                for (query, _), vector in zip(data.queries, near, strict=True)
             ]
-        return {"vector_load": loads, "hybrid": timing.medians(timing.interleaved(calls, warm=True))}
+            calls[name] = [
+                partial(call, entities=[data.facts[target]["entity"]])
+                for call, (_, target) in zip(plain[name], data.queries, strict=True)
+            ]
+        rows = {"vector_load": loads, "hybrid": timing.medians(timing.interleaved(calls, warm=True))}
+        return rows | by_meaning.measure(data, spare, plain[engines.THEIRS])
 
 
 def load(engine, data, vectors, clock=time.perf_counter):
