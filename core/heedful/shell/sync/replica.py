@@ -12,7 +12,7 @@ from heedful.facts.knowledge import Indexing
 from heedful.log import codec
 from heedful.log.events import Event
 from heedful.ports import Entry, Head, MemoryStore
-from heedful.shell.sync import history, snapshots
+from heedful.shell.sync import history, ram, snapshots
 from heedful.shell.sync.history import Mark
 from heedful.state import State
 
@@ -189,11 +189,12 @@ class Replica:
 
     def _compact(self) -> None:
         """Give back the RAM of forgotten rows once they are many. A copy leaves them out."""
-        forgotten, knowledge = _forgotten(self.state), self.state.knowledge
-        live = len(knowledge.facts) + len(knowledge.edges) - forgotten
+        forgotten = _forgotten(self.state)
+        live = len(self.state.knowledge.facts) + len(self.state.knowledge.edges) - forgotten
         if forgotten - self._compacted > max(_NEAR, live // 8):
             self.state = snapshots.copy(snapshots.capture(self.state, self.mark), self.indexing)
             self._compacted = forgotten
+            ram.give_back()
 
 
 def _forgotten(state: State) -> int:

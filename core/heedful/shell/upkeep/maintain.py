@@ -10,6 +10,7 @@ from heedful.facts.vectors import Space
 from heedful.log.events import Erased, Event
 from heedful.ports import Vector
 from heedful.results import Result
+from heedful.shell.sync import ram
 from heedful.shell.sync.session import Session
 from heedful.state import State
 from heedful.upkeep import sweep
@@ -18,6 +19,7 @@ Mode = Literal["auto", "compact", "reindex-text", "optimize-vectors", "reembed",
 Progress = Callable[[int, int], object]
 
 _CHUNK = 256
+_MANY = 10_000
 
 
 class Maintained(Result, frozen=True, kw_only=True):
@@ -42,6 +44,8 @@ def run(session: Session, mode: Mode, progress: Progress) -> Maintained:
     if mode in ("optimize-vectors", "full"):
         session.read(lambda state, _: _optimize_vectors(state.knowledge))
     session.shared.checkpoint_if_new(indexes_changed=mode in ("reindex-text", "optimize-vectors", "full"))
+    if erased + removed > _MANY:
+        ram.give_back()
     return Maintained(erased=erased, removed=removed, embedded=embedded)
 
 

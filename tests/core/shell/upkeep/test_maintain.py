@@ -1,6 +1,5 @@
 """`maintain` does what is owed, and no more."""
 
-import gc
 import tracemalloc
 
 import pytest
@@ -60,7 +59,6 @@ def test_with_nothing_to_do_it_writes_nothing(store, mode):
 
 def test_every_handle_gives_back_the_ram_of_what_was_erased(db):
     def in_use():
-        gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
     with heedful.open(db) as mem, heedful.open(db) as other:
