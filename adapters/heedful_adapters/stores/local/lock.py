@@ -4,7 +4,8 @@ import io
 import os
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from threading import get_ident
 from weakref import WeakSet
 
@@ -79,13 +80,7 @@ class FairLock:
         forks.watch(self)
 
     def __enter__(self) -> None:
-        if self._owner != get_ident():
-            try:
-                self._held = self._acquire()
-            except OSError as error:
-                raise failures.unavailable(self._location, error) from error
-            self._owner, self._depth = get_ident(), 0
-        self._depth += 1
+        self._take(self._timeout)
 
     def __exit__(self, *_: object) -> None:
         if self._owner != get_ident():
@@ -98,6 +93,15 @@ class FairLock:
                 held.close()
             else:
                 self._spare.append(held)
+
+    @contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        """Hold the lock, but wait no longer than this for it."""
+        self._take(seconds)
+        try:
+            yield
+        finally:
+            self.__exit__()
 
     @property
     def exists(self) -> bool:
@@ -124,8 +128,16 @@ class FairLock:
             for files in list(self._opened):
                 files.close()
 
-    def _acquire(self) -> _OpenFiles:
-        deadline = time.monotonic() + self._timeout
+    def _take(self, timeout: float) -> None:
+        if self._owner != get_ident():
+            try:
+                self._held = self._acquire(time.monotonic() + timeout)
+            except OSError as error:
+                raise failures.unavailable(self._location, error) from error
+            self._owner, self._depth = get_ident(), 0
+        self._depth += 1
+
+    def _acquire(self, deadline: float) -> _OpenFiles:
         while True:
             files = self._files()
             try:

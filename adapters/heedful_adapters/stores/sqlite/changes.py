@@ -36,7 +36,8 @@ def since(db: sqlite3.Connection, cursor: object) -> tuple[dict[str, Head], obje
     if not (isinstance(cursor, tuple) and db.execute(known, cursor).fetchone()):
         return layout.every_head(db), latest
     names = db.execute("SELECT DISTINCT name FROM changes WHERE number >= ? AND name <> ''", cursor[:1])
-    return {name: log.head for (name,) in names.fetchall() if (log := layout.find(db, name))}, latest
+    heads = {name: layout.stamped_head(db, layout.find(db, name)) for (name,) in names.fetchall()}
+    return {name: head for name, head in heads.items() if head}, latest
 
 
 def forget(db: sqlite3.Connection, name: str) -> None:

@@ -13,13 +13,13 @@ from heedful import HeedfulError, files
 from heedful.ports import StoreOptions
 from heedful_adapters.stores.local import failures, paths
 from heedful_adapters.stores.local.lock import FairLock
-from heedful_adapters.stores.sqlite import changes, layout, receipt
+from heedful_adapters.stores.sqlite import changes, checkpoints, layout, receipt
 from heedful_adapters.stores.sqlite.pool import Link, Pool
 from heedful_adapters.stores.sqlite.receipt import Receipt
 
 Answer = TypeVar("Answer")
 
-WAL_BYTES = 1 << 20
+_PATIENCE_AT_CLOSE = 0.05
 FAILURES = (sqlite3.Error, OSError, UnicodeDecodeError)  # The last: SQLite quoted a damaged schema.
 
 
@@ -42,7 +42,9 @@ class Database:
             self._unheard = options.read_only and not all(
                 os.access(each, os.W_OK) for each in (path, os.path.dirname(path))
             )
-            self.pool = Pool(path, self._connect, options.timeout, reuse=not self._unheard)
+            self.pool = Pool(
+                path, self._connect, self._before_closing, options.timeout, reuse=not self._unheard
+            )
             if not options.read_only:  # A reader connects late, so that it can salvage what SQLite refuses.
                 self.pool.give_back(self.pool.borrow())
         except FAILURES as error:
@@ -66,9 +68,20 @@ class Database:
         except FAILURES as error:
             raise self._explain(error) from error
 
+    def checkpoint(self, link: Link) -> None:
+        with suppress(*FAILURES):  # The commits stand either way.
+            checkpoints.checkpoint(link, self.wal)
+
     def close(self) -> None:
         self.pool.close()
         self.lock.close()
+
+    def _before_closing(self, link: Link) -> None:
+        """SQLite's own last checkpoint would not clean. If another holds the lock, this is not the last."""
+        with suppress(HeedfulError, OSError):
+            if link.db.total_changes and paths.is_at(self.path, link.guard.identity):
+                with self.lock.within(_PATIENCE_AT_CLOSE):
+                    self.checkpoint(link)
 
     def _read(self, look: Callable[[Link], Answer]) -> Answer:
         link = self.pool.borrow()
@@ -95,7 +108,7 @@ class Database:
     def _state_of_files(self) -> object:
         status = os.stat(self.path)
         companions = os.path.exists(self.wal), os.path.exists(f"{self.path}-shm")
-        return status.st_ino, status.st_size, status.st_mtime_ns, companions
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns, companions
 
     def _explain(self, error: Exception) -> HeedfulError:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
@@ -128,6 +141,7 @@ class Database:
                     layout.Log("", layout.END).save(db)
                 file.seek(18)
                 file.write(b"\2\2")  # WAL mode. To switch to it later would race with other processes' opens.
+            checkpoints.mark_clean(self.path)
             paths.sync_folder(folder)
 
     def _connect(self) -> sqlite3.Connection:
@@ -172,8 +186,8 @@ class Database:
                 PRAGMA query_only = {self._options.read_only};
                 PRAGMA secure_delete = ON;
                 PRAGMA cell_size_check = ON;
-                PRAGMA wal_autocheckpoint = {WAL_BYTES // layout.PAGE_BYTES};
-                PRAGMA journal_size_limit = {2 * WAL_BYTES};
+                PRAGMA wal_autocheckpoint = 0;
+                PRAGMA journal_size_limit = {checkpoints.WAL_BYTES};
             """)
         except BaseException:
             db.close()

@@ -38,10 +38,17 @@ class Pool:
     """
 
     def __init__(
-        self, path: str, connect: Callable[[], sqlite3.Connection], timeout: float, *, reuse: bool
+        self,
+        path: str,
+        connect: Callable[[], sqlite3.Connection],
+        before_closing: Callable[[Link], None],
+        timeout: float,
+        *,
+        reuse: bool,
     ) -> None:
         self._path = path
         self._connect = connect
+        self._before_closing = before_closing
         self._timeout = timeout
         self._reuse = reuse
         self._idle: list[Link] = []
@@ -79,7 +86,9 @@ class Pool:
     def close_idle(self) -> None:
         with suppress(IndexError):
             while True:
-                self._discard(self._idle.pop())
+                link = self._idle.pop()
+                self._before_closing(link)
+                self._discard(link)
 
     def before_fork(self) -> None:
         self._gate.acquire()

@@ -5,18 +5,17 @@ import re
 import sqlite3
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from msgspec.structs import replace
 
 from heedful.ports import Entry, Head, StoreOptions, as_expected
 from heedful_adapters.stores.local import failures, paths
 from heedful_adapters.stores.local.snapshots import SnapshotFiles
-from heedful_adapters.stores.sqlite import changes, layout, queries, receipt
-from heedful_adapters.stores.sqlite.database import FAILURES, WAL_BYTES, Database
+from heedful_adapters.stores.sqlite import changes, checkpoints, layout, queries, receipt
+from heedful_adapters.stores.sqlite.database import Database
 from heedful_adapters.stores.sqlite.pool import Link
 from heedful_adapters.stores.sqlite.receipt import Receipt
-from heedful_adapters.stores.sqlite.wipe import wipe
 
 _OWN_ENDINGS = re.compile(r"|-(wal|shm|journal|lock|turn)|\.new|\.[\w-]+\.snapshot(-\w+)?")
 _NOTHING_LANDED = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_BUSY)
@@ -71,8 +70,8 @@ class SQLiteStore:
                 raise failures.outcome_unknown(self.location, error) from error
             if self._options.fsync == "each_op":
                 proof.leave(self._database.lock)
-            if len(entries) > 1:
-                self._shrink_wal(db)
+            if paths.size_of(self._database.wal) > checkpoints.WAL_BYTES:
+                self._database.checkpoint(link)
             return Head(log.log_id, log.position, log.erasures, last.stamp)
 
     def erase(self, name: str, log_id: str, payloads: Sequence[int], entries: Sequence[int]) -> None:
@@ -145,20 +144,8 @@ class SQLiteStore:
         return salvage(pages, logs, self.location)
 
     def _wipe(self, link: Link) -> None:
-        if not wipe(link.db, link.guard.file):
+        if not checkpoints.wipe(link, self._database.wal):
             raise failures.busy(self.location, self._options.timeout)
-        paths.sync_file(self._database.wal)
-
-    def _shrink_wal(self, db: sqlite3.Connection) -> None:
-        """Give back the space of a large commit, unless that means waiting for a reader."""
-        with suppress(*FAILURES):  # The commit stands either way.
-            if paths.size_of(self._database.wal) > 2 * WAL_BYTES:
-                (patience,) = db.execute("PRAGMA busy_timeout").fetchone()
-                db.execute("PRAGMA busy_timeout = 0")
-                try:
-                    db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-                finally:
-                    db.execute(f"PRAGMA busy_timeout = {patience}")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
