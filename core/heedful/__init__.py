@@ -14,6 +14,7 @@ from heedful.log.events import Source
 from heedful.notice.classify import classify
 from heedful.notice.extraction import Conversation, Extractor, Link, Statement, Turn
 from heedful.notice.finding import SIGNALS, Classifier, Finding, Mention, Span
+from heedful.notice.reviewing import Reviewer, Verdict
 from heedful.notice.values import Dismissal, Evidence, Job, Outcome, Policy, Suggestion
 from heedful.people.values import Erasure, Held, HeldEdge, HeldFact, HeldRecord
 from heedful.ports import Embedder, Index, MemoryStore
@@ -76,6 +77,7 @@ __all__ = [
     "Recall",
     "Recovery",
     "Remembered",
+    "Reviewer",
     "Salvaged",
     "Scrubbed",
     "Similar",
@@ -85,6 +87,7 @@ __all__ = [
     "Stats",
     "Suggestion",
     "Turn",
+    "Verdict",
     "Workspace",
     "backup",
     "classify",

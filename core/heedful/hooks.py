@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import pluggy
 
+from heedful.notice.extraction import Extractor
 from heedful.notice.finding import Classifier
+from heedful.notice.reviewing import Reviewer
 from heedful.ports import Embedder, MemoryStore, StoreOptions, TextIndex, VectorIndex
 from heedful.settings import EmbedderSettings, Settings
 
@@ -23,6 +25,8 @@ StoreFactory = Callable[[str, StoreOptions], MemoryStore]
 TextIndexFactory = Callable[[Settings], TextIndex]
 VectorIndexFactory = Callable[[Settings, int], VectorIndex]
 EmbedderFactory = Callable[[EmbedderSettings], Embedder]
+ExtractorFactory = Callable[[Settings], Extractor]
+ReviewerFactory = Callable[[Settings], Reviewer]
 ConversationReader = Callable[[Any], Iterable[Mapping[str, Any]] | None]
 Installer = Callable[[str], list[Path]]
 
@@ -51,6 +55,14 @@ class Hooks(Protocol):
     @_hookspec
     def heedful_classifiers(self) -> Mapping[str, Classifier]:
         """Classifiers by the names that `[notice].classifiers` lists."""
+
+    @_hookspec
+    def heedful_extractors(self) -> Mapping[str, ExtractorFactory]:
+        """Factories by the name that `[notice].extractor` gives. Their own settings are in `[extractor]`."""
+
+    @_hookspec
+    def heedful_reviewers(self) -> Mapping[str, ReviewerFactory]:
+        """Factories by the name that `[notice].reviewer` gives."""
 
     @_hookspec
     def heedful_conversation_readers(self) -> Mapping[str, ConversationReader]:

@@ -78,6 +78,19 @@ class EmbedderSettings(Section, frozen=True):
 class NoticeSettings(Section, frozen=True):
     quiet_seconds: Annotated[float, Meta(ge=1, le=60)] = 12
     classifiers: tuple[str, ...] = ()
+    extractor: str = "builtin"
+    reviewer: str | None = None
+    keep_days: Positive | None = None
+
+
+class ExtractorSettings(Section, frozen=True):
+    """For the plugin that `[notice].extractor` names, which defines the keys of *options*."""
+
+    model: str | None = None
+    url: str | None = None
+    api_key_env: str | None = None
+    timeout: Positive = 60.0
+    options: dict[str, Any] = field(default_factory=dict)
 
 
 class PolicySettings(PolicyFields, Section, frozen=True):
@@ -95,5 +108,6 @@ class Settings(Section, frozen=True):
     index: IndexSettings = field(default_factory=IndexSettings)
     embedder: EmbedderSettings = field(default_factory=EmbedderSettings)
     notice: NoticeSettings = field(default_factory=NoticeSettings)
+    extractor: ExtractorSettings = field(default_factory=ExtractorSettings)
     policy: PolicySettings = field(default_factory=PolicySettings)
     maintenance: MaintenanceSettings = field(default_factory=MaintenanceSettings)

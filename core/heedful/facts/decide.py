@@ -20,7 +20,7 @@ def remember(knowledge: Knowledge, drafts: Sequence[Draft], now: int) -> list[Ev
     for id, draft in enumerate(drafts, len(knowledge.facts)):
         try:
             stated = Stated(now, id, draft.valid_from, draft.valid_to, turn=draft.turn)
-            events.append(Event(stated, _payload(draft, now, spellings)))
+            events.append(Event(stated, payload(draft, now, spellings)))
         except HeedfulError as error:
             raise (of_item(len(events), error) if len(drafts) > 1 else error) from None
     return events
@@ -54,7 +54,7 @@ def _holders(knowledge: Knowledge, entity: str | None, key: str, now: int) -> li
 
 
 def revise(knowledge: Knowledge, id: int, draft: Draft, now: int) -> list[Event]:
-    _require_latest(knowledge, id)
+    require_latest(knowledge, id)
     start = knowledge.facts.now_for(id, now) if draft.valid_from is None else draft.valid_from
     if start != now:
         draft = replace(draft, valid_from=start)
@@ -68,7 +68,7 @@ def revise(knowledge: Knowledge, id: int, draft: Draft, now: int) -> list[Event]
 
 
 def correct(knowledge: Knowledge, id: int, draft: Draft, now: int) -> list[Event]:
-    _require_latest(knowledge, id)
+    require_latest(knowledge, id)
     start, stop = knowledge.facts.valid_from.values.item(id), knowledge.facts.valid_to.values.item(id)
     new_start = start if draft.valid_from is None else draft.valid_from
     draft = replace(
@@ -98,7 +98,7 @@ def end(knowledge: Knowledge, id: int, at: int | None, now: int) -> list[Event]:
     """End fact *id* at *at*, or else now. A fact that already ends sooner is left as it is."""
     _require_known(knowledge, id)
     if knowledge.facts.successor.values.item(id) in knowledge.facts:
-        _require_latest(knowledge, id)
+        require_latest(knowledge, id)
     at = knowledge.facts.now_for(id, now) if at is None else at
     start = knowledge.facts.valid_from.values.item(id)
     if at < start:
@@ -114,7 +114,7 @@ def undo_end(knowledge: Knowledge, id: int, now: int) -> list[Event]:
     facts = knowledge.facts
     _require_known(knowledge, id)
     if facts.successor.values.item(id) in facts or not facts.believed.values[id]:
-        _require_latest(knowledge, id)
+        require_latest(knowledge, id)
     earlier = facts.closing_was.values[facts.closing_id.values == id]
     later = earlier[earlier > facts.valid_to.values[id]].tolist()
     return [Event(Ended(now, id, None if end == FOREVER else end)) for end in later[-1:]]
@@ -164,10 +164,10 @@ def _successor(knowledge: Knowledge, id: int, draft: Draft, now: int, *, correct
     if draft.occurs_at is None and (corrects or draft.text == old.text):  # It is still the same event.
         inherited["occurs_at"] = knowledge.facts.payload(id).occurs_at
     successor = Stated(now, len(knowledge.facts), draft.valid_from, draft.valid_to, id, corrects)
-    return Event(successor, _payload(replace(draft, **inherited), now, knowledge.entities.spellings()))
+    return Event(successor, payload(replace(draft, **inherited), now, knowledge.entities.spellings()))
 
 
-def _payload(draft: Draft, now: int, spellings: dict[str, str]) -> FactPayload:
+def payload(draft: Draft, now: int, spellings: dict[str, str]) -> FactPayload:
     start = now if draft.valid_from is None else draft.valid_from
     if draft.valid_to is not None and draft.valid_to < start:
         raise invalid(
@@ -194,7 +194,7 @@ def _require_known(knowledge: Knowledge, id: int) -> None:
         raise invalid(f"{id} is a kept turn and not a fact, so it can only be forgotten")
 
 
-def _require_latest(knowledge: Knowledge, id: int) -> None:
+def require_latest(knowledge: Knowledge, id: int) -> None:
     _require_known(knowledge, id)
     successor = knowledge.facts.successor.values.item(id)
     if successor != NONE:

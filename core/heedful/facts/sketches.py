@@ -1,9 +1,10 @@
 """A 128-bit sketch of each fact's words, which quickly rules out most facts as repeats of a text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from heedful.facts.columns import Column, load_columns, save_columns
 from heedful.ports import Arrays, Ids
@@ -35,6 +36,13 @@ class Sketches:
         size = np.bitwise_count(low) + np.bitwise_count(high)
         common = np.bitwise_count(low & (bits & _LOW)) + np.bitwise_count(high & (bits >> 64))
         likely: Ids = ids[common * np.int32(3) - size >= 2 * bits.bit_count() - len(own)]
+        return likely
+
+    def equal(self, own: Iterable[str]) -> NDArray[np.int32]:
+        """The facts that may have these very words."""
+        bits = sketch(own)
+        ids = np.flatnonzero(self._low.values == bits & _LOW).astype(np.int32)
+        likely: NDArray[np.int32] = ids[self._high.values[ids] == bits >> 64]
         return likely
 
     def save(self) -> Arrays:

@@ -136,6 +136,10 @@ class FactTable(Timeline):
             mask[self.recorded_before(times.known + 1) :] = False
         return self._recorded(mask, times)
 
+    def last_turn(self, thread: str) -> int:
+        number = self.threads.numbers.get(thread)
+        return NONE if number is None else int(self._thread_end.values[2 * number + 1])
+
     def _fields(self, ids: Ids, known: int | None) -> list[Iterable[Any]]:
         """One column for each field of `Fact`. Reading by column is over twice as fast as row by row."""
         texts, tags, metadata, sources = zip(*map(astuple, map(_decode, self._bodies.take(ids))), strict=True)

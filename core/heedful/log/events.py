@@ -25,11 +25,16 @@ Table = Literal[
     "about",
     "alias",
     "opt_out",
+    "turn",
+    "seen",
 ]
 
 
 class Source(Result, frozen=True, omit_defaults=True, gc=False):
-    """The activity that a fact came from, and who approved it. A kept turn has no *suggestion*."""
+    """The activity that a fact came from, and who approved it.
+
+    *turn* is the id of the kept turn in which it was said. A kept turn itself has no *suggestion*.
+    """
 
     activity: Id
     suggestion: Id | None
@@ -37,6 +42,7 @@ class Source(Result, frozen=True, omit_defaults=True, gc=False):
     source_kind: str
     source_id: str | None
     approved_by: str | None
+    turn: Id | None = None
 
 
 class Payload(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from heedful.log.events import Id, Micros, Payload, Table
+from heedful.log.events import EdgePayload, Id, Micros, Payload, Table
 from heedful.log.findings import Finding, Mention
 
 Count = Annotated[int, Meta(ge=0, le=2**31)]
@@ -17,6 +17,10 @@ Visibility = Literal["private", "room", "public"]
 Status = Literal["noteworthy", "suppressed", "ignored"]
 Standing = Literal["open", "approved", "dismissed"]
 JobStatus = Literal["queued", "running", "done", "failed"]
+Role = Literal["user", "assistant", "system", "tool"]
+Change = Literal["revises", "corrects", "ends"]
+
+NOT_OFFERED = -62135596800000000  # The first moment of the year 1, which no quota's hour includes.
 
 
 class Record(Payload, frozen=True):
@@ -80,7 +84,11 @@ class OutcomeRecord(Record, frozen=True):
 
 
 class SuggestionRecord(Record, frozen=True):
-    """Where a suggestion stands. *owner* is a digest."""
+    """Where a suggestion stands. *owner* is a digest.
+
+    *created_at* is when it was offered to a person, or `NOT_OFFERED`. It then waits for the quota or,
+    with *review_by*, for the verdict of a reviewer, which is expected by that time.
+    """
 
     activity: Id
     created_at: Micros
@@ -88,10 +96,23 @@ class SuggestionRecord(Record, frozen=True):
     standing: Standing = "open"
     settled_at: Micros | None = None
     fact: Id | None = None
+    review_by: Micros | None = None
+
+    def lookups(self) -> Iterable[Hashable]:
+        is_offered = self.created_at != NOT_OFFERED
+        if self.standing != "open":
+            return ("offered",) if is_offered else ()
+        if is_offered or self.review_by is not None:
+            return "open", "offered" if is_offered else "unreviewed"
+        return "open", ("waiting", self.owner), "waiting in private" if self.owner else "waiting"
 
 
 class ProposalRecord(Record, frozen=True):
-    """What the suggestion of the same id says. The gates know it by its *topics*."""
+    """What the suggestion of the same id says. The gates know it by its *topics*.
+
+    Its *change* is to the fact *target*, or to whatever comes of the suggestion that it *follows*.
+    *turn* is the kept turn in which it was said.
+    """
 
     text: str
     entity: str | None
@@ -99,9 +120,24 @@ class ProposalRecord(Record, frozen=True):
     entities: tuple[Mention, ...]
     topics: tuple[str, ...]
     tags: tuple[str, ...] = ()
+    valid_from: Micros | None = None
+    valid_to: Micros | None = None
+    occurs_at: Micros | None = None
+    change: Change | None = None
+    target: Id | None = None
+    follows: Id | None = None
+    implied: bool = False
+    links: tuple[EdgePayload, ...] = ()
+    turn: Id | None = None
 
     def lookups(self) -> Iterable[Hashable]:
-        return self.topics
+        if self.key is None or self.change == "ends" or self.valid_to is not None:
+            return self.topics
+        return (*self.topics, self.slot(self.entity, self.key))
+
+    @staticmethod
+    def slot(entity: str | None, key: str) -> str:
+        return f"{(entity or '').casefold()}\n{key}"
 
 
 class DismissalRecord(Record, frozen=True):
@@ -149,6 +185,8 @@ class PolicyFields(Payload, frozen=True):
     allow_external_calls: bool | None = None
     disabled_signals: tuple[str, ...] | None = None
     watchlist: tuple[str, ...] | None = None
+    mask_secrets: bool | None = None
+    allow_reviewer: bool | None = None
 
 
 class PolicyRecord(Record, frozen=True):
@@ -183,6 +221,32 @@ class OptOutRecord(Record, frozen=True):
         return self.names
 
 
+class TurnRecord(Record, frozen=True):
+    """A turn that waits for the extractor and is *due*, or has been read and is context *until* a time.
+
+    Its id is an activity's. *conversation* is a digest, and *kept* is its id as a kept turn.
+    """
+
+    activity: Activity
+    role: Role
+    conversation: str
+    kept: Id | None = None
+    due: Micros | None = None
+    attempts: int = 0
+    until: Micros | None = None
+
+    def lookups(self) -> Iterable[Hashable]:
+        if self.due is None:
+            return ((self.conversation, "held"),)
+        return (self.conversation, "waiting"), "waiting", "failed" if self.attempts else "untried"
+
+
+class SeenRecord(Record, frozen=True):
+    """Digests of the turns of one commit. They outlast the turns, so that none is taken in twice."""
+
+    marks: tuple[str, ...]
+
+
 RECORDS: dict[Table, type[Record]] = {
     "pending": PendingRecord,
     "heard": HeardRecord,
@@ -195,4 +259,6 @@ RECORDS: dict[Table, type[Record]] = {
     "about": AboutRecord,
     "alias": AliasRecord,
     "opt_out": OptOutRecord,
+    "turn": TurnRecord,
+    "seen": SeenRecord,
 }

@@ -1,12 +1,11 @@
 """Running the classifiers over an activity, with the names that the memory knows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 import msgspec
 
 from heedful import checks
-from heedful.errors import HeedfulError
 from heedful.facts.knowledge import Knowledge
 from heedful.notice import classifier
 from heedful.notice.finding import SIGNALS, Classifier, Finding, rate
@@ -18,7 +17,7 @@ _listed = lru_cache(maxsize=16)(Gazetteer)
 
 def classify(text: str) -> Finding:
     """The names and signals in *text*. Pure and deterministic."""
-    return read(checks.text(text, "the text", checks.MAX_ACTIVITY_BYTES, blank=True), (), {})
+    return classifier.classify(checks.text(text, "the text", checks.MAX_ACTIVITY_BYTES, blank=True), ())
 
 
 def known_names(knowledge: Knowledge, watchlist: tuple[str, ...], text: str) -> Known:
@@ -30,17 +29,34 @@ def known_names(knowledge: Knowledge, watchlist: tuple[str, ...], text: str) -> 
     return sorted(watched + free, key=lambda found: found[1])
 
 
-def read(text: str, known: Known, classifiers: Mapping[str, Classifier]) -> Finding:
+def read(
+    text: str, known: Known, classifiers: Mapping[str, Classifier], warn: Callable[[str], None]
+) -> Finding:
+    """A classifier that fails, or whose finding is not sound, is passed over with a warning."""
     finding = classifier.classify(text, known)
     for name, amend in classifiers.items():
         try:
-            # The round trip through JSON proves that the log can read the finding back.
-            finding = msgspec.json.decode(msgspec.json.encode(amend(text, finding)), type=Finding)
+            finding = _checked(amend(text, finding))
         except Exception as error:
-            raise HeedfulError("config", f"the classifier {name!r} failed: {error!r}") from error
-        score, action = rate(finding.signals)
-        finding = msgspec.structs.replace(finding, score=score, action=action)
+            warn(f"the classifier {name!r} failed, and was passed over: {error!r}")
     return finding
+
+
+def _checked(given: Finding) -> Finding:
+    # The round trip through JSON proves that the log can read the finding back.
+    finding = msgspec.json.decode(msgspec.json.encode(given), type=Finding)
+    checks.optional_name(finding.key, "its key")
+    checks.names(finding.signals, "its signals")
+    checks.text(finding.statement, "its statement", checks.MAX_ACTIVITY_BYTES, blank=True)
+    checks.name(finding.version or "none", "its version")
+    for mention in finding.entities:
+        checks.text(mention.name, "a mention's name")
+        checks.text(mention.key, "a mention's key")
+        checks.name(mention.kind, "a mention's kind")
+    if len(msgspec.json.encode(finding)) > checks.MAX_LINE_BYTES // 2:
+        raise checks.too_large("its finding", "2 MiB")
+    score, action = rate(finding.signals)
+    return msgspec.structs.replace(finding, score=score, action=action)
 
 
 def signals(classifiers: Mapping[str, Classifier]) -> list[str]:

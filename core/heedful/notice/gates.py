@@ -1,163 +1,220 @@
-"""Settling one activity: the gates that may stop what it would propose."""
+"""The gates that may stop what an activity would propose."""
+
+from collections.abc import Callable, Mapping, Sequence
 
 import attrs
-from msgspec.structs import replace
 
 from heedful.checks import MAX_NAME_LENGTH, MAX_TEXT_BYTES
-from heedful.facts import similar, skew
 from heedful.facts.knowledge import Knowledge
-from heedful.facts.times import HOUR, PRESENT
-from heedful.log.events import Event
-from heedful.log.records import (
-    Activity,
-    HeardRecord,
-    OutcomeRecord,
-    ProposalRecord,
-    Status,
-    SuggestionRecord,
-)
-from heedful.notice.candidate import Candidate
+from heedful.log.records import Activity, ProposalRecord, Status
+from heedful.notice.candidate import Candidate, says_the_same
 from heedful.notice.finding import Finding, Mention
-from heedful.notice.intake import delivery_digest, origin_of, settled_as
-from heedful.notice.privacy import Viewer, owner_digest
+from heedful.notice.privacy import Viewer
+from heedful.notice.secrets import MASK
 from heedful.notice.tables import Tables
 from heedful.notice.values import Policy
-from heedful.text.names import mention_key, phrase_keys
+from heedful.text.names import may_be_same, mention_key, phrase_keys
+from heedful.text.words import words
 
 _MOST_ENTITIES = 64
-_MOST_SPANS = 256  # A stored finding is cut to this many of each kind, so that it fits a line of a dump.
+_RANKS = {"person": 1, "place": 2}  # A message is about its companies, else its people, else its places.
 
 
 @attrs.frozen(kw_only=True)
-class _Ruling:
+class Ruling:
     """What the gates decided. The activity becomes evidence for the open suggestions that it *joins*."""
 
     status: Status
     reason: str | None = None
     joins: tuple[int, ...] = ()
     proposal: ProposalRecord | None = None
+    known: int | None = None  # The fact that already says it.
 
 
-def settle(
-    tables: Tables,
-    knowledge: Knowledge,
-    policy: Policy,
-    id: int,
-    activity: Activity,
-    finding: Finding,
-    candidate: Candidate,
-    now: int,
-) -> tuple[list[Event], tuple[int, OutcomeRecord]]:
-    owner = owner_digest(activity.owner)
-    earlier = settled_as(tables, activity)
-    if earlier is not None:
-        return [], (earlier, OutcomeRecord(now, "ignored", "already_delivered", None, None, None, owner))
-    events = [tables.pending.drop_event(id, now)] if id in tables.pending.rows else []
-    if policy.mode == "off":
-        outcome = OutcomeRecord(now, "suppressed", "policy_off", None, None, None, owner)
-        return [*events, tables.outcomes.put_event(id, outcome, now)], (id, outcome)
-    ruling = _judge(tables, knowledge, policy, activity, finding, candidate, now)
-    suggestion, backs = None, ruling.joins
-    if ruling.proposal is not None:
-        suggestion = tables.suggestions.next_id
-        backs += (suggestion,)
-        events.append(tables.suggestions.put_event(suggestion, SuggestionRecord(id, now, owner), now))
-        events.append(tables.proposals.put_event(suggestion, ruling.proposal, now))
-    # What only the quota stopped may be delivered again, when the quota allows.
-    delivery = None if ruling.reason == "room_quota_exceeded" else delivery_digest(activity)
-    outcome = OutcomeRecord(
-        now, ruling.status, ruling.reason, suggestion, origin_of(activity), delivery, owner
-    )
-    kept = replace(finding, entities=finding.entities[:_MOST_SPANS], evidence=finding.evidence[:_MOST_SPANS])
-    events.append(tables.heard.put_event(id, HeardRecord(activity, kept, backs), now))
-    return [*events, tables.outcomes.put_event(id, outcome, now)], (id, outcome)
+@attrs.frozen(kw_only=True)
+class Gates:
+    """*open_on* gives the open suggestions on a topic, with those of the commit that is being decided."""
 
+    tables: Tables
+    knowledge: Knowledge
+    policy: Policy
+    open_on: Callable[[str, Viewer], list[int]]
+    now: int
 
-def _judge(
-    tables: Tables,
-    knowledge: Knowledge,
-    policy: Policy,
-    activity: Activity,
-    finding: Finding,
-    candidate: Candidate,
-    now: int,
-) -> _Ruling:
-    owner = Viewer.named(activity.owner)
-    mentions = _distinct(finding.entities)
-    named = [*mentions, mention_key(candidate.subject)] if candidate.subject else list(mentions)
-    watchlist = set(map(mention_key, policy.watchlist))
-    watched = [key for key in named if key in watchlist]
-    topics = [candidate.topic] if candidate.by_statement else list(mentions)
-    if not topics and finding.signals:
-        topics = _familiar(tables, activity.text, owner)
+    def judge(self, activity: Activity, finding: Finding, candidate: Candidate) -> Ruling:
+        mentions = _distinct(finding.entities)
+        named = {key: mention.name for key, mention in mentions.items()}
+        if candidate.subject and self.policy.watchlist:
+            named.setdefault(mention_key(candidate.subject), candidate.subject)
+        watched = watchlisted(self.tables, self.policy, named)
+        has_secret = self.policy.mask_secrets and MASK in candidate.text
+        topics = list(mentions)
+        if not candidate.by_statement and not topics and finding.signals:
+            topics = self._familiar(activity)
 
-    if not topics or not (candidate.by_statement or finding.signals or watched):
-        return _Ruling(status="ignored")
-    if not set(policy.disabled_signals).isdisjoint(finding.signals):
-        return _Ruling(status="suppressed", reason="signal_disabled")
-    if policy.mode == "approved_watchlist_only":
-        if not watched:
-            return _Ruling(status="suppressed", reason="not_on_watchlist")
-        topics = topics if candidate.by_statement else watched
+        if not candidate.by_statement and not (topics and (finding.signals or watched)):
+            has_secret = self.policy.mask_secrets and MASK in activity.text
+            return _stopped("secret") if has_secret else Ruling(status="ignored")
+        if candidate.by_statement and has_secret:
+            return _stopped("secret")
+        if not set(self.policy.disabled_signals).isdisjoint(finding.signals):
+            return _stopped("signal_disabled")
+        if self.policy.mode == "approved_watchlist_only":
+            if not watched:
+                return _stopped("not_on_watchlist")
+            topics = list(dict.fromkeys(watched))
+        if candidate.by_statement:
+            return self._statement(activity, candidate, tuple(mentions.values()))
+        return self._news(activity, candidate, mentions, topics, watched)
 
-    rivals = {topic: open_on(tables, topic, owner) for topic in topics}
-    joins = tuple(sorted({id for ids in rivals.values() for id in ids}))
-    topics = [topic for topic in topics if not rivals[topic]]
-    if not topics:
-        return _Ruling(status="suppressed", reason="duplicate_entity", joins=joins)
-    if _quota_reached(tables, policy, owner, now):
-        return _Ruling(status="suppressed", reason="room_quota_exceeded", joins=joins)
-    topics = [topic for topic in topics if not is_dismissed(tables, topic, owner)]
-    if not topics:
-        return _Ruling(status="suppressed", reason="previously_dismissed", joins=joins)
-    live = knowledge.facts.mask(PRESENT, now)
-    if candidate.subject is not None:
-        live = knowledge.facts.about(live, [candidate.subject])
-    if any(similar.holds(knowledge, said, live) for said in {candidate.text, activity.text[:MAX_TEXT_BYTES]}):
-        return _Ruling(status="suppressed", reason="already_known", joins=joins)
-
-    entities = tuple(mentions.values() if candidate.by_statement else (mentions[topic] for topic in topics))
-    if candidate.by_statement:
+    def _statement(self, activity: Activity, candidate: Candidate, entities: tuple[Mention, ...]) -> Ruling:
+        owner, topics = Viewer.named(activity.owner), candidate.topics
+        rivals = self.open_on(topics[0], owner)
+        # After A and then B, a change back to A is news.
+        is_change = candidate.change is not None
+        if rivals and not (is_change and candidate.follows is not None and candidate.follows > rivals[-1]):
+            return _stopped("duplicate_entity", rivals)
+        if candidate.extracted and candidate.subject and candidate.subject != activity.actor:
+            topics.append(mention_key(candidate.subject))
+        if any(is_dismissed(self.tables, topic, owner) for topic in topics):
+            return _stopped("previously_dismissed")
+        known = None if candidate.follows is not None else self._known(activity, candidate)
+        if known is not None and candidate.target in (None, known):
+            return Ruling(status="suppressed", reason="already_known", known=known)
         subject = candidate.subject or candidate.speaker
-    else:
-        subject = min(entities, key=lambda each: each.kind == "place").name  # Places come last.
-    proposal = ProposalRecord(candidate.text, subject, candidate.key, entities, tuple(topics), candidate.tags)
-    return _Ruling(status="noteworthy", joins=joins, proposal=proposal)
+        return Ruling(status="noteworthy", proposal=_proposal(candidate, subject, entities, topics[:1]))
+
+    def _news(
+        self,
+        activity: Activity,
+        candidate: Candidate,
+        mentions: dict[str, Mention],
+        topics: list[str],
+        watched: list[str],
+    ) -> Ruling:
+        """Names that fail a gate drop out. A bystander cannot carry the message through alone."""
+        owner = Viewer.named(activity.owner)
+        ranks = {topic: _rank(mentions.get(topic)) for topic in topics}
+        leading = {topic for topic in topics if ranks[topic] == min(ranks.values()) or topic in watched}
+        names = {topic: mentions[topic].name if topic in mentions else None for topic in topics}
+        rivals = {topic: self._rivals(topic, names[topic], owner) for topic in topics}
+        joins = sorted({id for ids in rivals.values() for id in ids})
+        topics = [topic for topic in topics if not rivals[topic]]
+        if leading.isdisjoint(topics):
+            return _stopped("duplicate_entity", joins)
+        topics = [topic for topic in topics if not is_dismissed(self.tables, topic, owner, names[topic])]
+        if leading.isdisjoint(topics) or is_dismissed(self.tables, candidate.topics[0], owner):
+            return _stopped("previously_dismissed", joins)
+        if self._known(activity, candidate) is not None:
+            return _stopped("already_known", joins)
+        entities = tuple(mentions[topic] for topic in topics)
+        proposal = _proposal(candidate, min(entities, key=_rank).name, entities, topics)
+        return Ruling(status="noteworthy", joins=tuple(joins), proposal=proposal)
+
+    def _rivals(self, topic: str, name: str | None, owner: Viewer) -> list[int]:
+        proposals = self.tables.proposals.rows
+
+        def is_other(id: int) -> bool:
+            mentions = proposals[id].entities if id in proposals else ()
+            return any(each.key == topic and not _may_be(each.name, name) for each in mentions)
+
+        return [id for id in self.open_on(topic, owner) if not is_other(id)]
+
+    def _known(self, activity: Activity, candidate: Candidate) -> int | None:
+        """An open fact of the subject with the same words, unless it tells of an event at another time."""
+        facts = self.knowledge.facts
+        for text in dict.fromkeys((candidate.text, activity.text[:MAX_TEXT_BYTES])):
+            ids = self.knowledge.sketches.equal(words(text))
+            for id in ids[facts.open(self.now, ids)].tolist() if len(ids) else ():
+                if candidate.subject is not None and not self._is_about(id, candidate.subject):
+                    continue
+                same_event = candidate.occurs_at in (None, facts.occurs_at.values.item(id))
+                if same_event and says_the_same(text, facts.body(id).text):
+                    return int(id)
+        return None
+
+    def _is_about(self, id: int, name: str) -> bool:
+        return self.knowledge.facts.entity.values.item(id) in self.knowledge.entities.numbers_of(
+            name, exact=True
+        )
+
+    def _familiar(self, activity: Activity) -> list[str]:
+        """The open or dismissed entities in a text where the classifier saw no name, as in lower case.
+
+        The gates stop every one of these, so a common word that is also a name makes no suggestion.
+        """
+        owner = Viewer.named(activity.owner)
+        return sorted(
+            topic
+            for topic in phrase_keys(activity.text)
+            if self.open_on(topic, owner) or is_dismissed(self.tables, topic, owner)
+        )
 
 
 def open_on(tables: Tables, topic: str, owner: Viewer) -> list[int]:
-    """The open suggestions on a topic: the shared ones, or one owner's private ones."""
+    """The open suggestions on a topic, under any alias: the shared ones, or one owner's private ones."""
     suggestions = tables.suggestions.rows
-    return [
+    ids = {id for each in tables.aliases.names.topics(topic) for id in tables.proposals.find(each)}
+    return sorted(id for id in ids if suggestions[id].standing == "open" and owner.owns(suggestions[id]))
+
+
+def dismissals_of(tables: Tables, topic: str, owner: Viewer, name: str | None = None) -> list[int]:
+    """Topics are blind to accents, so the *name* tells Hùng from Hưng."""
+    rows = tables.dismissals.rows
+    return sorted(
         id
-        for id in tables.proposals.find(topic)
-        if suggestions[id].standing == "open" and owner.owns(suggestions[id])
+        for each in (tables.aliases.names.topics(topic) if rows else ())
+        for id in tables.dismissals.find(each)
+        if owner.sees(rows[id]) and (each != topic or _may_be(rows[id].name, name))
+    )
+
+
+def is_dismissed(tables: Tables, topic: str, owner: Viewer, name: str | None = None) -> bool:
+    return bool(dismissals_of(tables, topic, owner, name))
+
+
+def watchlisted(tables: Tables, policy: Policy, names: Mapping[str, str]) -> list[str]:
+    """The topics of those *names* that are on the watchlist."""
+    listed = {mention_key(name): name for name in policy.watchlist}
+    return [
+        topic
+        for topic, name in (names.items() if listed else ())
+        for each in tables.aliases.names.topics(topic) & listed.keys()
+        if each != topic or may_be_same(listed[each], name)
     ]
 
 
-def is_dismissed(tables: Tables, topic: str, owner: Viewer) -> bool:
-    return any(owner.sees(tables.dismissals.rows[id]) for id in tables.dismissals.find(topic))
+def _may_be(known: str, name: str | None) -> bool:
+    return name is None or may_be_same(known, name)
 
 
-def _familiar(tables: Tables, text: str, owner: Viewer) -> list[str]:
-    """The open or dismissed entities in a text where the classifier saw no name, as in lower case.
-
-    The gates stop every one of these, so a common word that is also a name makes no suggestion.
-    """
-    topics = {
-        topic
-        for topic in phrase_keys(text)
-        if open_on(tables, topic, owner) or is_dismissed(tables, topic, owner)
-    }
-    return sorted(topics)
+def _stopped(reason: str, joins: Sequence[int] = ()) -> Ruling:
+    return Ruling(status="suppressed", reason=reason, joins=tuple(joins))
 
 
-def _quota_reached(tables: Tables, policy: Policy, owner: Viewer, now: int) -> bool:
-    made = tables.suggestions.rows.values()
-    cap = policy.max_suggestions_per_hour
-    return (
-        len(made) >= cap
-        and sum(skew.is_within(s.created_at, HOUR, now) and owner.sees(s) for s in made) >= cap
+def _rank(mention: Mention | None) -> int:
+    return 0 if mention is None else _RANKS.get(mention.kind, 0)
+
+
+def _proposal(
+    candidate: Candidate, subject: str | None, entities: tuple[Mention, ...], topics: Sequence[str]
+) -> ProposalRecord:
+    return ProposalRecord(
+        candidate.text,
+        subject,
+        candidate.key,
+        entities,
+        tuple(topics),
+        candidate.tags,
+        candidate.valid_from,
+        candidate.valid_to,
+        candidate.occurs_at,
+        candidate.change,
+        candidate.target,
+        candidate.follows,
+        candidate.implied,
+        candidate.links,
+        candidate.turn,
     )
 
 

@@ -1,20 +1,41 @@
 """What a person does with suggestions: approving, dismissing, and taking that back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
+import attrs
 from msgspec.structs import replace
 
 from heedful.errors import HeedfulError
-from heedful.facts import decide
-from heedful.facts.drafts import Draft
 from heedful.facts.knowledge import Knowledge
-from heedful.log.events import Event, Source
-from heedful.log.records import DismissalRecord, Standing, SuggestionRecord
+from heedful.log.events import Event
+from heedful.log.records import NOT_OFFERED, DismissalRecord, Standing, SuggestionRecord
 from heedful.notice import origins
-from heedful.notice.gates import is_dismissed, open_on
+from heedful.notice.approval import Approvals, Edit
+from heedful.notice.candidate import Candidate, candidate_of, says_the_same
+from heedful.notice.gates import dismissals_of, is_dismissed, open_on, watchlisted
 from heedful.notice.privacy import PUBLIC, Viewer
+from heedful.notice.reviewing import Verdict
+from heedful.notice.settling import Settlement
 from heedful.notice.tables import Tables
-from heedful.text.names import mention_key
+from heedful.notice.values import Policy
+from heedful.text.names import mention_key, name_key
+
+Scope = Literal["entity", "statement"]
+
+
+@attrs.frozen(kw_only=True)
+class Done:
+    """*texts* are those of the new facts, by id, and *facts* are ids by suggestion.
+
+    *offered* are the suggestions that a person now sees.
+    """
+
+    events: list[Event]
+    texts: dict[int, str]
+    facts: dict[int, int]
+    offered: list[int]
+    faults: list[HeedfulError] = attrs.Factory(list)
 
 
 def require(tables: Tables, id: int, by: str | None, *standings: Standing) -> SuggestionRecord:
@@ -35,43 +56,137 @@ def proposed_text(tables: Tables, id: int, by: str | None) -> str | None:
 
 
 def approve(
-    tables: Tables, knowledge: Knowledge, id: int, by: str | None, edit: Draft, revises: int | None, now: int
+    tables: Tables, knowledge: Knowledge, policy: Policy, id: int, by: str | None, edit: Edit, now: int
+) -> Done:
+    require(tables, id, by, "open")
+    approvals = Approvals(tables, knowledge, now)
+    approvals.approve(id, by, edit)
+    return _done(tables, knowledge, policy, approvals, (), now)
+
+
+def require_same(knowledge: Knowledge, id: int, fact: int, edit: Edit) -> None:
+    """The suggestion *id* is approved already. To report success for another *edit* would be to lose it."""
+    facts = knowledge.facts
+    made, start, stop = facts.payload(fact), facts.valid_from.values[fact], facts.valid_to.values[fact]
+    was = Edit(
+        text=made.text,
+        entity=edit.entity if name_key(edit.entity or "") == name_key(made.entity or "") else made.entity,
+        key=made.key,
+        tags=made.tags,
+        valid_from=int(start),
+        valid_to=int(stop),
+        revises=facts.revises.values.item(fact),
+    )
+    for field, given in attrs.asdict(edit, recurse=False).items():
+        if given is not None and given != getattr(was, field):
+            raise HeedfulError(
+                "conflict",
+                f"suggestion {id} is already approved, with other {field}; correct or revise fact {fact}",
+            )
+
+
+def review(
+    tables: Tables,
+    knowledge: Knowledge,
+    policy: Policy,
+    verdicts: Mapping[int, Verdict],
+    by: str | None,
+    now: int,
+) -> Done:
+    """Apply the verdicts of the reviewer *by*. With none, every suggestion is left for a person."""
+    approvals, left, faults = Approvals(tables, knowledge, now), [], []
+    for id, verdict in verdicts.items():
+        if id not in tables.suggestions.rows or approvals.record(id).review_by is None:
+            continue
+        proposal = tables.proposals.rows[id]
+        is_question = proposal.change == "ends" and proposal.implied and verdict.action == "approve"
+        if by is None or verdict.action == "leave" or is_question:
+            left.append(id)
+        elif verdict.action == "skip":
+            approvals.close(id)
+        else:
+            is_revision = verdict.action == "revise"
+            edit = Edit(text=verdict.text, revises=verdict.fact if is_revision else None)
+            try:
+                approvals.approve(id, by, edit, unattended=True, asks=not is_revision)
+            except HeedfulError as error:
+                left.append(id)
+                faults += [error] if is_revision else []
+    done = _done(tables, knowledge, policy, approvals, left, now)
+    # Their words are in the facts now. Left until a sweep, they would slow the gates down.
+    spent = [tables.proposals.drop_event(id, now) for id in verdicts if approvals.has_approved(id)]
+    return attrs.evolve(done, events=done.events + spent, faults=faults)
+
+
+def _done(
+    tables: Tables, knowledge: Knowledge, policy: Policy, approvals: Approvals, left: Sequence[int], now: int
+) -> Done:
+    """Offer what is *left* and any new question, and bring back the news that had joined what is approved."""
+    settlement = Settlement(tables, knowledge, policy, now, reviewed=False)
+    questions = [id for id in approvals.records if id not in tables.suggestions.rows]
+    for id in (*left, *questions):
+        if approvals.record(id).standing == "open":
+            approvals.records[id] = settlement.offer(id, approvals.record(id))
+    settlement.next_suggestion += len(questions)
+    _bring_back(tables, settlement, [id for id in approvals.records if approvals.has_approved(id)])
+    offered = [
+        id
+        for id in settlement.offered
+        if approvals.records.get(id, settlement.offered[id]).standing == "open"
+    ]
+    facts = {id: record.fact for id, record in approvals.records.items() if record.fact is not None}
+    return Done(
+        facts=facts, events=settlement.events + approvals.events, texts=approvals.facts.texts, offered=offered
+    )
+
+
+def _bring_back(tables: Tables, settlement: Settlement, closed: Sequence[int]) -> None:
+    """News that joined one of the *closed* suggestions as evidence meets the gates again."""
+    settlement.closed.update(closed)
+    suggestions, again = tables.suggestions.rows, set()
+    for id in closed:
+        for activity in tables.heard.find(id):
+            heard, outcome = tables.heard.rows[activity], tables.outcomes.rows.get(activity)
+            if outcome is None or outcome.suggestion is not None or activity in again:
+                continue
+            candidate, proposal = candidate_of(heard.activity, heard.finding), tables.proposals.rows[id]
+            backs_another = any(
+                each not in closed and each in suggestions and suggestions[each].standing == "open"
+                for each in heard.suggestions
+            )
+            if not (candidate.by_statement or backs_another or says_the_same(candidate.text, proposal.text)):
+                again.add(activity)
+                settlement.settle(
+                    activity, heard.activity, heard.finding, candidate, (outcome.origin, outcome.delivery)
+                )
+
+
+def dismiss(
+    tables: Tables, knowledge: Knowledge, policy: Policy, id: int, by: str | None, scope: Scope, now: int
 ) -> list[Event]:
-    """What *edit* leaves out comes from the fact that is revised, and then from the suggestion."""
-    record = require(tables, id, by, "open")
-    proposal, activity = tables.proposals.rows[id], tables.heard.rows[record.activity].activity
-    old = knowledge.facts.fact(revises) if revises is not None and revises in knowledge.facts else None
-    # The revised fact may be newer than the suggestion, and a fact cannot end before it begins.
-    start = activity.at if old is None else max(activity.at, knowledge.facts.valid_from.values.item(old.id))
-    draft = replace(
-        edit,
-        entity=edit.entity or (old and old.entity) or proposal.entity,
-        key=(old and old.key) or proposal.key,
-        tags=(proposal.tags or None) if edit.tags is None else edit.tags,
-        thread=activity.thread,
-        valid_from=start,
-        source=Source(record.activity, id, activity.actor, activity.source_kind, activity.source_id, by),
-    )
-    events = (
-        decide.remember(knowledge, [draft], now)
-        if revises is None
-        else decide.revise(knowledge, revises, draft, now)
-    )
-    approved = replace(record, standing="approved", settled_at=now, fact=len(knowledge.facts))
-    return [*events, tables.suggestions.put_event(id, approved, now)]
-
-
-def dismiss(tables: Tables, id: int, by: str | None, now: int) -> list[Event]:
     record = require(tables, id, by, "open", "dismissed")
     if record.standing == "dismissed":
         return []
-    proposal = tables.proposals.rows[id]
-    names = {mention.key: mention.name for mention in proposal.entities}
-    topics = {topic: names.get(topic, topic) for topic in proposal.topics}
-    silenced = _silenced(tables, topics, by, Viewer(digest=record.owner), id, now)
-    if silenced and not names.keys().isdisjoint(topics):
-        silenced += origins.recorded(id, tables.heard.rows[record.activity].activity)
-    return [_closed(tables, id, now), *silenced]
+    proposal, owner = tables.proposals.rows[id], Viewer(digest=record.owner)
+    names = {mention.key: mention for mention in proposal.entities if mention.key in proposal.topics}
+    watched = watchlisted(tables, policy, {key: mention.name for key, mention in names.items()})
+    silenced = {
+        key: mention.name
+        for key, mention in names.items()
+        if scope == "entity"
+        and key not in watched
+        and (mention.kind != "place" or mention.name == proposal.entity)
+    }
+    settlement = Settlement(tables, knowledge, policy, now, reviewed=False)
+    if names and mention_key(proposal.entity or "") not in silenced:
+        _bring_back(tables, settlement, [id])
+    if not silenced and proposal.change != "ends":  # To dismiss a question only answers it.
+        statement = Candidate(proposal.text, False).topics[0] if names else proposal.topics[0]
+        silenced = {statement: statement}
+    events = _silenced(tables, silenced, by, owner, id, now)
+    if events and not names.keys().isdisjoint(silenced):
+        events += origins.recorded(id, tables.heard.rows[record.activity].activity)
+    return [*settlement.events, _closed(tables, id, now), *events]
 
 
 def dismiss_entity(tables: Tables, name: str, by: str | None, now: int) -> list[Event]:
@@ -89,11 +204,8 @@ def dismiss_entity(tables: Tables, name: str, by: str | None, now: int) -> list[
 
 
 def undismiss(tables: Tables, name: str, by: str | None, now: int) -> list[Event]:
-    return [
-        tables.dismissals.drop_event(id, now)
-        for id in tables.dismissals.find(mention_key(name))
-        if Viewer.named(by).sees(tables.dismissals.rows[id])
-    ]
+    ids = dismissals_of(tables, mention_key(name), Viewer.named(by), name)
+    return [tables.dismissals.drop_event(id, now) for id in ids]
 
 
 def reopen(tables: Tables, id: int, by: str | None, now: int) -> list[Event]:
@@ -117,7 +229,9 @@ def reopen(tables: Tables, id: int, by: str | None, now: int) -> list[Event]:
 
 
 def _closed(tables: Tables, id: int, now: int) -> Event:
-    dismissed = replace(tables.suggestions.rows[id], standing="dismissed", settled_at=now)
+    record = tables.suggestions.rows[id]
+    offered_at = now if record.created_at == NOT_OFFERED else record.created_at
+    dismissed = replace(record, created_at=offered_at, standing="dismissed", settled_at=now, review_by=None)
     return tables.suggestions.put_event(id, dismissed, now)
 
 
@@ -129,7 +243,7 @@ def _silenced(
     suggestion: int | None,
     now: int,
 ) -> list[Event]:
-    fresh = [topic for topic in names if not is_dismissed(tables, topic, owner)]
+    fresh = [topic for topic in names if not is_dismissed(tables, topic, owner, names[topic])]
     return [
         tables.dismissals.put_event(
             id, DismissalRecord(topic, names[topic], by, now, owner.digest, suggestion), now

@@ -28,6 +28,8 @@ _STRICTER: dict[str, Callable[[Any, Any], Any]] = {
     "allow_external_calls": min,
     "disabled_signals": lambda ours, theirs: tuple(dict.fromkeys(ours + theirs)),
     "watchlist": _on_both,
+    "mask_secrets": max,
+    "allow_reviewer": min,
 }
 
 

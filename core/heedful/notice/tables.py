@@ -28,6 +28,9 @@ class Rows(Generic[Row]):
     def find(self, key: Hashable) -> list[int]:
         return sorted(self._found_by.get(key, ()))
 
+    def has(self, key: Hashable) -> bool:
+        return key in self._found_by
+
     def in_order(self) -> list[tuple[int, Row]]:
         return [(id, self.rows[id]) for id in sorted(self.rows)]
 
@@ -67,6 +70,25 @@ class AliasRows(Rows[records.AliasRecord]):
         return super().pop(id)
 
 
+class SeenRows(Rows[records.SeenRecord]):
+    """There is a mark for every turn that was ever said, so they are kept in one plain set."""
+
+    def __init__(self) -> None:
+        super().__init__("seen")
+        self._marks: set[Hashable] = set()
+
+    def has(self, key: Hashable) -> bool:
+        return key in self._marks
+
+    def put(self, id: int, row: records.SeenRecord, position: int) -> None:
+        super().put(id, row, position)
+        self._marks.update(row.marks)
+
+    def pop(self, id: int) -> int:
+        self._marks.difference_update(self.rows[id].marks)
+        return super().pop(id)
+
+
 class Tables:
     def __init__(self) -> None:
         self.pending: Rows[records.PendingRecord] = Rows("pending")
@@ -80,12 +102,14 @@ class Tables:
         self.about: Rows[records.AboutRecord] = Rows("about")
         self.aliases = AliasRows()
         self.opt_outs: Rows[records.OptOutRecord] = Rows("opt_out")
+        self.turns: Rows[records.TurnRecord] = Rows("turn")
+        self.seen = SeenRows()
         self.by_name: dict[Table, Rows[Any]] = {rows.table: rows for rows in vars(self).values()}
 
     @property
     def next_activity(self) -> int:
         """An activity and its outcome have one id, and one that never waited has only the outcome."""
-        return max(self.pending.next_id, self.outcomes.next_id)
+        return max(self.pending.next_id, self.outcomes.next_id, self.turns.next_id, self.seen.next_id)
 
     @property
     def next_ids(self) -> dict[Table, int]:
@@ -125,6 +149,8 @@ class Tables:
 
     def load(self, arrays: Arrays) -> None:
         for table, rows in self.by_name.items():
+            if table not in arrays:  # The snapshot is older than the table.
+                continue
             rows.next_id, saved = unpack(arrays[table], tuple[int, list[tuple[int, int, msgspec.Raw]]])
             for id, position, row in saved:
                 rows.put(id, msgspec.json.decode(row, type=records.RECORDS[table]), position)

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from heedful.facts.values import Similar
-from heedful.log.records import JobStatus, Status, Visibility
+from heedful.log.records import Change, JobStatus, Status, Visibility
 from heedful.notice.finding import Finding, Mention
 from heedful.results import Result
 from heedful.settings import Mode
@@ -23,7 +23,12 @@ class Evidence(Result, frozen=True, kw_only=True):
 
 
 class Suggestion(Result, frozen=True, kw_only=True):
-    """Approved as it is, it becomes a fact with this *text*, *entity*, *key* and *tags*."""
+    """Approved as it is, it becomes a fact with this *text*, *entity*, *key*, *tags* and times.
+
+    With a *change*, approving it also revises or corrects the fact *target*, or only ends that fact and
+    makes none. *target_text* is that fact's text or, with no *target*, that of an earlier suggestion. The
+    change is *implied* if the speaker did not name what it replaces.
+    """
 
     id: int
     text: str
@@ -37,13 +42,21 @@ class Suggestion(Result, frozen=True, kw_only=True):
     actor: str | None
     visibility: Visibility
     created_at: datetime
+    valid_from: datetime | None = None
+    valid_to: datetime | None = None
+    occurs_at: datetime | None = None
+    change: Change | None = None
+    target: int | None = None
+    target_text: str | None = None
+    implied: bool = False
 
 
 class Outcome(Result, frozen=True, kw_only=True):
     """How the activity of this *id* was settled.
 
     *reason* names the gate that suppressed it. *text*, *actor* and *finding* are None where the
-    memory does not hold them, and *suggestion* is there while it is open.
+    memory does not hold them, and *suggestion* is there while it is open. Once that is approved, *fact* is
+    the id of the fact that it made or ended.
     """
 
     id: int
@@ -54,6 +67,7 @@ class Outcome(Result, frozen=True, kw_only=True):
     text: str | None
     actor: str | None
     at: datetime
+    fact: int | None = None
 
 
 class Dismissal(Result, frozen=True, kw_only=True):
@@ -90,3 +104,5 @@ class Policy(Result, frozen=True, kw_only=True):
     allow_external_calls: bool = True
     disabled_signals: tuple[str, ...] = ()
     watchlist: tuple[str, ...] = ()
+    mask_secrets: bool = True
+    allow_reviewer: bool = True

@@ -124,6 +124,8 @@ class AsyncMemory(_Twin[Memory]):
     link = _twin("write", Memory.link)
     unlink = _twin("write", Memory.unlink)
     observe = _twin("write", Memory.observe)
+    notice_turns = _twin("write", Memory.notice_turns)
+    observe_turns = _twin("write", Memory.observe_turns)
     scan = _twin("write", Memory.scan)
     notice = _twin("write", Memory.notice)
     propose = _twin("write", Memory.propose)

@@ -13,6 +13,8 @@ from heedful.facts.values import Edge, Fact, Page, Remembered
 from heedful.log.records import Visibility
 from heedful.log.requests import request
 from heedful.notice import intake
+from heedful.notice.inbox import Scope
+from heedful.notice.turns import checked_call
 from heedful.notice.values import Dismissal, Job, Outcome, Policy, Suggestion
 from heedful.people.values import Erasure, Held
 from heedful.ports import MemoryStore
@@ -25,6 +27,7 @@ from heedful.shell.upkeep.dump_files import File, Source
 from heedful.shell.upkeep.maintain import Maintained, Mode, Progress
 from heedful.shell.upkeep.verify import Scrubbed
 from heedful.shell.verbs import inbox, jobs, notice, people, policy, read, recall, upkeep, write
+from heedful.shell.verbs import turns as conversations
 from heedful.stats import Stats
 
 
@@ -467,6 +470,51 @@ class Memory:
 
     # Noticing
 
+    def notice_turns(
+        self,
+        turns: Iterable[Mapping[str, Any]],
+        *,
+        user: str | None = None,
+        thread: str | None = None,
+        keep: bool = False,
+        visibility: Visibility = "room",
+        request_id: str | None = None,
+    ) -> list[Outcome]:
+        """Read the new *turns* of a conversation. Return how each statement in them was settled.
+
+        Turns that were handed in before are skipped, so the whole history may be sent each time. If the
+        extractor fails there is a warning, and the turns wait for the next call or `scan`.
+
+        Args:
+            turns: Mappings as OpenAI and Anthropic write them: `role`, and `content` as text or a list
+                of parts, with an optional `name`, `at` and `id`. Only a user's turns become facts.
+            user: Who speaks, where a turn has no `name`.
+            thread: The conversation. Its last few turns are context for the next call.
+            keep: Also keep the turns themselves, for `recall(turns=True)`. Private ones are not kept.
+            visibility: A "private" suggestion is shown only to its speaker, and never to a reviewer.
+            request_id: Makes it safe to repeat the call.
+
+        Raises:
+            HeedfulError: `invalid_argument` or `limit_exceeded`, naming the turn, and then nothing is
+                written; `embedder`.
+        """
+        call = checked_call(turns, user, thread, keep, visibility)
+        return conversations.notice(self._session, call, request_id)
+
+    def observe_turns(
+        self,
+        turns: Iterable[Mapping[str, Any]],
+        *,
+        user: str | None = None,
+        thread: str | None = None,
+        keep: bool = False,
+        visibility: Visibility = "room",
+        request_id: str | None = None,
+    ) -> int:
+        """Queue *turns* for `scan`, and return how many were new. The rest is as in `notice_turns`."""
+        call = checked_call(turns, user, thread, keep, visibility)
+        return conversations.observe(self._session, call, request_id)
+
     def notice(
         self,
         text: str,
@@ -521,7 +569,7 @@ class Memory:
         return notice.observe(self._session, delivery, request_id)
 
     def scan(self, *, request_id: str | None = None) -> list[Outcome]:
-        """Settle the queued activity that is due. However many workers scan, each is settled once."""
+        """Settle the activity and turns that are due. However many workers scan, each is settled once."""
         return notice.scan(self._session, request_id)
 
     def propose(
@@ -534,15 +582,19 @@ class Memory:
         tags: Iterable[str] | None = None,
         at: When | None = None,
         source_kind: str = "proposal",
+        source_id: str | None = None,
+        visibility: Visibility = "room",
+        thread: str | None = None,
+        valid_to: When | None = None,
         request_id: str | None = None,
     ) -> Outcome:
         """Suggest this very statement, whatever the classifier makes of it. The gates still apply.
 
-        *entity*, *key* and *tags* are those of the fact that it would become, as in `remember`. The
-        other arguments are those of `notice`.
+        *entity*, *key*, *tags* and *valid_to* are those of the fact that it would become, as in
+        `remember`. The other arguments are those of `notice`.
         """
-        fact = draft(text, entity, key, tags=tags)
-        delivery = intake.delivery(text, actor, source_kind, None, None, "room", at, None)
+        fact = draft(text, entity, key, tags=tags, valid_to=valid_to)
+        delivery = intake.delivery(text, actor, source_kind, source_id, None, visibility, at, thread)
         return notice.propose(self._session, fact, delivery, request_id)
 
     def outcomes(self, viewer: str | None = None, *, limit: int = 100) -> list[Outcome]:
@@ -576,9 +628,12 @@ class Memory:
         entity: str | None = None,
         tags: Iterable[str] | None = None,
         revises: int | None = None,
+        key: str | None = None,
+        valid_from: When | None = None,
+        valid_to: When | None = None,
         request_id: str | None = None,
     ) -> Remembered:
-        """Make the suggestion *id* a fact. Approving it twice makes one fact.
+        """Make the suggestion *id* a fact, with the change that it names. Approving it twice makes one fact.
 
         Args:
             by: Who approves, which the fact records. Only its actor can approve a private suggestion.
@@ -586,30 +641,31 @@ class Memory:
             entity: An entity in place of the suggested one.
             tags: Tags in place of the suggested ones.
             revises: The fact that this one replaces.
+            key: A key in place of the suggested one.
+            valid_from: When it became true, in place of the suggested time.
+            valid_to: When it stops being true, in place of the suggested time.
             request_id: Makes it safe to repeat the call.
 
         Raises:
             HeedfulError: `not_found` for an unknown suggestion or fact; `conflict` if the suggestion
-                was dismissed, or *revises* already has a successor; `embedder`.
+                was dismissed or was approved with other arguments, or *revises* already has a
+                successor; `embedder`.
         """
-        return inbox.approve(
-            self._session,
-            id,
-            by=by,
-            text=text,
-            entity=entity,
-            tags=tags,
-            revises=revises,
-            request_id=request_id,
-        )
+        edit = inbox.edit(text, entity, key, tags, valid_from, valid_to, revises)
+        return inbox.approve(self._session, id, by, edit, request_id)
 
-    def dismiss(self, id: int, *, by: str | None = None, request_id: str | None = None) -> None:
-        """Close the suggestion *id* as *by*, and silence its entities, or else its statement, from now on.
+    def dismiss(
+        self, id: int, *, by: str | None = None, scope: Scope = "entity", request_id: str | None = None
+    ) -> list[Dismissal]:
+        """Close the suggestion *id* as *by*. Return what this silences from now on.
+
+        That is the entities that it is about, but no watchlisted name and no place that it only mentions.
+        With none of those, or with the *scope* "statement", only its statement is silenced.
 
         Raises:
             HeedfulError: `not_found`; `conflict` if it was approved.
         """
-        inbox.dismiss(self._session, id, by, request_id)
+        return inbox.dismiss(self._session, id, by, scope, request_id)
 
     def reopen(self, id: int, *, by: str | None = None, request_id: str | None = None) -> None:
         """Undo, as *by*, the dismissal of the suggestion *id*.

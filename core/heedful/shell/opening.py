@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from heedful import checks
 from heedful.facts import embedding
+from heedful.notice.extraction import Extractor
+from heedful.notice.reviewing import Reviewer
 from heedful.ports import Embedder, MemoryStore
 from heedful.recall.reranking import Reranker
 from heedful.shell.memory import Memory
@@ -31,6 +33,8 @@ def open(
     clock: Clock | None = None,
     plugins: Iterable[object] = (),
     timezone: Zone | None = None,
+    extractor: Extractor | str | None = None,
+    reviewer: Reviewer | str | None = None,
 ) -> Memory:
     """Open the memory *name* in the store at *url*.
 
@@ -48,13 +52,25 @@ def open(
         plugins: Plugins to use beside the installed ones.
         timezone: Whose days "yesterday" and "5 March" mean, such as "Europe/Lisbon". By default
             `[recall].timezone`, or else the clock's.
+        extractor: Finds the statements in turns: an object, or a name in place of `[notice].extractor`.
+        reviewer: Settles suggestions with no person: an object, or a name such as "rules" in place of
+            `[notice].reviewer`. With none, every suggestion waits in the inbox.
 
     Raises:
         HeedfulError: `not_found` if it does not exist and is not to be made, `invalid_name`, `config`
             for a bad setting, `missing_extra`, `unavailable`, `corrupt` or `newer_format`.
     """
     name, read_only = checks.memory_name(name), read_only or pinned
-    environment = Environment(config, embedder, clock, plugins, timezone=timezone, reranker=reranker)
+    environment = Environment(
+        config,
+        embedder,
+        clock,
+        plugins,
+        timezone=timezone,
+        reranker=reranker,
+        extractor=extractor,
+        reviewer=reviewer,
+    )
     store, ours = environment.store(url, create=create, read_only=read_only)
 
     def release() -> None:

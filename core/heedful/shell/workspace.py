@@ -7,6 +7,8 @@ from typing import Any, Self
 
 from heedful import checks
 from heedful.errors import HeedfulError
+from heedful.notice.extraction import Extractor
+from heedful.notice.reviewing import Reviewer
 from heedful.notice.values import Outcome
 from heedful.people.values import Erasure, Held
 from heedful.ports import Embedder
@@ -54,6 +56,8 @@ class Workspace:
         clock: Returns the time as an aware datetime, in place of the system's clock.
         plugins: Objects with hooks, used beside the installed plugins.
         timezone: The users' time zone, as for `heedful.open`.
+        extractor: Finds the statements in turns, as for `heedful.open`.
+        reviewer: Settles suggestions with no person, as for `heedful.open`.
 
     Raises:
         HeedfulError: `not_found` if there is no store and *create* is false; `config` or
@@ -73,10 +77,21 @@ class Workspace:
         clock: Clock | None = None,
         plugins: Iterable[object] = (),
         timezone: Zone | None = None,
+        extractor: Extractor | str | None = None,
+        reviewer: Reviewer | str | None = None,
     ) -> None:
         max_open = checks.whole(max_open, "max_open", 1)
         self._idle_timeout = checks.seconds(idle_timeout, "idle_timeout")
-        environment = Environment(config, embedder, clock, plugins, timezone=timezone, reranker=reranker)
+        environment = Environment(
+            config,
+            embedder,
+            clock,
+            plugins,
+            timezone=timezone,
+            reranker=reranker,
+            extractor=extractor,
+            reviewer=reviewer,
+        )
         self._store, self._ours = environment.store(url, create=create, read_only=False)
         self._pool = Pool(store=self._store, environment=environment, max_open=max_open)
         self._own = Pool(store=self._store, environment=Environment({}, None, clock), max_open=4)

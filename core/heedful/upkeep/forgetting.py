@@ -7,7 +7,9 @@ import numpy as np
 
 from heedful.log.events import Event, Forgot, Source, Table
 from heedful.log.records import Activity
+from heedful.notice import kept
 from heedful.notice.origins import dismissals_from
+from heedful.notice.tables import Tables
 from heedful.state import State
 
 _IDS_PER_EVENT = 10_000
@@ -17,7 +19,7 @@ Reasons = dict[int, str]  # Why each id is selected, in words that the person co
 
 @attrs.frozen(kw_only=True)
 class Selection:
-    """What is to be forgotten. An activity's id stands for its pending and its settled record."""
+    """What is to be forgotten. An activity's id stands for its pending, settled or turn record."""
 
     facts: Reasons = attrs.Factory(dict)
     edges: Reasons = attrs.Factory(dict)
@@ -26,11 +28,13 @@ class Selection:
     jobs: Reasons = attrs.Factory(dict)
     dismissals: Reasons = attrs.Factory(dict)
     aliases: Reasons = attrs.Factory(dict)
+    turns: Reasons = attrs.Factory(dict)  # Only `widened` fills this in.
 
 
 def fact(state: State, id: int, history: bool, now: int) -> Decision:
     ids = state.knowledge.facts.chain(id) if history else [id]
-    return forget(state, Selection(facts=dict.fromkeys(ids, "asked for")), now)
+    whole = widened(state, Selection(facts=dict.fromkeys(ids, "asked for")))
+    return events(whole, now), len(whole.facts)
 
 
 def source(state: State, source_id: str, now: int) -> Decision:
@@ -48,13 +52,20 @@ def source(state: State, source_id: str, now: int) -> Decision:
 
 def forget(state: State, selection: Selection, now: int) -> Decision:
     whole = widened(state, selection)
-    return events(whole, now), len(whole.facts)
+    return events(whole, now), sum(not state.knowledge.facts.turn.values[id] for id in whole.facts)
 
 
 def widened(state: State, chosen: Selection) -> Selection:
     """Add the edges that the facts vouch for, and every record that was made from the same activities."""
     knowledge, tables = state.knowledge, state.tables
     facts = {id: why for id, why in chosen.facts.items() if id in knowledge.facts}
+    quoted = [id for id in facts if knowledge.facts.turn.values[id]]
+    quoted += [
+        source.turn for id in facts if (source := knowledge.facts.body(id).source) and source.turn is not None
+    ]
+    facts = (
+        dict.fromkeys(kept.with_replies(knowledge.facts, quoted), "quotes or answers a listed fact") | facts
+    )
     vouched = np.flatnonzero(np.isin(knowledge.edges.provenance.values, list(facts))).tolist()
     edges = dict.fromkeys(vouched, "rests on a listed fact") | chosen.edges
     sources = [source for id in facts if (source := knowledge.facts.body(id).source)]
@@ -67,7 +78,7 @@ def widened(state: State, chosen: Selection) -> Selection:
     if said:
         rows = tables.suggestions.rows
         made |= {id: "came from a listed message" for id in rows if rows[id].activity in said}
-    made |= chosen.suggestions
+    made |= dict.fromkeys(_ending(tables, facts), "ends a listed fact") | chosen.suggestions
     for id in made:
         for each in tables.heard.find(id):
             # Other evidence for it may say the same, and now supports no suggestion.
@@ -84,10 +95,35 @@ def widened(state: State, chosen: Selection) -> Selection:
         facts=facts,
         edges={id: why for id, why in edges.items() if id in knowledge.edges},
         activities=said,
+        turns=said | _turns(state, facts, said) if tables.turns.next_id else {},
         suggestions=made,
         jobs=jobs | chosen.jobs,
         dismissals=dismissals | chosen.dismissals,
     )
+
+
+def _ending(tables: Tables, facts: Reasons) -> Iterator[int]:
+    """The suggestions that ended one of *facts*, or would."""
+    for id, record in tables.suggestions.rows.items() if facts else ():
+        proposal = tables.proposals.rows.get(id)
+        earlier = proposal and proposal.follows is not None and tables.suggestions.rows.get(proposal.follows)
+        target = earlier.fact if earlier else proposal and proposal.target
+        if record.fact in facts or (proposal and proposal.change == "ends" and target in facts):
+            yield id
+
+
+def _turns(state: State, facts: Reasons, said: Reasons) -> Reasons:
+    """The turns that are held as context in the same threads, since any of them may repeat what goes."""
+    table, turns = state.knowledge.facts, state.tables.turns.rows
+    if not turns:
+        return {}
+    threads = {table.threads.name(table.thread.values.item(id)) for id in facts}
+    threads |= {each.thread for id, each in activities(state) if id in said}
+    return {
+        id: "held as context beside what is listed"
+        for id, turn in turns.items()
+        if id not in said and turn.due is None and turn.activity.thread in threads
+    }
 
 
 def events(whole: Selection, now: int) -> list[Event]:
@@ -95,6 +131,7 @@ def events(whole: Selection, now: int) -> list[Event]:
     tables: dict[Table, Reasons] = {
         "pending": whole.activities,
         "heard": whole.activities,
+        "turn": whole.turns,
         "suggestion": whole.suggestions,
         "proposal": whole.suggestions,
         "job": whole.jobs,
@@ -124,3 +161,4 @@ def activities(state: State) -> Iterator[tuple[int, Activity]]:
     """Every activity whose text is held, whether it is waiting or settled."""
     yield from ((id, record.activity) for id, record in state.tables.pending.rows.items())
     yield from ((id, record.activity) for id, record in state.tables.heard.rows.items())
+    yield from ((id, record.activity) for id, record in state.tables.turns.rows.items())

@@ -4,12 +4,19 @@ from collections.abc import Iterator
 
 from heedful.facts.times import DAY
 from heedful.log.events import Event, Swept
+from heedful.notice import kept, threads
 from heedful.notice.tables import Tables
 from heedful.state import Erasure, State
+from heedful.upkeep.forgetting import forgot_events
 
 OUTCOMES_KEPT = 256  # Outcomes are also how a repeated delivery is recognised.
 # A settled suggestion stays, without its text, for the quota and so that a late second approval is harmless.
 _SETTLED_KEPT_FOR = DAY
+
+
+def forget_expired(state: State, now: int) -> list[Event]:
+    """The kept turns that are past their retention."""
+    return list(forgot_events(kept.expired(state.knowledge.facts, now), (), (), now))
 
 
 def sweep(state: State, now: int) -> list[Event]:
@@ -24,7 +31,8 @@ def next_due(state: State, now: int) -> int | None:
     """When there will be something to erase, if nothing more is written."""
     if state.ledger.ordered or state.ledger.due != Erasure() or any(_spent(state.tables)):
         return now
-    return min((at for at, _ in _expiring(state.tables)), default=None)
+    times = [kept.next_expiry(state.knowledge.facts), *(at for at, _ in _expiring(state.tables))]
+    return min((at for at in times if at is not None), default=None)
 
 
 def ordered(state: State) -> tuple[int, Erasure]:
@@ -38,8 +46,10 @@ def ordered(state: State) -> tuple[int, Erasure]:
 
 def _expiring(tables: Tables) -> Iterator[tuple[int, int]]:
     """The records that are kept for a limited time: when each expires, and its position."""
+    yield from threads.expiring(tables)
+    followed = {tables.proposals.rows[id].follows for id in tables.suggestions.find("open")}
     for id, record in tables.suggestions.rows.items():
-        if record.settled_at is not None:
+        if record.settled_at is not None and id not in followed:
             yield record.settled_at + _SETTLED_KEPT_FOR + 1, tables.suggestions.positions[id]
 
 

@@ -13,13 +13,16 @@ from heedful.errors import HeedfulError, HeedfulWarning
 from heedful.facts.knowledge import Indexing
 from heedful.facts.times import to_micros
 from heedful.notice import classify, policy
+from heedful.notice.extraction import Extractor
 from heedful.notice.finding import Classifier
+from heedful.notice.reviewing import Reviewer
 from heedful.ports import Embedder, MemoryStore, StoreOptions
 from heedful.recall.reranking import Reranker
 from heedful.settings import PolicySettings
 from heedful.shell.setup import config as configuration
 from heedful.shell.setup.config import Config
 from heedful.shell.setup.embedding import Embedding, embedder_kind
+from heedful.shell.setup.noticing import Extracting, Reviewing
 from heedful.shell.setup.registry import registry
 from heedful.shell.setup.zones import Zone, checked_zone, system_zone
 from heedful.text.words import Analyzer
@@ -39,6 +42,8 @@ class Environment:
         *,
         timezone: Zone | None = None,
         reranker: Reranker | None = None,
+        extractor: Extractor | str | None = None,
+        reviewer: Reviewer | str | None = None,
     ) -> None:
         if reranker is not None and not callable(reranker):
             raise invalid("reranker must be a function from a query and a list of texts to their scores")
@@ -73,6 +78,9 @@ class Environment:
         elif embedder is None and (kind := embedder_kind(settings.embedder)):
             embedder = offer("embedders", kind, "the embedder")(settings.embedder)
         self.embedding = Embedding(embedder, settings)
+        self.extracting = Extracting(extractor, settings, self.registry)
+        reviewer = settings.notice.reviewer if reviewer is None else reviewer
+        self.reviewing = None if reviewer is None else Reviewing(reviewer, settings, self.registry)
 
     def clock(self) -> int:
         if self._clock is None:

@@ -15,6 +15,7 @@ from heedful.errors import HeedfulError, HeedfulWarning
 from heedful.hooks import Hooks
 from heedful.ports import MemoryStore, StoreOptions
 from heedful.results import Result
+from heedful.shell.setup import builtin
 
 # A hook that takes no argument but `self` offers things by name.
 _OFFERS = {
@@ -43,6 +44,7 @@ class Registry:
         self._manager.add_hookspecs(Hooks)
         self._offers: dict[str, dict[str, Any]] = {}
         self.plugins: list[Plugin] = []
+        self._register(builtin)
         for point in _entry_points():
             try:
                 self.plugins.append(Plugin(point.name, point.value, self._register(point.load())))

@@ -50,6 +50,7 @@ def run(session: Session, mode: Mode, progress: Progress) -> Maintained:
 
 
 def _erase(session: Session) -> tuple[int, int]:
+    session.write(lambda state, now: (sweep.forget_expired(state, now), None))
     session.write(lambda state, now: (sweep.sweep(state, now), None))
     log_id, (through, erasure) = session.read(
         lambda state, _: (session.replica.mark.log_id, sweep.ordered(state))

@@ -10,7 +10,6 @@ import attrs
 from heedful.errors import HeedfulError, HeedfulWarning
 from heedful.facts import skew
 from heedful.facts.times import EARLIEST
-from heedful.notice import intake
 from heedful.notice.values import Outcome
 from heedful.ports import Head, WatchingStore
 from heedful.shell import catalog
@@ -19,6 +18,7 @@ from heedful.shell.sync import forks, history
 from heedful.shell.sync.pool import Pool
 from heedful.shell.sync.session import Session
 from heedful.shell.upkeep.maintain import Maintained
+from heedful.shell.verbs import notice
 from heedful.state import State
 from heedful.upkeep import sweep
 
@@ -105,7 +105,7 @@ class Rounds:
         def note(state: State, now: int) -> None:
             assert session.replica.head is not None
             self._heads[session.name] = session.replica.head
-            _set(self._to_scan, session.name, intake.next_due(state.tables, now))
+            _set(self._to_scan, session.name, notice.next_due(session, state, now))
             _set(self._to_maintain, session.name, sweep.next_due(state, now))
 
         session.read(note)

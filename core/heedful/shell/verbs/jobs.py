@@ -38,7 +38,7 @@ def claim(session: Session, worker: str | None, lease: float, request_id: str | 
         lambda state, now: jobs.claim(
             state.tables, policy.in_force(session, state), worker, lease, now, state.ledger.clock
         ),
-        request(request_id, "claim_job", worker, lease),
+        request(request_id, "claim_job", worker, int(lease) if lease == int(lease) else lease),
     )
     return None if id is None else _job(session, id)
 

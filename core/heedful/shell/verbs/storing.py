@@ -45,6 +45,13 @@ def similar_to(session: Session, id: int) -> list[Similar]:
     return session.peek(lambda state, now: similar.to_fact(state.knowledge, id, now))
 
 
+def vectors_of(session: Session, texts: Sequence[str]) -> dict[str, Vector]:
+    """A vector for each text, or none at all if there is no embedder, or it failed and may degrade."""
+    embedder, distinct = session.environment.embedding, list(dict.fromkeys(texts))
+    made = embedder.attempt(distinct, required_dim(session)) if embedder.enabled and distinct else None
+    return {} if made is None else dict(zip(distinct, made, strict=True))
+
+
 def required_dim(session: Session) -> int | None:
     model = session.environment.embedding.model
     return session.read(lambda state, _: embedding.required_dim(state.knowledge, model))

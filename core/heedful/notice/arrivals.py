@@ -1,0 +1,134 @@
+"""The turns of one call: which of them are new, what came before them, and the events that store them."""
+
+from collections.abc import Sequence
+
+import attrs
+from msgspec.structs import replace
+
+from heedful.facts import decide
+from heedful.facts.drafts import Draft
+from heedful.log.events import Event
+from heedful.log.records import Activity, SeenRecord, TurnRecord
+from heedful.notice import kept, opting, repeats, threads
+from heedful.notice.repeats import Marked
+from heedful.notice.tables import Tables
+from heedful.notice.threads import CONTEXT_TURNS, Held
+from heedful.notice.turns import Call, Message
+from heedful.notice.values import Policy
+from heedful.state import State
+
+
+@attrs.frozen(kw_only=True)
+class Taken:
+    """*turns* are those that were still new, by their number in the part. *kept* are texts by id."""
+
+    events: list[Event] = attrs.Factory(list)
+    turns: dict[int, Held] = attrs.Factory(dict)
+    kept: dict[int, str] = attrs.Factory(dict)
+    next_activity: int = 0
+
+
+@attrs.frozen(kw_only=True)
+class Arrival:
+    """System turns are *instructions*. They change from call to call, so they are shown and never stored."""
+
+    call: Call
+    instructions: Sequence[Message] = ()
+    history: Sequence[Marked] = ()
+    new: Sequence[Marked] = ()
+
+    def records(self, part: Sequence[Marked], now: int) -> list[TurnRecord]:
+        return [self._record(turn.message, "", now) for turn in part]
+
+    def context(self, state: State, first: Marked, now: int) -> list[TurnRecord]:
+        """What was said before the turn *first*: by the call's own history, or else by the memory's."""
+        earlier = self._before(first, now)
+        if not earlier and (key := conversation(self.call)) is not None:
+            earlier = threads.context(state.tables, key, now)
+            if not earlier and self.call.thread is not None:
+                earlier = kept.last(state.knowledge.facts, self.call.thread, CONTEXT_TURNS, now)
+            # An assistant's words to another user of the thread are no question to this one.
+            earlier = [
+                turn for turn in earlier if turn.role == "user" or turn.activity.actor == self.call.user
+            ]
+        return [*(self._record(message, "", now) for message in self.instructions[-1:]), *earlier]
+
+    def take(
+        self, state: State, part: Sequence[Marked], keep_days: float | None, now: int, *, waits: bool
+    ) -> Taken:
+        tables, first = state.tables, state.tables.next_activity
+        fresh = {
+            number: turn
+            for number, turn in enumerate(part)
+            if turn.is_new(tables) and not opting.is_out(tables, turn.message.actor)
+        }
+        if not fresh:
+            return Taken()
+        key, events = conversation(self.call) or threads.conversation(None, None, first), []
+        if waits and not threads.context(tables, key, now):  # The worker will not have the caller's history.
+            for turn in self._before(part[0], now):
+                held = threads.as_context(replace(turn, conversation=key), now)
+                events.append(tables.turns.put_event(first, held, now))
+                first += 1
+        turns: dict[int, Held] = {}
+        drafts: list[Draft] = []
+        for id, (number, marked) in enumerate(fresh.items(), first):
+            turn = self._record(marked.message, key, now)
+            if self.call.keep and kept.is_keepable(turn.role, self.call.visibility):
+                turn = replace(turn, kept=len(state.knowledge.facts) + len(drafts))
+                drafts.append(kept.draft(id, turn, keep_days, now))
+            turns[number] = id, replace(turn, due=now) if waits else turn
+        events += decide.remember(state.knowledge, drafts, now)
+        if waits:
+            events += [tables.turns.put_event(id, turn, now) for id, turn in turns.values()]
+        else:
+            events += threads.hold(tables, list(turns.values()), now)
+        # Its id is that of the last turn, so that no later activity takes the id of one that is not held.
+        marks = tuple(dict.fromkeys(mark for turn in fresh.values() for mark in turn.marks))
+        events.append(tables.seen.put_event(first + len(fresh) - 1, SeenRecord(marks), now))
+        texts = {id: draft.text for id, draft in enumerate(drafts, len(state.knowledge.facts))}
+        return Taken(events=events, turns=turns, kept=texts, next_activity=first + len(fresh))
+
+    def _before(self, first: Marked, now: int) -> list[TurnRecord]:
+        return self.records(self.history[max(0, first.number - CONTEXT_TURNS) : first.number], now)
+
+    def _record(self, message: Message, conversation: str, now: int) -> TurnRecord:
+        kind, at = (
+            "message" if message.role == "user" else message.role,
+            now if message.at is None else message.at,
+        )
+        said = Activity(
+            message.text, message.actor, kind, message.id, None, self.call.visibility, at, self.call.thread
+        )
+        return TurnRecord(said, message.role, conversation)
+
+
+def arrival(tables: Tables, policy: Policy, call: Call, now: int) -> Arrival:
+    if policy.mode == "off":
+        return Arrival(call=call)
+    messages = [message for message in call.messages if not opting.is_out(tables, message.actor)]
+    key, last = conversation(call), None
+    for turn in [] if key is None else threads.context(tables, key, now)[-1:]:
+        last = Message(turn.role, turn.activity.text, turn.activity.actor, None, None)
+    history = repeats.marked([message for message in messages if message.role != "system"], call.thread, last)
+    # The same message may stand twice in one call.
+    new = {turn.marks: turn for turn in reversed(history) if turn.is_new(tables)}
+    return Arrival(
+        call=call,
+        instructions=[message for message in messages if message.role == "system"],
+        history=history,
+        new=sorted(new.values(), key=lambda turn: turn.number),
+    )
+
+
+def conversation(call: Call) -> str | None:
+    """A private conversation is apart from the shared one of the same thread, and from anyone else's."""
+    if call.thread is None:
+        return None
+    if call.visibility != "private":
+        return threads.conversation(call.thread, None, 0)
+    return threads.conversation(call.thread, call.user or _speakers(call), 0)
+
+
+def _speakers(call: Call) -> str:
+    return "\n".join(sorted({message.actor or "" for message in call.messages if message.role == "user"}))

@@ -1,0 +1,79 @@
+"""Settling one message: what the classifier makes of it, and then the other statements in it."""
+
+from collections.abc import Sequence
+
+import attrs
+
+from heedful.log.records import Activity, OutcomeRecord, TurnRecord
+from heedful.notice import classifier, opting, threads
+from heedful.notice.candidate import Candidate
+from heedful.notice.finding import Finding
+from heedful.notice.hearing import Heard
+from heedful.notice.intake import delivery_digest, origin_of, settled_as
+from heedful.notice.privacy import owner_digest
+from heedful.notice.secrets import MASK
+from heedful.notice.settling import Settled, Settlement
+from heedful.notice.tables import Tables
+from heedful.notice.values import Policy
+from heedful.text.words import words
+
+_COVERED = 0.6  # With this share of its words in the classifier's statement, another is a rewording of it.
+
+
+def refusal(tables: Tables, policy: Policy, said: Activity) -> str | None:
+    """Why no plugin may read the message, and none of it be stored."""
+    return (
+        "opted_out" if opting.is_out(tables, said.actor) else "policy_off" if policy.mode == "off" else None
+    )
+
+
+def unread(said: Activity) -> Finding:
+    return classifier.classify(said.text, ())
+
+
+def settle(
+    tables: Tables,
+    policy: Policy,
+    settlement: Settlement,
+    id: int,
+    said: Activity,
+    finding: Finding,
+    candidate: Candidate,
+    others: Sequence[Heard] | None,
+    now: int,
+) -> list[Settled]:
+    """The outcome that tells most comes first. With no *others*, the message waits for the extractor."""
+    owner = owner_digest(said.owner)
+    if (earlier := settled_as(tables, said)) is not None:
+        return [(earlier, OutcomeRecord(now, "ignored", "already_delivered", None, None, None, owner))]
+    if id in tables.pending.rows:
+        settlement.events.append(tables.pending.drop_event(id, now))
+    if reason := refusal(tables, policy, said):
+        outcome = OutcomeRecord(now, "suppressed", reason, None, None, None, owner)
+        settlement.events.append(tables.outcomes.put_event(id, outcome, now))
+        return [(id, outcome)]
+    first = settlement.settle(id, said, finding, candidate, (origin_of(said), delivery_digest(said)))
+    next_id, turn = max(id + 1, tables.next_activity), TurnRecord(said, "user", "")
+    if others is None:
+        waiting = TurnRecord(said, "user", threads.conversation(None, None, next_id), due=now, attempts=1)
+        settlement.events.append(tables.turns.put_event(next_id, waiting, now))
+        return [first]
+    is_heard = first[1].status != "ignored" and first[1].reason != "secret"
+    covered = set(words(f"{candidate.text} {said.actor or ''}")) if is_heard else set()
+    fresh = [each for each in others if each.candidate.text != MASK and not _is_covered(each, covered)]
+    settled = [first, *settlement.settle_statements(next_id, {0: (id, turn)}, fresh)]
+    return sorted(settled, key=lambda each: each[1].status == "ignored")
+
+
+def in_first_format(heard: Sequence[Heard]) -> list[Heard]:
+    """Only what an earlier release can read, for programs that use nothing newer than `notice`."""
+    return [
+        attrs.evolve(each, candidate=Candidate(full.text, True, full.subject, full.key, full.tags))
+        for each in heard
+        if (full := each.candidate).change != "ends" and full.valid_to is None
+    ]
+
+
+def _is_covered(heard: Heard, covered: set[str]) -> bool:
+    own = set(words(heard.candidate.text))
+    return bool(covered) and len(own & covered) >= _COVERED * len(own)
