@@ -1,7 +1,9 @@
 """Processes that hold handles and do as they are told, one call at a time."""
 
+import io
 import os
 import signal
+import tempfile
 import traceback
 import warnings
 from contextlib import suppress
@@ -48,6 +50,13 @@ def spawn(site, address):
         os._exit(0)
 
 
+def contents(memory, names):
+    """The live facts, whom each of *names* means, and the counts that any write would change."""
+    live, stats = {fact.id: fact.text for fact in memory.facts()}, memory.stats()
+    meant = [memory.resolve(name) for name in names]
+    return live, meant, stats.facts + stats.forgotten, stats.forgotten, stats.pending
+
+
 class _Process:
     def __init__(self, site, address):
         self._site, self._address = site, address
@@ -86,10 +95,29 @@ class _Process:
         memory = self._handles[handle] = self._handles.get(handle) or self._open(handle)
         if verb == "close":
             del self._handles[handle]
+        if verb == "contents":
+            return contents(memory, *arguments)
+        if verb == "copy":
+            return self._copy(memory, *arguments)
         result = getattr(memory, verb)(*arguments, **options)
+        if verb == "erase":
+            return {fact.id for fact in result.facts}
         if verb == "remember_many":
             return [each.id for each in result]
         return result.id if verb in ("remember", "revise") else result
+
+    def _copy(self, memory, how, names):
+        """The contents of a new store that was filled from ours."""
+        with tempfile.TemporaryDirectory() as folder:
+            url = f"journal://{folder}/copy"
+            if how != "dump":
+                getattr(heedful, how)(self._site.target(), url)
+            with heedful.open(url, clock=lambda: self._now) as copy:
+                if how == "dump":
+                    memory.dump(file := io.BytesIO())
+                    copy.load(io.BytesIO(file.getvalue()))
+                copy.verify()
+                return contents(copy, names)
 
     def _open(self, handle):
         """Handle 0 has a store of its own. The others share a workspace, and so a replica."""

@@ -20,6 +20,7 @@ WEIGHTS = {
     "maintain": 5,
     "checkpoint": 3,
     "verify": 2,
+    "copy": 2,
     "reopen": 3,
     "kill": 4,
     "fork": 4,
@@ -62,6 +63,9 @@ class Run:
         verb, arguments, options = self._a_write()
         self._model, expected = getattr(self._model, verb)(*arguments, **options)
         self._expect(self._call(self._someone(), verb, *arguments, **options), expected)
+        self.counts[f"write: {verb}"] += 1
+        if verb == "erase":
+            self._check_erased()
 
     def race(self):
         texts = {actor: next(self._words) for actor in self._actors}
@@ -81,14 +85,17 @@ class Run:
 
     def maintain(self):
         self._call(self._someone(), "maintain", self._chance.choice(["auto", "full"]))
-        stored = self._site.stored_bytes()
-        self._expect([text for text in self._model.erasable if text.encode() in stored], [])
+        self._check_erased()
 
     def checkpoint(self):
         self._call(self._someone(), "checkpoint")
 
     def verify(self):
         self._call(self._someone(), "verify")
+
+    def copy(self):
+        how, names = self._chance.choice(["dump", "migrate", "recover"]), self._model.people
+        self._expect(self._call(self._someone(), "copy", how, names), self._model.contents(names))
 
     def reopen(self):
         self._call(self._someone(), "close")
@@ -106,13 +113,8 @@ class Run:
         self._site.wait_for_the_dead(victim[0].pid)
         if len(self._actors) < 2:
             self._spawn()
-        witness = self._someone()
-        stats = self._call(witness, "stats")
-        untouched = (stats.facts + stats.forgotten, stats.forgotten, stats.pending) == (
-            len(before.texts),
-            len(before.forgotten),
-            len(before.waiting),
-        )
+        witness, names = self._someone(), [*before.people, *after.people]
+        untouched = self._call(witness, "contents", names) == before.contents(names)
         self._model = before if untouched and not acknowledged else after
         self._check(witness)
 
@@ -140,9 +142,15 @@ class Run:
 
     def _a_write(self):
         chance, live = self._chance, list(self._model.live)
-        verb = chance.choice(
-            ["remember", "remember_many", "observe", *(["revise", "forget"] if live else [])]
-        )
+        people = self._model.people
+        verbs = ["remember", "remember", "remember_many", "observe"]
+        verb = chance.choice(verbs + ["revise", "forget"] * bool(live) + ["alias", "erase"] * bool(people))
+        if verb == "remember":
+            return verb, (next(self._words),), {"entity": chance.choice([*people, next(self._words)])}
+        if verb == "alias":
+            return verb, (next(self._words), chance.choice(people)), {}
+        if verb == "erase":
+            return verb, (chance.choice(people),), {}
         if verb == "remember_many":
             # Some are repeats, which must land again only if a restore or a kill lost them.
             if not self._batches or chance.random() < 0.7:
@@ -157,13 +165,18 @@ class Run:
         return verb, (next(self._words),), {}
 
     def _check(self, who):
-        live, facts = self._model.live, self._call(who, "facts")
-        self._expect({fact.id: fact.text for fact in facts}, live)
+        live, names = self._model.live, self._model.people
+        self._expect(self._call(who, "contents", names), self._model.contents(names))
+        facts = self._call(who, "facts")
         self._expect(sorted(facts, key=lambda fact: fact.recorded_at), facts)
         if self._model.texts:
             id = self._chance.randrange(len(self._model.texts))
             found = self._call(who, "recall", self._model.texts[id]).facts
             self._expect(id in [hit.id for hit in found], id in live)
+
+    def _check_erased(self):
+        stored = self._site.stored_bytes()
+        self._expect([text for text in self._model.erasable if text.encode() in stored], [])
 
     def _expect(self, answer, expected):
         assert answer == expected
