@@ -108,6 +108,13 @@ def bench(session):
 
 
 @nox.session(default=False)
+def llama(session):
+    """The openai extractor's protocol, against a real llama-server."""
+    install(session, ["openai", "conformance"], "gguf", "huggingface-hub", "safetensors", "pytest-timeout")
+    session.run("pytest", "tests/adapters/extractors/with_llama.py", *session.posargs)
+
+
+@nox.session(default=False)
 def screenshots(session):
     """Take the README's picture of the review page again."""
     install(session, ["ui", "conformance"], groups=["test"])

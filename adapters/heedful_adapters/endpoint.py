@@ -81,12 +81,17 @@ class Endpoint:
                 waited += wait
                 if tried > self._retries or waited > self._max_wait:
                     when = f"in {fault.retry_after:.0f} s" if fault.retry_after else "later"
-                    raise self.failure(f"{fault.cause} on try {tried}", f"Try again {when}.") from None
+                    raise self._outage(f"{fault.cause} on try {tried}", f"Try again {when}.") from None
             time.sleep(wait)
 
     def failure(self, cause: str, cure: str, kind: type[HeedfulError] = HeedfulError) -> HeedfulError:
         shown = self._url.copy_with(userinfo=b"", query=None, fragment=None)
         return kind(self._section, f"The {self._section} at {shown} {cause}. {cure}")
+
+    def _outage(self, cause: str, cure: str) -> HeedfulError:
+        """A failure that any other request would meet too. An extractor's code tells the core so."""
+        error = self.failure(cause, cure)
+        return HeedfulError("unavailable", error.message) if self._section == "extractor" else error
 
     def _try(self, body: object) -> bytes:
         key, section = self._key(), self._section
@@ -95,7 +100,7 @@ class Endpoint:
         if response.is_success:
             return content
         if status in (401, 403):  # These replies quote a part of the key, so they are not shown.
-            raise self.failure(
+            raise self._outage(
                 f"refused the request (HTTP {status})",
                 f"Set [{section}].api_key_env to the name of a variable that holds a valid key.",
             )
@@ -104,9 +109,8 @@ class Endpoint:
             raise _PassingFault(cause, _seconds(response.headers.get("Retry-After", "")))
         if status == 413 or (status in (400, 422) and _TOO_LARGE.search(content)):
             raise self.failure(cause, f"Lower [{section}].options.max_input_bytes.", TooLarge)
-        raise self.failure(
-            cause, f"Check the account, [{section}].model, and that [{section}].url is complete."
-        )
+        cure = f"Check the account, [{section}].model, and that [{section}].url is complete."
+        raise self.failure(cause, cure) if status in (400, 422) else self._outage(cause, cure)
 
     def _exchange(self, body: object, headers: dict[str, str]) -> tuple[httpx.Response, bytes]:
         deadline = time.monotonic() + self._timeout
@@ -119,12 +123,12 @@ class Endpoint:
                     chunks.append(chunk)
         except httpx.TimeoutException:
             cause = f"did not answer in {self._timeout:g} s"
-            raise self.failure(cause, f"Raise [{self._section}].timeout, or send less at once.") from None
+            raise self._outage(cause, f"Raise [{self._section}].timeout, or send less at once.") from None
         except BROKEN_CONNECTION:
             raise _PassingFault("broke the connection") from None
         except (httpx.HTTPError, UnicodeError) as error:
             cause = f"cannot be reached ({error})"
-            raise self.failure(cause, f"Check [{self._section}].url, and that the server runs.") from None
+            raise self._outage(cause, f"Check [{self._section}].url, and that the server runs.") from None
         return response, b"".join(chunks)
 
     def _key(self) -> str:
@@ -134,7 +138,7 @@ class Endpoint:
         key = os.environ.get(self._key_variable, "").strip()
         if not re.fullmatch(r"[!-~]+", key):
             fault = "holds characters that no key has" if key else "is not set"
-            raise self.failure(f"needs a key, and ${self._key_variable} {fault}", "Set it to the key.")
+            raise self._outage(f"needs a key, and ${self._key_variable} {fault}", "Set it to the key.")
         return key
 
     def _quoted(self, content: bytes, key: str) -> str:

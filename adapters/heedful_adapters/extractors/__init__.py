@@ -1,0 +1,1 @@
+"""Extractors, which find the statements in a conversation."""

@@ -1,0 +1,161 @@
+"""Turns into chat requests, and a model's answers into statements."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import date, datetime, time
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, field
+from msgspec.structs import replace
+
+from heedful import Conversation, Edge, Fact, HeedfulError, Link, Statement, Turn
+from heedful.settings import ExtractorSettings
+from heedful_adapters.endpoint import Endpoint, RetryOptions, TooLarge
+from heedful_adapters.extractors.openai import prompt
+from heedful_adapters.options import read_options
+
+_CONTEXT = 6
+
+Known = Mapping[str, Fact | Statement]
+
+
+class Options(RetryOptions, frozen=True):
+    batch_size: Annotated[int, Meta(ge=1, le=256)] = 16
+    max_input_bytes: Annotated[int, Meta(ge=4)] = 8192
+    body: dict[str, Any] = field(default_factory=dict)
+
+
+class _Message(msgspec.Struct, frozen=True):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(msgspec.Struct, frozen=True):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Reply(msgspec.Struct, frozen=True):
+    choices: Annotated[list[_Choice], Meta(min_length=1)]
+
+
+class OpenAiExtractor:
+    external = True
+
+    def __init__(self, settings: ExtractorSettings) -> None:
+        if not settings.model:
+            raise HeedfulError(
+                "config", "The openai extractor needs [extractor].model: the chat model's name."
+            )
+        self._model = settings.model
+        self._options = read_options("extractor", settings.options, Options)
+        self._endpoint = Endpoint("extractor", settings, self._options)
+
+    def extract(self, conversation: Conversation) -> list[Statement]:
+        before = len(conversation.context)
+        said = [self._cut(turn) for turn in (*conversation.context, *conversation.turns)]
+        facts = {f"f{fact.id}": fact for fact in conversation.facts}
+        statements: list[Statement] = []
+        start, size = before, self._options.batch_size
+        while start < len(said):
+            turns = dict(enumerate(said[start : start + size], start - before))
+            # A later request may change what the last ones found.
+            known = facts | dict(
+                [(f"s{n}", each) for n, each in enumerate(statements) if not each.ends][-32:]
+            )
+            try:
+                statements += self._ask(
+                    turns, said[max(0, start - _CONTEXT) : start], known, conversation.edges
+                )
+                start += len(turns)
+            except TooLarge:
+                if len(turns) == 1:
+                    raise
+                size = len(turns) // 2
+        return statements
+
+    def _cut(self, turn: Turn) -> Turn:
+        return replace(turn, text=turn.text.encode()[: self._options.max_input_bytes].decode(errors="ignore"))
+
+    def _ask(
+        self, turns: Mapping[int, Turn], context: Sequence[Turn], known: Known, edges: Sequence[Edge]
+    ) -> list[Statement]:
+        citable = [number for number, turn in turns.items() if turn.role == "user"]
+        if not citable:
+            return []
+        shape = {"name": "statements", "strict": True, "schema": prompt.schema(citable, list(known))}
+        body = self._options.body | {
+            "model": self._model,
+            "messages": [
+                {"role": "system", "content": prompt.INSTRUCTIONS},
+                {"role": "user", "content": prompt.question(turns, context, known, edges)},
+            ],
+            "response_format": {"type": "json_schema", "json_schema": shape},
+        }
+        found = [each for each in self._read(self._endpoint.post(body)) if each.text.strip()]
+        if any(each.turn not in citable for each in found):
+            raise self._off_schema("cited a turn that it was not offered")
+        # Without the fact that it names, a change is plain news, and an ending is nothing.
+        found = [each for each in found if each.change != "ends" or each.of in known]
+        found.sort(key=lambda each: each.turn)
+        return [_statement(each, turns[each.turn], known) for each in found]
+
+    def _read(self, reply: bytes) -> list[prompt.Found]:
+        try:
+            choice = msgspec.json.decode(reply, type=_Reply).choices[0]
+            if choice.message.refusal or choice.finish_reason == "content_filter":
+                return []  # Asking again would be refused again.
+            if choice.finish_reason == "length":
+                cure = "Give the model a longer context, or a higher limit in [extractor].options.body."
+                raise self._endpoint.failure("ran out of tokens before its answer ended", cure, TooLarge)
+            return msgspec.json.decode(choice.message.content or "", type=prompt.Answer).statements
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise self._off_schema(
+                f"replied with something that is not a list of statements ({error})"
+            ) from None
+
+    def _off_schema(self, cause: str) -> HeedfulError:
+        return self._endpoint.failure(
+            cause, "Check [extractor].url, and that the model and its server support JSON schemas."
+        )
+
+
+def _statement(found: prompt.Found, turn: Turn, known: Known) -> Statement:
+    changed = None if found.change == "none" else known.get(found.of or "")
+    target = changed.id if isinstance(changed, Fact) else changed
+    begins, ends = _day(found.valid_from, turn), _day(found.valid_to, turn)
+    return Statement(
+        text=found.text,
+        turn=found.turn,
+        entity=_name(found.entity),
+        key=_name(found.key),
+        tags=("always",) if found.always else (),
+        valid_from=begins,
+        valid_to=ends if ends and ends > (begins or turn.at) else None,
+        occurs_at=_day(found.occurs_at, turn),
+        revises=target if found.change == "revises" else None,
+        corrects=target if found.change == "corrects" else None,
+        ends=target if found.change == "ends" else None,
+        implied=found.implied and changed is not None,
+        links=tuple(
+            Link(link.src, link.rel, link.dst)
+            for link in found.links
+            if _name(link.src) and _name(link.rel) and _name(link.dst)
+        ),
+    )
+
+
+def _name(text: str | None) -> str | None:
+    """Models write "" for null, and sometimes a whole sentence for a name."""
+    name = " ".join((text or "").split())
+    return name if 0 < len(name) <= 128 else None
+
+
+def _day(text: str | None, turn: Turn) -> datetime | None:
+    """A date that is none, such as 31 June, does not cost the statement."""
+    with suppress(ValueError):
+        day = date.fromisoformat((text or "")[:10])
+        if date.min.year < day.year < date.max.year:
+            return datetime.combine(day, time(), turn.at.tzinfo)
+    return None

@@ -1,0 +1,44 @@
+"""The protocol against a real server, for `nox -s llama`. So small a model says nothing of quality."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+import heedful
+from heedful_adapters.extractors.openai import heedful_extractors
+from tests.support import llama
+
+BODY = {"temperature": 0, "max_tokens": 2000, "repeat_penalty": 1.2, "repeat_last_n": 256}
+
+
+@pytest.fixture(scope="module")
+def config():
+    with llama.server() as url:
+        yield {"extractor": {"url": url, "model": llama.MODEL, "timeout": 280, "options": {"body": BODY}}}
+
+
+def extract(config, text, **shown):
+    extractor = heedful_extractors()["openai"](heedful.read_config(config).settings)
+    turn = heedful.Turn(role="user", text=text, speaker="Kim", at=datetime(2026, 6, 1, tzinfo=UTC))
+    return extractor.extract(heedful.Conversation(turns=[turn], **shown))
+
+
+def test_the_server_takes_the_schema_and_the_answer_cites_only_what_was_shown(config):
+    with heedful.open("memory://") as mem:
+        mem.remember("I live in Porto", entity="Kim", key="home")
+        statements = extract(config, "I moved to Lisbon.", facts=mem.facts())
+    assert statements
+    assert {each.turn for each in statements} == {0}
+    assert {cited for each in statements for cited in (each.revises, each.corrects, each.ends)} <= {0, None}
+
+
+@pytest.mark.filterwarnings("error::heedful.HeedfulWarning")
+def test_its_statements_reach_the_inbox(config):
+    with heedful.open("memory://", config=config, extractor="openai") as mem:
+        assert mem.notice_turns([{"role": "user", "content": "I am allergic to peanuts."}], user="Kim")
+        assert mem.inbox()[0].actor == "Kim"
+
+
+def test_a_turn_that_overflows_the_context_names_the_setting(config):
+    with pytest.raises(heedful.HeedfulError, match="max_input_bytes"):
+        extract(config, "1 2 3 4 5 6 7 8 9 " * 450)
