@@ -88,12 +88,21 @@ def usage(processes):
     return ticks / os.sysconf("SC_CLK_TCK"), pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
+def wait_until_idle(processes):
+    """A worker's first round opens every memory, which is a cost of starting and not of a request."""
+    before = -1.0
+    while (used := usage(processes)[0]) - before > 0.2:
+        before = used
+        time.sleep(3)
+    return used
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in (
         ("users", 5000),
         ("seconds", 20),
-        ("warm-up", 20),
+        ("warm-up", 10),
         ("connections", 8),
         ("max-open", 1024),
     ):
@@ -103,6 +112,7 @@ def main():
         secret = fill(url, options.users)
         servers = [heedful_serve(url, "--max-open", options.max_open, stderr=None) for _ in range(2)]
         processes, addresses = zip(*map(stack.enter_context, servers), strict=True)
+        starting = wait_until_idle(processes)
         asyncio.run(load(addresses, secret, options, options.warm_up, "warm-up"))
         cpu_before, _ = usage(processes)
         latencies = asyncio.run(load(addresses, secret, options, options.seconds, "measured"))
@@ -112,9 +122,10 @@ def main():
     print("| route | requests a second | p50, ms | p99, ms |\n|---|---|---|---|")
     for route, seconds in latencies.items():
         p50, p99 = np.percentile(seconds, [50, 99]) * 1000
-        print(f"| {route} | {len(seconds) / options.seconds:.0f} | {p50:.0f} | {p99:.0f} |")
+        print(f"| {route} | {len(seconds) / options.seconds:.0f} | {p50:.1f} | {p99:.1f} |")
     each = (cpu_after - cpu_before) / len(latencies["all"]) * 1000
     print(f"\nThe two processes used {each:.1f} ms of CPU a request, and {megabytes:.0f} MB together.")
+    print(f"Starting, with the worker's first round, took each {starting / 2:.0f} s of CPU.")
 
 
 if __name__ == "__main__":

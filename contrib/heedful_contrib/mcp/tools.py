@@ -25,7 +25,7 @@ class RememberUnderReview(Request, frozen=True):
 
 
 def offered(allow_approve: bool, review: bool, read_only: bool) -> list[type[Request]]:
-    reads: list[type[Request]] = [read.Recall, read.Facts, read.History, inbox.Inbox]
+    reads: list[type[Request]] = [read.Context, read.Recall, read.Facts, read.History, inbox.Inbox]
     if read_only:
         return reads
     if review:  # `approve` is left out, or the agent could approve its own proposals.

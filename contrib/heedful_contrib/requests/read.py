@@ -20,11 +20,36 @@ from heedful_contrib.requests.base import (
 
 Tags = Annotated[list[str] | None, Meta(description="Only facts that have all of these.")]
 Between = Annotated[list[str] | None, Meta(description="Two times: start, end.")]
+Metadata = Annotated[dict[str, str] | None, Meta(description="Only facts that have all of these values.")]
+Upcoming = Annotated[bool, Meta(description="Only events that are still to come.")]
+Turns = Annotated[bool, Meta(description="Also quote what was said, where turns were kept.")]
+Zone = Annotated[str | None, Meta(description="The user's time zone, such as 'Europe/Lisbon'.")]
 Closed = Annotated[bool, Meta(description="Also what is no longer true.")]
 
 
+class Context(Request, frozen=True):
+    """All that you need before you answer: the user's standing facts, what is coming up, and what fits."""
+
+    verb, effect, returns, caller_field = "context", "reads", heedful.Recall, "user"
+
+    query: Annotated[str | None, Meta(description="What the user just said. With none, their profile.")] = (
+        None
+    )
+    user: Annotated[str | None, Meta(description="The entity whom 'I' and 'my' mean.")] = None
+    token_budget: int | None = 512
+    k: Annotated[int, Meta(description="The most facts that fit the query.")] = 8
+    tags: Tags = None
+    metadata: Metadata = None
+    turns: Turns = True
+    vector: Vector = None
+    explain: bool = False
+    valid_at: Time = None
+    known_at: Time = None
+    timezone: Zone = None
+
+
 class Recall(Request, frozen=True):
-    """Find the stored facts that bear on a question. Call it before you answer.
+    """Find the stored facts that bear on a question.
 
     `valid_at` asks what was true at a time, and `known_at` what the memory believed then.
     """
@@ -35,6 +60,10 @@ class Recall(Request, frozen=True):
     entities: Annotated[list[str] | None, Meta(description="Also follow the links of these.")] = None
     about: Annotated[list[str] | None, Meta(description="Only the facts of these entities.")] = None
     tags: Tags = None
+    metadata: Metadata = None
+    upcoming: Upcoming = False
+    turns: Turns = False
+    fill: Annotated[bool, Meta(description="Use a spare budget for facts that match less well.")] = False
     k: Annotated[int, Meta(description="The most facts to return.")] = 8
     token_budget: int | None = 512
     graph_depth: int | None = None
@@ -45,6 +74,7 @@ class Recall(Request, frozen=True):
     as_of: Time = None
     recorded_between: Between = None
     closed: Closed = False
+    timezone: Zone = None
 
 
 class Get(Request, frozen=True):
@@ -89,6 +119,8 @@ class Facts(_Listing, frozen=True, kw_only=True):
     key: Key = None
     thread: str | None = None
     tags: Tags = None
+    metadata: Metadata = None
+    upcoming: Upcoming = False
     limit: Limit = 50
 
 

@@ -35,6 +35,7 @@ class Route:
 
 
 ROUTES = (
+    Route("POST", f"{MEMORY}/context", read.Context, "read"),
     Route("POST", f"{MEMORY}/recall", read.Recall, "read"),
     Route("POST", f"{MEMORY}/facts", write.Remember, "write"),
     Route("POST", f"{MEMORY}/facts/batch", write.RememberMany, "write"),

@@ -11,6 +11,7 @@ TURNS = {"turns": [{"role": "user", "content": "I live in Lisbon."}]}
 # Written apart from the service's own table, so that a mistake there shows.
 LEAST_ROLE = {
     "GET /v1/memories": ("read", None),
+    "POST /context": ("read", {"query": "tea"}),
     "POST /recall": ("read", {"query": "tea"}),
     "GET /facts": ("read", None),
     "GET /facts/{id}": ("read", None),

@@ -40,6 +40,14 @@ def test_a_fact_from_its_birth_to_its_forgetting(admin, workspace):
     assert failure(admin.send("GET", "facts/0")) == (404, "not_found")
 
 
+def test_context_is_the_keys_users_and_metadata_filters_a_list(admin, caller):
+    for user, home in ("ann", "Oslo"), ("bob", "Lima"):
+        admin.post("facts", text=f"lives in {home}", entity=user, key="home", metadata={"from": user})
+    profile = caller("read", user="ann").post("context", user="bob")["rendered"]
+    assert "Oslo" in profile and "Lima" not in profile
+    assert [fact["id"] for fact in admin.get("facts", **{"metadata[from]": "bob"})["facts"]] == [1]
+
+
 def test_links_and_the_inbox(admin):
     assert admin.post("link", src="ann", rel="hires", dst="bob") == {"id": 0}
     assert admin.get("edges", entity="bob")["edges"][0]["rel"] == "hires"
