@@ -4,6 +4,8 @@ The public API is what this module, `heedful.ports`, `heedful.hooks` and `heedfu
 """
 
 import sys
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from heedful.changes import Change
 from heedful.errors import HeedfulError, HeedfulWarning, missing_extra
@@ -20,20 +22,22 @@ from heedful.people.values import Erasure, Held, HeldEdge, HeldFact, HeldRecord
 from heedful.ports import Embedder, Index, MemoryStore
 from heedful.recall.values import Contribution, Explanation, Hit, Recall
 from heedful.results import to_json
-from heedful.shell.asynchronous import AsyncMemory, AsyncWorkspace, open_async, open_workspace_async
-from heedful.shell.catalog import Description
 from heedful.shell.memory import Memory
 from heedful.shell.opening import open, open_store
 from heedful.shell.setup.config import Configuration, read_config
 from heedful.shell.setup.registry import Plugin, offers, plugins
-from heedful.shell.upkeep.backups import backup, restore
 from heedful.shell.upkeep.maintain import Maintained
-from heedful.shell.upkeep.transfer import Recovery, migrate, recover
 from heedful.shell.upkeep.verify import Scrubbed
-from heedful.shell.workspace import Problem, Workspace
 from heedful.skill import skill, skill_version
 from heedful.stats import Stats
-from heedful.upkeep.salvage import Salvaged
+
+if TYPE_CHECKING:
+    from heedful.shell.asynchronous import AsyncMemory, AsyncWorkspace, open_async, open_workspace_async
+    from heedful.shell.catalog import Description
+    from heedful.shell.upkeep.backups import backup, restore
+    from heedful.shell.upkeep.transfer import Recovery, migrate, recover
+    from heedful.shell.workspace import Problem, Workspace
+    from heedful.upkeep.salvage import Salvaged
 
 __version__ = "0.1.0"
 __all__ = [
@@ -108,6 +112,28 @@ __all__ = [
     "skill_version",
     "to_json",
 ]
+
+# These are imported at their first use, so that a new process gives its first answer sooner.
+_LATE = {
+    "heedful.shell.asynchronous": ("AsyncMemory", "AsyncWorkspace", "open_async", "open_workspace_async"),
+    "heedful.shell.catalog": ("Description",),
+    "heedful.shell.upkeep.backups": ("backup", "restore"),
+    "heedful.shell.upkeep.transfer": ("Recovery", "migrate", "recover"),
+    "heedful.shell.workspace": ("Problem", "Workspace"),
+    "heedful.upkeep.salvage": ("Salvaged",),
+}
+
+if not TYPE_CHECKING:  # Or a type checker would take any misspelt name for one of them.
+
+    def __getattr__(name: str) -> object:
+        for module, names in _LATE.items():
+            if name in names:
+                return getattr(import_module(module), name)
+        raise AttributeError(f"module 'heedful' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 # Pickles of public classes name the modules in which an earlier release had them.
 for _moved in "checking", "maintenance", "registry", "transfer":

@@ -1,7 +1,6 @@
 """What a person does with suggestions: approving, dismissing, and taking that back."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
 
 import attrs
 from msgspec.structs import replace
@@ -18,10 +17,8 @@ from heedful.notice.privacy import PUBLIC, Viewer
 from heedful.notice.reviewing import Verdict
 from heedful.notice.settling import Settlement
 from heedful.notice.tables import Tables
-from heedful.notice.values import Policy
+from heedful.notice.values import Policy, Scope
 from heedful.text.names import mention_key, name_key
-
-Scope = Literal["entity", "statement"]
 
 
 @attrs.frozen(kw_only=True)

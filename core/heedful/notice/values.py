@@ -1,12 +1,15 @@
 """Suggestions, outcomes, dismissals, jobs and the policy, as callers see them."""
 
 from datetime import datetime
+from typing import Literal
 
 from heedful.facts.values import Similar
 from heedful.log.records import Change, JobStatus, Status, Visibility
 from heedful.notice.finding import Finding, Mention
 from heedful.results import Result
 from heedful.settings import Mode
+
+Scope = Literal["entity", "statement"]  # What a dismissal silences.
 
 
 class Evidence(Result, frozen=True, kw_only=True):

@@ -1,7 +1,7 @@
 """`Memory`: every verb, with its signature and its meaning. The bodies are in `verbs`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike
 
@@ -13,22 +13,30 @@ from heedful.facts.values import Edge, Fact, Page, Remembered
 from heedful.log.records import Visibility
 from heedful.log.requests import request
 from heedful.notice import intake
-from heedful.notice.inbox import Scope
 from heedful.notice.turns import checked_call
-from heedful.notice.values import Dismissal, Job, Outcome, Policy, Suggestion
+from heedful.notice.values import Dismissal, Job, Outcome, Policy, Scope, Suggestion
 from heedful.people.values import Erasure, Held
 from heedful.ports import MemoryStore
 from heedful.recall.question import Question
 from heedful.recall.values import Recall
+from heedful.shell.late import Late
 from heedful.shell.setup.zones import Zone
 from heedful.shell.sync.session import Session
 from heedful.shell.telemetry import instrumented
 from heedful.shell.upkeep.dump_files import File, Source
 from heedful.shell.upkeep.maintain import Maintained, Mode, Progress
 from heedful.shell.upkeep.verify import Scrubbed
-from heedful.shell.verbs import inbox, jobs, notice, people, policy, read, recall, upkeep, write
-from heedful.shell.verbs import turns as conversations
+from heedful.shell.verbs import read, recall, write
 from heedful.stats import Stats
+
+if TYPE_CHECKING:
+    from heedful.shell.verbs import inbox, jobs, notice, people, policy, upkeep
+    from heedful.shell.verbs import turns as conversations
+else:
+    inbox, jobs, notice, people, policy, upkeep, conversations = (
+        Late(f"heedful.shell.verbs.{name}")
+        for name in ("inbox", "jobs", "notice", "people", "policy", "upkeep", "turns")
+    )
 
 
 @instrumented

@@ -2,19 +2,24 @@
 
 import warnings
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from heedful import checks
 from heedful.errors import HeedfulError, HeedfulWarning
-from heedful.notice import statements
-from heedful.notice.candidate import Candidate
 from heedful.notice.extraction import Conversation, Extractor
 from heedful.notice.reviewing import APPROVED_BY, Reviewer, Rules, Verdict
 from heedful.notice.values import Policy, Suggestion
 from heedful.settings import Settings
+from heedful.shell.late import Late
 from heedful.shell.setup.registry import Registry
+
+if TYPE_CHECKING:
+    from heedful.notice import statements
+    from heedful.notice.candidate import Candidate
+else:
+    statements = Late("heedful.notice.statements")
 
 _ACTIONS = ("approve", "revise", "skip", "leave")
 
@@ -28,7 +33,7 @@ class Extracting:
     def is_allowed(self, policy: Policy) -> bool:
         return policy.allow_external_calls or not self.is_external
 
-    def extract(self, shown: Conversation, clean: Callable[[str], str]) -> list[tuple[int, Candidate]]:
+    def extract(self, shown: Conversation, clean: Callable[[str], str]) -> list[tuple[int, "Candidate"]]:
         """Each statement with the number of its turn. An unsound one is left out, with a warning."""
         try:
             answer = list(checks.listed(self._extractor.extract(shown), "its answer"))

@@ -13,7 +13,7 @@ from heedful.log.requests import request
 from heedful.notice import inbox, views
 from heedful.notice.approval import Edit
 from heedful.notice.tables import Tables
-from heedful.notice.values import Dismissal, Suggestion
+from heedful.notice.values import Dismissal, Scope, Suggestion
 from heedful.shell.sync.session import Session
 from heedful.shell.verbs import policy, review
 from heedful.shell.verbs.storing import similar_to, vectors_of
@@ -90,7 +90,7 @@ def approve(session: Session, id: int, by: str | None, given: Edit, request_id: 
 
 def dismiss(session: Session, id: int, by: str | None, scope: str, request_id: str | None) -> list[Dismissal]:
     id, by = checks.whole(id, "id"), checks.optional_name(by, "by")
-    silences: inbox.Scope = checks.one_of(scope, "scope", get_args(inbox.Scope))
+    silences: Scope = checks.one_of(scope, "scope", get_args(Scope))
 
     def decide(state: State, now: int) -> tuple[list[Event], bool]:
         in_force = policy.in_force(session, state)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from heedful import checks
 from heedful.facts import decide
@@ -10,11 +11,16 @@ from heedful.facts.times import When, optional_micros
 from heedful.facts.values import Remembered
 from heedful.log.events import EdgePayload, Event
 from heedful.log.requests import request
-from heedful.people import erasing
+from heedful.shell.late import Late
 from heedful.shell.sync.session import Session
 from heedful.shell.verbs.storing import similar_to, store_fact, store_facts
 from heedful.state import State
 from heedful.upkeep import forgetting
+
+if TYPE_CHECKING:
+    from heedful.people import erasing
+else:
+    erasing = Late("heedful.people.erasing")
 
 
 def remember(session: Session, fact: Draft, replace: bool, request_id: str | None) -> Remembered:
