@@ -1,6 +1,6 @@
 """The requests that make suggestions, and those that decide them."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -53,6 +53,10 @@ class Propose(Request, frozen=True):
     tags: list[str] | None = None
     at: Time = None
     source_kind: str = "proposal"
+    source_id: str | None = None
+    visibility: Visibility = "room"
+    thread: str | None = None
+    valid_to: Time = None
     request_id: RequestId = None
 
 
@@ -85,12 +89,19 @@ class Approve(_Decision, frozen=True):
     entity: Entity = None
     tags: list[str] | None = None
     revises: Annotated[int | None, OF_A_FACT, Meta(description="The id of the fact that it replaces.")] = None
+    key: Key = None
+    valid_from: Time = None
+    valid_to: Time = None
 
 
 class Dismiss(_Decision, frozen=True):
     """Close a suggestion and stop suggesting its subject, only when a person tells you to."""
 
     verb, effect, returns = "dismiss", "removes", replies.Dismissed
+
+    scope: Annotated[
+        Literal["entity", "statement"], Meta(description="Silence what it is about, or only these words.")
+    ] = "entity"
 
     def run(self, memory: heedful.Memory) -> replies.Dismissed:
         self.call(memory)

@@ -46,6 +46,10 @@ class Outcomes(Reply, frozen=True):
     outcomes: list[heedful.Outcome]
 
 
+class Queued(Reply, frozen=True):
+    queued: int
+
+
 class Forgotten(Reply, frozen=True):
     forgotten: bool
 

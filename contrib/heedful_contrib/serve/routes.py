@@ -3,7 +3,7 @@
 import attrs
 
 from heedful_contrib.keys import Role
-from heedful_contrib.requests import inbox, people, read, replies, write
+from heedful_contrib.requests import inbox, people, read, replies, turns, write
 from heedful_contrib.requests.base import Paged, Request
 
 MEMORY = "/v1/memories/{name}"
@@ -37,6 +37,8 @@ class Route:
 ROUTES = (
     Route("POST", f"{MEMORY}/context", read.Context, "read"),
     Route("POST", f"{MEMORY}/recall", read.Recall, "read"),
+    Route("POST", f"{MEMORY}/turns", turns.NoticeTurns, "write"),
+    Route("POST", f"{MEMORY}/turns/queue", turns.ObserveTurns, "write"),
     Route("POST", f"{MEMORY}/facts", write.Remember, "write"),
     Route("POST", f"{MEMORY}/facts/batch", write.RememberMany, "write"),
     Route("GET", f"{MEMORY}/facts", read.Facts, "read"),

@@ -20,6 +20,8 @@ LEAST_ROLE = {
     "GET /entities": ("read", None),
     "GET /stats": ("read", None),
     "GET /inbox": ("read", None),
+    "POST /turns": ("write", TURNS),
+    "POST /turns/queue": ("write", TURNS),
     "POST /facts": ("write", {"text": "x"}),
     "POST /facts/batch": ("write", {"items": [{"text": "x"}]}),
     "POST /facts/{id}/revise": ("write", {"text": "x"}),
@@ -119,6 +121,31 @@ def test_a_keys_user_is_the_actor_viewer_and_approver(caller):
     assert bob.send("POST", f"inbox/{id}/approve", json={"by": "ann"}).status_code == 404
     ann.post(f"inbox/{id}/approve", by="bob")
     assert ann.get("facts/0")["source"]["approved_by"] == "ann"
+
+
+@pytest.mark.parametrize("path", ["turns", "turns/queue"])
+def test_a_keys_user_speaks_every_turn(caller, workspace, clock, path):
+    turns = [{"role": "user", "name": "bob", "content": "I live in Lisbon."}]
+    caller("write", user="ann").post(path, turns=turns, user="bob")
+    clock.advance(hours=1)
+    workspace.scan()
+    assert [(each.actor, each.entity) for each in workspace.open("team").inbox()] == [("ann", "ann")]
+
+
+def test_joining_a_thread_shows_nothing_of_anothers_private_turns(caller):
+    said = [{"role": "user", "content": "I am allergic to peanuts.", "id": "m1"}]
+    for path in "turns/queue", "turns":
+        caller("write", user="bob").post(path, turns=said, thread="t", visibility="private", keep=True)
+        ann, agreed = (
+            caller("write", user="ann"),
+            [{"role": "user", "content": f"Me too! So much for {path}."}],
+        )
+        seen = [
+            ann.post("turns", turns=agreed, thread="t"),
+            ann.get("inbox"),
+            ann.post("context", query="allergic"),
+        ]
+        assert "peanuts" not in str(seen)
 
 
 def test_a_keys_user_is_not_whom_it_forgets(caller, team):

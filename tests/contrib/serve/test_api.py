@@ -69,7 +69,7 @@ def test_a_data_request(admin):
     assert admin.post("erase", name="Kim", dry_run=True)["facts"] and admin.get("facts")["total"] == 1
     assert admin.post("erase", name="Kim")["facts"] and admin.get("facts")["total"] == 0
     admin.post("opt_out", actor="Kim")
-    assert admin.post("held_about", name="Kim")["opted_out"]
+    assert admin.post("notice", text=MET, actor="Kim")["reason"] == "opted_out"
     assert admin.post("opt_in", actor="Kim") == {"undone": True}
 
 

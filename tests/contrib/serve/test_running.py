@@ -77,7 +77,8 @@ def test_mcp_offers_a_key_its_roles_tools_in_its_memory(service, mode):
 def test_the_worker_settles_what_is_queued_and_erases_what_is_forgotten(service):
     workspace, address, folder = service
     with http_client(address, Keys(workspace).create("queue", "write")[0]) as client:
-        workspace.open("queue").observe("I live in Lisbon.", actor="kim")
+        turns = [{"role": "user", "content": "I live in Lisbon."}]
+        assert client.post("queue/turns/queue", json={"turns": turns, "user": "kim"}).json() == {"queued": 1}
         eventually(lambda: client.get("queue/inbox").json()["total"])
         id = client.post("queue/facts", json={"text": "zanzibar"}).json()["id"]
         client.delete(f"queue/facts/{id}").raise_for_status()
