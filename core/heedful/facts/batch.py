@@ -14,7 +14,7 @@ from heedful.log.events import EdgePayload, Ended, Event, FactPayload, Linked, S
 
 @attrs.define
 class Version:
-    """A fact, as the commit will leave it."""
+    """A fact, as the commit will leave it. A *successor* that was forgotten does not count."""
 
     payload: FactPayload
     start: int
@@ -43,15 +43,18 @@ class Batch:
     def version(self, id: int) -> Version | None:
         facts = self._knowledge.facts
         if id not in self._versions and id in facts and not facts.turn.values[id]:
-            columns = facts.valid_from, facts.valid_to, facts.successor
-            self._versions[id] = Version(facts.payload(id), *(column.values.item(id) for column in columns))
+            start, stop, successor = (
+                c.values.item(id) for c in (facts.valid_from, facts.valid_to, facts.successor)
+            )
+            is_taken_back = successor != NONE and successor not in facts and facts.believed.values[id]
+            self._versions[id] = Version(facts.payload(id), start, stop, NONE if is_taken_back else successor)
         return self._versions.get(id)
 
     def latest(self, id: int) -> Version:
         """The fact *id*, which must have no successor."""
-        if id not in self.texts:
-            decide.require_latest(self._knowledge, id)
         version = self.version(id)
+        if version is None:
+            decide.require_latest(self._knowledge, id)  # It says why.
         assert version is not None
         if version.successor != NONE:
             raise HeedfulError("conflict", f"fact {id} was superseded by fact {version.successor}")
@@ -70,9 +73,12 @@ class Batch:
         payload = decide.payload(draft, self._now, self._spellings)
         start = self._now if start is None else start
         if revises is not None:
-            if not corrects:
+            # A fact has one successor for good. If that was forgotten, the fact can still be ended.
+            follows = revises in self.texts or self._knowledge.facts.successor.values[revises] == NONE
+            if not (corrects and follows):
                 self.end(revises, start)
             self._versions[revises].successor = id
+            revises, corrects = (revises, corrects) if follows else (None, False)
         self._stated.append(Event(Stated(self._now, id, start, draft.valid_to, revises, corrects), payload))
         self._versions[id] = Version(payload, start, FOREVER if draft.valid_to is None else draft.valid_to)
         self.texts[id] = draft.text

@@ -11,6 +11,7 @@ from heedful.log.events import Event
 from heedful.log.records import Activity, SeenRecord, TurnRecord
 from heedful.notice import kept, opting, repeats, threads
 from heedful.notice.repeats import Marked
+from heedful.notice.secrets import mask
 from heedful.notice.tables import Tables
 from heedful.notice.threads import CONTEXT_TURNS, Held
 from heedful.notice.turns import Call, Message
@@ -103,22 +104,46 @@ class Arrival:
         return TurnRecord(said, message.role, conversation)
 
 
-def arrival(tables: Tables, policy: Policy, call: Call, now: int) -> Arrival:
-    if policy.mode == "off":
-        return Arrival(call=call)
-    messages = [message for message in call.messages if not opting.is_out(tables, message.actor)]
-    key, last = conversation(call), None
-    for turn in [] if key is None else threads.context(tables, key, now)[-1:]:
-        last = Message(turn.role, turn.activity.text, turn.activity.actor, None, None)
-    history = repeats.marked([message for message in messages if message.role != "system"], call.thread, last)
-    # The same message may stand twice in one call.
-    new = {turn.marks: turn for turn in reversed(history) if turn.is_new(tables)}
-    return Arrival(
-        call=call,
-        instructions=[message for message in messages if message.role == "system"],
-        history=history,
-        new=sorted(new.values(), key=lambda turn: turn.number),
-    )
+def before(tables: Tables, call: Call, now: int) -> list[Message]:
+    """The last two turns that the memory holds of the call's thread."""
+    key = conversation(call)
+    held = [] if key is None else threads.context(tables, key, now)[-2:]
+    return [Message(turn.role, turn.activity.text, turn.activity.actor, None, None) for turn in held]
+
+
+def allowed(tables: Tables, policy: Policy, call: Call) -> Call:
+    """The call without what may not be stored or read."""
+    out = {actor for actor in {message.actor for message in call.messages} if opting.is_out(tables, actor)}
+    return replace(call, messages=[m for m in call.messages if policy.mode != "off" and m.actor not in out])
+
+
+def history(call: Call, earlier: Sequence[Message]) -> list[Marked]:
+    """A lone user's turn follows the thread's last one. A history that is sent again begins before it."""
+    spoken = [message for message in call.messages if message.role != "system"]
+    is_lone = sum(message.role == "user" for message in spoken) == 1
+    follows = earlier and is_lone and not any(message.text.endswith(earlier[-1].text) for message in spoken)
+    return repeats.marked(spoken, call.thread, earlier[-1] if follows else None)
+
+
+def unseen(tables: Tables, turns: Sequence[Marked]) -> list[int]:
+    """The numbers of the new turns. The same message may stand twice in one call."""
+    return sorted({turn.marks: turn.number for turn in reversed(turns) if turn.is_new(tables)}.values())
+
+
+def arrival(
+    call: Call, turns: list[Marked], new: Sequence[int], earlier: Sequence[Message], *, masks: bool
+) -> Arrival:
+    """Only its question tells that "4821" is a PIN, so each turn is masked again, with those before it."""
+    said = [*earlier, *(turn.message for turn in turns)]
+    for turn in turns[max(0, new[0] - CONTEXT_TURNS) :] if masks and new else ():
+        at = len(earlier) + turn.number
+        text = mask(
+            turn.message.text, "\n".join(message.text[-400:] for message in said[max(0, at - 2) : at])
+        )
+        if text != turn.message.text:
+            turns[turn.number] = attrs.evolve(turn, message=replace(turn.message, text=text))
+    instructions = [message for message in call.messages if message.role == "system"]
+    return Arrival(call=call, instructions=instructions, history=turns, new=[turns[number] for number in new])
 
 
 def conversation(call: Call) -> str | None:

@@ -11,6 +11,8 @@ from heedful.notice.classifier import classify
 
 _NEWEST = 64  # Only this many of the subject's facts are classified to find their key.
 _LONGEST = 200
+_MOST_CACHED = 16_384
+_slots: dict[int, str] = {}
 _FIRST_PERSON = {"is": "am", "has": "have", "was": "was"}
 
 
@@ -32,6 +34,16 @@ def conflicts(knowledge: Knowledge, proposal: ProposalRecord, now: int) -> list[
 
 
 def _slot(text: str, subject: str) -> str | None:
+    """Cached by a hash, so that the cache holds no text of a fact that is later forgotten."""
+    known = hash((text, subject))
+    if (slot := _slots.get(known)) is None:
+        if len(_slots) >= _MOST_CACHED:
+            _slots.clear()
+        slot = _slots[known] = _classified(text, subject) or ""
+    return slot or None
+
+
+def _classified(text: str, subject: str) -> str | None:
     """The classifier knows the first person, so "Kim lives in Moscow" is put to it as "I live in Moscow"."""
     if len(text) > _LONGEST:
         return None

@@ -6,6 +6,7 @@ import attrs
 
 from heedful.checks import MAX_NAME_LENGTH, MAX_TEXT_BYTES
 from heedful.facts.knowledge import Knowledge
+from heedful.facts.times import FOREVER
 from heedful.log.records import Activity, ProposalRecord, Status
 from heedful.notice.candidate import Candidate, says_the_same
 from heedful.notice.finding import Finding, Mention
@@ -121,15 +122,20 @@ class Gates:
         return [id for id in self.open_on(topic, owner) if not is_other(id)]
 
     def _known(self, activity: Activity, candidate: Candidate) -> int | None:
-        """An open fact of the subject with the same words, unless it tells of an event at another time."""
+        """A fact of the subject with the same words, unless this lasts longer or is another event."""
         facts = self.knowledge.facts
+        until = FOREVER if candidate.valid_to is None else candidate.valid_to
         for text in dict.fromkeys((candidate.text, activity.text[:MAX_TEXT_BYTES])):
             ids = self.knowledge.sketches.equal(words(text))
-            for id in ids[facts.open(self.now, ids)].tolist() if len(ids) else ():
-                if candidate.subject is not None and not self._is_about(id, candidate.subject):
-                    continue
-                same_event = candidate.occurs_at in (None, facts.occurs_at.values.item(id))
-                if same_event and says_the_same(text, facts.body(id).text):
+            if not len(ids):
+                continue
+            ends, is_open = facts.valid_to.values[ids], facts.open(self.now, ids)
+            covers = is_open & (ends >= until) if candidate.extracted else is_open
+            is_repeat = (ends == until) & facts.listed.values[ids] & facts.believed.values[ids]
+            for id in ids[covers | is_repeat].tolist():
+                is_same_event = candidate.occurs_at in (None, facts.occurs_at.values.item(id))
+                is_theirs = candidate.subject is None or self._is_about(id, candidate.subject)
+                if is_same_event and is_theirs and says_the_same(text, facts.body(id).text):
                     return int(id)
         return None
 

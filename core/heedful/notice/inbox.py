@@ -177,9 +177,10 @@ def dismiss(
     settlement = Settlement(tables, knowledge, policy, now, reviewed=False)
     if names and mention_key(proposal.entity or "") not in silenced:
         _bring_back(tables, settlement, [id])
-    if not silenced and proposal.change != "ends":  # To dismiss a question only answers it.
-        statement = Candidate(proposal.text, False).topics[0] if names else proposal.topics[0]
-        silenced = {statement: statement}
+        statement = Candidate(proposal.text, False).topics[0]
+        silenced[statement] = statement
+    elif not names and proposal.change != "ends":  # To dismiss a question only answers it.
+        silenced = {topic: topic for topic in proposal.topics}
     events = _silenced(tables, silenced, by, owner, id, now)
     if events and not names.keys().isdisjoint(silenced):
         events += origins.recorded(id, tables.heard.rows[record.activity].activity)

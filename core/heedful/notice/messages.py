@@ -46,7 +46,7 @@ def settle(
     owner = owner_digest(said.owner)
     if (earlier := settled_as(tables, said)) is not None:
         return [(earlier, OutcomeRecord(now, "ignored", "already_delivered", None, None, None, owner))]
-    if id in tables.pending.rows:
+    if tables.pending.holds(id):
         settlement.events.append(tables.pending.drop_event(id, now))
     if reason := refusal(tables, policy, said):
         outcome = OutcomeRecord(now, "suppressed", reason, None, None, None, owner)

@@ -42,6 +42,8 @@ class Quota:
         return offered
 
     def _has_space(self, owner: str | None) -> bool:
+        if self._tables.suggestions.count("offered") + len(self._made) < self._cap:
+            return True
         if owner not in self._left:
             offers = [*_recent(self._tables, self._now), *self._made]
             self._left[owner] = self._cap - sum(map(Viewer(digest=owner).sees, offers))

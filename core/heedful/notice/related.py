@@ -14,6 +14,7 @@ from heedful.notice.privacy import Viewer
 from heedful.notice.tables import Tables
 
 _NEWEST, _KEYED, _MATCHES, _EDGES, _SUGGESTED = 12, 24, 8, 64, 32
+_MOST_MATCHES = 256
 _LONGEST_QUERY = 2000
 
 
@@ -31,8 +32,12 @@ def facts(knowledge: Knowledge, said: Sequence[Activity], now: int) -> list[Fact
     shown.update(np.flatnonzero(is_open & table.sourced.values)[-_NEWEST:].tolist())
     text = " ".join(each.text[:_LONGEST_QUERY] for each in said)
     query = dict.fromkeys(knowledge.analyzer.document(text, None), 1.0)
-    shown.update(knowledge.text_index.search(query, is_open, _MATCHES * (1 + len(said)))[0].tolist())
-    return table.take([id for id in sorted(shown) if table.successor.values[id] == NONE])
+    shown.update(
+        knowledge.text_index.search(query, is_open, min(_MATCHES * (1 + len(said)), _MOST_MATCHES))[
+            0
+        ].tolist()
+    )
+    return table.take([id for id in sorted(shown) if table.successor.values.item(id) not in table])
 
 
 def edges(knowledge: Knowledge, said: Sequence[Activity], now: int) -> list[Edge]:
@@ -47,8 +52,12 @@ def suggested(tables: Tables, said: Sequence[Activity]) -> list[Fact]:
     """The speakers' open suggestions, as facts with negative ids: "I meant adidas" may correct one."""
     speakers = {(each.actor, Viewer.named(each.owner).digest) for each in said}
     found = []
-    for id in tables.suggestions.find("open")[-8 * _SUGGESTED :]:
-        record, proposal = tables.suggestions.rows[id], tables.proposals.rows[id]
+    newest = tables.suggestions.next_id if tables.suggestions.has("open") else 0
+    for id in range(max(0, newest - 8 * _SUGGESTED), newest):
+        record = tables.suggestions.rows.get(id)
+        if record is None or record.standing != "open":
+            continue
+        proposal = tables.proposals.rows[id]
         origin = tables.heard.rows[record.activity].activity
         if (origin.actor, record.owner) in speakers and proposal.change != "ends":
             found.append((id, record, proposal, origin))

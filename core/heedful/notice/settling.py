@@ -189,8 +189,8 @@ class Settlement:
             return None, None
         ids = np.flatnonzero(facts.key.values == key).astype(np.int32)
         ids = ids[np.isin(facts.entity.values[ids], owners)]
-        ids = ids[facts.open(self._now, ids) & (facts.successor.values[ids] == NONE)]
-        return (ids.item(-1) if len(ids) else None), None
+        newest = reversed(ids[facts.open(self._now, ids)].tolist())
+        return next((id for id in newest if facts.successor.values.item(id) not in facts), None), None
 
     def _described(self, target: int | None, follows: int | None) -> tuple[str, str | None, str | None, int]:
         """The text, entity and speaker of a fact or an open suggestion, and when it begins."""

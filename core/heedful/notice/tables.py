@@ -3,33 +3,54 @@
 from collections.abc import Collection, Hashable, Mapping
 from typing import Any, Generic, TypeVar
 
-import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from heedful.facts.aliases import Aliases
 from heedful.log import records
 from heedful.log.events import Dropped, Event, Put, Table
 from heedful.log.formats import FIRST_TABLES
-from heedful.log.snapshot import pack, unpack
+from heedful.log.snapshot import nest, pack, part, unpack
 from heedful.ports import Arrays
 
 Row = TypeVar("Row", bound=records.Record)
 
 
 class Rows(Generic[Row]):
-    """One table. Its dictionaries' order depends on what was swept, so no answer may rest on it."""
+    """One table. Its dictionaries' order depends on what was swept, so no answer may rest on it.
+
+    A snapshot's rows are decoded when they are first needed, so a long queue does not slow down opening.
+    """
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.rows: dict[int, Row] = {}
-        self.positions: dict[int, int] = {}
         self.next_id = 0
+        self._rows: dict[int, Row] = {}
+        self._positions: dict[int, int] = {}
         self._found_by: dict[Hashable, set[int]] = {}
+        self._saved: NDArray[np.uint8] | None = None
+
+    @property
+    def rows(self) -> dict[int, Row]:
+        self.decode()
+        return self._rows
+
+    @property
+    def positions(self) -> dict[int, int]:
+        self.decode()
+        return self._positions
 
     def find(self, key: Hashable) -> list[int]:
-        return sorted(self._found_by.get(key, ()))
+        return sorted(self._ids(key))
+
+    def count(self, key: Hashable) -> int:
+        return len(self._ids(key))
 
     def has(self, key: Hashable) -> bool:
-        return key in self._found_by
+        return bool(self._ids(key))
+
+    def holds(self, id: int) -> bool:
+        return id < self.next_id and (id in self._rows or id in self.rows)
 
     def in_order(self) -> list[tuple[int, Row]]:
         return [(id, self.rows[id]) for id in sorted(self.rows)]
@@ -41,17 +62,40 @@ class Rows(Generic[Row]):
         return Event(Dropped(now, self.table, id))
 
     def put(self, id: int, row: Row, position: int) -> None:
-        self.rows[id], self.positions[id] = row, position
+        self._rows[id], self._positions[id] = row, position
         self.next_id = max(self.next_id, id + 1)
         for key in row.lookups():
             self._found_by.setdefault(key, set()).add(id)
 
     def pop(self, id: int) -> int:
-        for key in set(self.rows.pop(id).lookups()):
+        for key in set(self._rows.pop(id).lookups()):
             self._found_by[key].remove(id)
             if not self._found_by[key]:
                 del self._found_by[key]
-        return self.positions.pop(id)
+        return self._positions.pop(id)
+
+    def save(self) -> Arrays:
+        """Rows that no one has looked at or added to are saved as they were loaded."""
+        saved = self._saved
+        if saved is None or self._rows:
+            saved = pack([(id, self._positions[id], row) for id, row in self.in_order()])
+        return {"next_id": pack(self.next_id), "rows": saved}
+
+    def load(self, arrays: Arrays) -> None:
+        self.next_id, self._saved = unpack(arrays["next_id"], int), arrays["rows"]
+
+    def decode(self) -> None:
+        if self._saved is not None:
+            kind: Any = records.RECORDS[self.table]
+            saved = unpack(self._saved, list[tuple[int, int, kind]])
+            self._saved = None
+            for id, position, row in saved:
+                self.put(id, row, position)
+
+    def _ids(self, key: Hashable) -> Collection[int]:
+        if key is not None:
+            self.decode()
+        return self._found_by.get(key, ())
 
 
 class AliasRows(Rows[records.AliasRecord]):
@@ -78,6 +122,7 @@ class SeenRows(Rows[records.SeenRecord]):
         self._marks: set[Hashable] = set()
 
     def has(self, key: Hashable) -> bool:
+        self.decode()
         return key in self._marks
 
     def put(self, id: int, row: records.SeenRecord, position: int) -> None:
@@ -85,7 +130,7 @@ class SeenRows(Rows[records.SeenRecord]):
         self._marks.update(row.marks)
 
     def pop(self, id: int) -> int:
-        self._marks.difference_update(self.rows[id].marks)
+        self._marks.difference_update(self._rows[id].marks)
         return super().pop(id)
 
 
@@ -130,7 +175,7 @@ class Tables:
     def remove(self, table: Table, id: int) -> list[int]:
         """Return the log position of the record, if there was one."""
         rows = self.by_name[table]
-        return [rows.pop(id)] if id in rows.rows else []
+        return [rows.pop(id)] if rows.holds(id) else []
 
     def retain(self, positions: Collection[int]) -> list[int]:
         """Remove every other record, and return their positions."""
@@ -142,15 +187,9 @@ class Tables:
         ]
 
     def save(self) -> Arrays:
-        return {
-            table: pack((rows.next_id, [(id, rows.positions[id], row) for id, row in rows.in_order()]))
-            for table, rows in self.by_name.items()
-        }
+        return nest(**{table: rows.save() for table, rows in self.by_name.items()})
 
     def load(self, arrays: Arrays) -> None:
         for table, rows in self.by_name.items():
-            if table not in arrays:  # The snapshot is older than the table.
-                continue
-            rows.next_id, saved = unpack(arrays[table], tuple[int, list[tuple[int, int, msgspec.Raw]]])
-            for id, position, row in saved:
-                rows.put(id, msgspec.json.decode(row, type=records.RECORDS[table]), position)
+            rows.load(part(arrays, table))
+        self.aliases.decode()  # The facts look names up in it, and not through its rows.

@@ -16,7 +16,8 @@ from heedful.shell.verbs import policy, review
 from heedful.state import State
 
 T = TypeVar("T")
-FAILURES = ("extractor", "unavailable")
+# After these, turns wait. The last is a batch with more statements than the store takes in one commit.
+FAILURES = ("extractor", "unavailable", "limit_exceeded")
 
 _MOST_TURNS = 1000
 _ENTRIES_FOR_A_TURN = 32  # Room for several statements, where a store limits the size of a commit.

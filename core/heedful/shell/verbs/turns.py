@@ -13,7 +13,7 @@ from heedful.notice.arrivals import Arrival
 from heedful.notice.hearing import Heard
 from heedful.notice.repeats import Marked
 from heedful.notice.settling import Settled
-from heedful.notice.turns import Call
+from heedful.notice.turns import Call, Message
 from heedful.notice.values import Outcome
 from heedful.shell.setup.noticing import warn
 from heedful.shell.sync.session import Session
@@ -63,9 +63,15 @@ def _masked(session: Session, call: Call) -> Call:
 
 
 def _arrival(session: Session, call: Call) -> Arrival:
-    return session.peek(
-        lambda state, now: arrivals.arrival(state.tables, policy.in_force(session, state), call, now)
-    )
+    def look(state: State, now: int) -> tuple[Call, list[Message], bool]:
+        in_force = policy.in_force(session, state)
+        allowed = arrivals.allowed(state.tables, in_force, call)
+        return allowed, arrivals.before(state.tables, call, now), in_force.mask_secrets
+
+    allowed, earlier, masks = session.peek(look)
+    history = arrivals.history(allowed, earlier)
+    new = session.peek(lambda state, _: arrivals.unseen(state.tables, history))
+    return arrivals.arrival(allowed, history, new, earlier, masks=masks)
 
 
 def _notice_part(
@@ -79,14 +85,13 @@ def _notice_part(
         lambda state, now: (arrival.records(part, now), arrival.context(state, part[0], now))
     )
     try:
-        heard = extracting.hear(session, turns, context)
+        _, settled, offered = _store(session, arrival, part, extracting.hear(session, turns, context))
     except HeedfulError as error:
         if error.code not in extracting.FAILURES:
             raise
         warn(f"{error}; the turns wait, and are tried again")
         stored = _store(session, arrival, part, None)[0]
         return waiting.recover(session, stored, error), error.code != "unavailable"
-    _, settled, offered = _store(session, arrival, part, heard)
     return review.finish(session, settled, offered), True
 
 
