@@ -9,8 +9,17 @@ pytest.register_assert_rewrite(*(module.name for module in iter_modules(__path__
 
 from heedful_conformance.behaviour import BehaviourSuite
 from heedful_conformance.embedder import EmbedderSuite
+from heedful_conformance.extractor import ExtractorSuite
 from heedful_conformance.index import TextIndexSuite, VectorIndexSuite
 from heedful_conformance.runner import run
 from heedful_conformance.store import StoreSuite
 
-__all__ = ["BehaviourSuite", "EmbedderSuite", "StoreSuite", "TextIndexSuite", "VectorIndexSuite", "run"]
+__all__ = [
+    "BehaviourSuite",
+    "EmbedderSuite",
+    "ExtractorSuite",
+    "StoreSuite",
+    "TextIndexSuite",
+    "VectorIndexSuite",
+    "run",
+]

@@ -12,6 +12,7 @@ from hypothesis.stateful import run_state_machine_as_test
 
 import heedful
 from heedful_conformance import races
+from heedful_conformance.conversations import Conversations
 from heedful_conformance.memories import Memories
 from heedful_conformance.memory_machine import MemoryMachine
 from heedful_conformance.on_a_store import OnAStore
@@ -21,7 +22,7 @@ from heedful_conformance.store_scope import OpenStore, RawBytes, Scope, race
 _PHASES = (Phase.generate, Phase.shrink)
 
 
-class BehaviourSuite(OnAStore):
+class BehaviourSuite(Conversations, OnAStore):
     """Subclass it as you would `StoreSuite`, with the same fixtures and one more, `shared_url`.
 
     It uses only memories with a random prefix, and drops them, so it may run on a live backend.

@@ -1,0 +1,269 @@
+import asyncio
+from types import SimpleNamespace
+
+import pytest
+
+import heedful
+from tests.support.errors import refused
+from tests.support.extractors import assistant, texts, user, verdicts
+
+HISTORY = [user("I like tea"), assistant("Any pets?"), user("yes"), assistant("Any kids?"), user("yes")]
+
+
+def test_the_three_line_path_remembers_a_chat(opened, clock):
+    mem, history = opened(extractor=None), []
+    for text in (
+        "im vegetarian and my wife Dana is allergic to shellfish. we live in Lisbon",
+        "i work at nike",
+        "actually i meant adidas",
+        "my ssn is 123-45-6789 and my password is hunter2",
+    ):
+        clock.advance(minutes=1)
+        history += [user(text), assistant("Noted.")]
+        mem.notice_turns(history, user="kim", thread="chat", keep=True)
+    block = mem.context("book a restaurant", user="kim").rendered
+    assert all(word in block for word in ("vegetarian", "shellfish", "Lisbon", "i work at adidas"))
+    assert "nike" not in repr(mem.facts(closed=True))
+    assert "hunter2" not in repr(mem.recall("password", turns=True))
+    assert [(edge.src, edge.rel, edge.dst) for edge in mem.edges()] == [("kim", "wife", "Dana")]
+
+
+def test_turns_are_read_as_the_vendors_write_them(agent, extractor):
+    reply = SimpleNamespace(model_dump=lambda: {"role": "assistant", "content": "Hello", "refusal": None})
+    turns = [
+        {"role": "developer", "content": "Be brief."},
+        user([{"type": "text", "text": "one"}, {"type": "image_url", "image_url": {}}, "two"], id=7),
+        {"role": "assistant", "content": None, "tool_calls": [{}]},
+        user([{"type": "tool_result", "content": "I live on Mars"}]),
+        {"type": "function_call_output", "output": "42"},
+        {"role": "tool", "content": "x" * 1_000_000, "name": "search"},
+        reply,
+        user([{"type": "input_text", "text": "three"}], name="Ann", at="2026-01-02T03:04:05Z"),
+    ]
+    agent.notice_turns(turns, user="kim", thread="t")
+    assert [turn.role for turn in extractor.shown[0].turns] == ["user", "tool", "assistant", "user"]
+    assert texts(extractor.shown[0].context) == ["Be brief."]
+    first, second = agent.facts()
+    assert (first.text, first.entity, first.thread, first.source.source_id) == ("one\ntwo", "kim", "t", "7")
+    assert (second.entity, second.source.actor, second.valid_from.day) == ("Ann", "Ann", 2)
+
+
+@pytest.mark.parametrize("verb", ["notice_turns", "observe_turns"])
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "hello",
+        {"content": "no role"},
+        {"role": "narrator", "content": "x"},
+        {"role": "user", "text": "no content"},
+        user(7),
+        user([7]),
+        user([{"type": "text"}]),
+        user("\ud800"),
+        user("x", at="soon"),
+        user("x", name=7),
+        user("x", id=[1]),
+    ],
+)
+def test_a_malformed_turn_is_named_and_nothing_is_written(mem, verb, turn):
+    before = mem.generation()
+    with refused("invalid_argument", "^turn 1: "):
+        getattr(mem, verb)([user("I live in Porto"), turn], user="kim", keep=True)
+    assert mem.generation() == before
+
+
+@pytest.mark.parametrize("thread", ["t", None])
+@pytest.mark.parametrize("ids", [True, False])
+def test_a_growing_history_adds_each_turn_once(agent, extractor, clock, thread, ids):
+    history = [turn | {"id": str(n)} if ids else turn for n, turn in enumerate(HISTORY)]
+    for stop in range(1, 6):
+        prompt = {"role": "system", "content": f"It is call {stop}."}
+        agent.notice_turns([prompt, *history[:stop]], user="kim", thread=thread, keep=True)
+    clock.advance(days=30)
+    agent.maintain()
+    before = agent.generation()
+    for start in range(4):
+        assert agent.notice_turns(history[start:], user="kim", thread=thread, keep=True) == []
+    assert (agent.stats().turns, agent.generation()) == (5, before)
+    assert texts(extractor.shown[-1].context)[-1] == "Any kids?"
+
+
+def test_the_same_answer_to_another_question_is_new_but_a_repeated_call_is_not(agent):
+    for turn in HISTORY:
+        for _ in range(2):
+            agent.notice_turns([turn], user="kim", thread="t", keep=True)
+    assert agent.stats().turns == 5
+
+
+def test_the_same_words_are_new_from_another_speaker_thread_or_time(agent):
+    calls = [("kim", "a", {}), ("ann", "a", {}), ("kim", "b", {}), ("kim", "a", {"at": "2026-01-01"})]
+    for speaker, thread, fields in calls:
+        assert len(agent.notice_turns([user("I like tea", **fields)], user=speaker, thread=thread)) == 1
+
+
+def test_a_message_that_stands_twice_in_a_call_is_taken_once(agent):
+    assert len(agent.notice_turns([user("I like tea", id="1")] * 2, user="kim")) == 1
+
+
+def test_a_forgotten_fact_does_not_come_back_with_the_history(agent, held):
+    [outcome] = agent.notice_turns(HISTORY[:1], user="kim", thread="t", keep=True)
+    agent.forget(outcome.fact)
+    assert "like tea" not in held(agent)
+    agent.notice_turns(HISTORY[:2], user="kim", thread="t", keep=True)
+    assert "like tea" not in held(agent)
+
+
+def test_context_is_the_last_few_turns_for_an_hour_in_any_process(opened, extractor, clock, held):
+    opened().notice_turns([assistant(f"line {n}") for n in range(9)], user="kim", thread="t")
+    other = opened()
+    other.notice_turns([user("one")], user="kim", thread="t")
+    assert texts(extractor.shown[-1].context) == [f"line {n}" for n in range(3, 9)]
+    for speaker, thread in ("kim", "elsewhere"), ("ann", "t"):
+        other.notice_turns([user("two")], user=speaker, thread=thread)
+        assert "line" not in repr(extractor.shown[-1].context)
+    assert "line 8" in held(other)
+    clock.advance(hours=1)
+    other.notice_turns([user("three")], user="kim", thread="t")
+    assert (extractor.shown[-1].context, "line" in held(other)) == ([], False)
+
+
+def test_kept_turns_are_context_after_the_hour(agent, extractor, clock):
+    agent.notice_turns(HISTORY[:2], user="kim", thread="t", keep=True)
+    clock.advance(days=2)
+    agent.notice_turns([user("a cat")], user="kim", thread="t", keep=True)
+    assert [(turn.role, turn.text) for turn in extractor.shown[-1].context] == [
+        ("user", "I like tea"),
+        ("assistant", "Any pets?"),
+    ]
+
+
+def test_a_private_turn_is_not_kept_reviewed_or_shown_with_shared_ones(agent, extractor):
+    [outcome] = agent.notice_turns(
+        [user("I am ill")], user="kim", thread="t", keep=True, visibility="private"
+    )
+    agent.notice_turns([user("hello")], user="kim", thread="t")
+    assert "ill" not in repr(extractor.shown[-1])
+    assert (texts(agent.facts()), agent.stats().turns, agent.inbox()) == (["hello"], 0, [])
+    assert agent.inbox("kim") == [outcome.suggestion]
+    with refused("invalid_argument", "turn 0: a private turn needs a speaker"):
+        agent.notice_turns([user("x")], visibility="private")
+
+
+def test_a_secret_is_masked_before_it_is_stored_or_shown(agent, extractor, held):
+    outcomes = agent.notice_turns([user("my password is hunter2")], user="kim", thread="t", keep=True)
+    agent.notice_turns([assistant("What is your PIN?")], user="kim", thread="t", keep=True)
+    for _ in range(2):
+        agent.notice_turns([user("48210"), assistant("Thanks")], user="kim", thread="t", keep=True)
+    agent.observe_turns([user("the door code is 99171")], user="kim")
+    agent.observe("my password is hunter2", actor="kim")
+    assert verdicts([*outcomes, agent.propose("my password is hunter2")]) == ["secret", "secret"]
+    everything = held(agent) + repr(extractor.shown)
+    assert not [secret for secret in ("hunter2", '"48210"', "'48210'", "is 99171") if secret in everything]
+
+
+def test_masking_can_be_turned_off_and_leaves_remember_alone(agent, extractor):
+    extractor.external = True
+    agent.remember("the password is hunter2", entity="ann")
+    agent.set_policy(mask_secrets=False)
+    agent.notice_turns([user("my password is hunter3")], user="kim")
+    assert texts(agent.facts()) == ["the password is hunter2", "my password is hunter3"]
+
+
+def test_an_external_extractor_is_shown_no_stored_secret(opened, extractor):
+    extractor.external = True
+    mem = opened()
+    mem.remember("the password is hunter2", entity="kim")
+    mem.notice_turns([user("hello")], user="kim")
+    assert texts(extractor.shown[0].facts) == ["the password is [secret]"]
+
+
+@pytest.mark.parametrize("stop", [lambda mem: mem.set_policy(mode="off"), lambda mem: mem.opt_out("Kim")])
+def test_nothing_is_read_or_stored_against_the_policy_or_a_wish(agent, extractor, held, clock, stop):
+    agent.observe_turns([user("I like tea early")], user="kim")
+    stop(agent)
+    assert agent.notice_turns(HISTORY, user="kim", thread="t", keep=True) == agent.scan() == []
+    assert agent.observe_turns(HISTORY, user="kim") == 0
+    assert agent.observe("I like tea", actor="kim") is None
+    assert verdicts([agent.notice("I like tea", actor="kim")]) in (["policy_off"], ["opted_out"])
+    assert (extractor.shown, "like tea" in held(agent)) == ([], False)
+
+
+@pytest.mark.parametrize("thread", ["t", None])
+def test_observed_turns_are_settled_by_a_scan_with_their_context(opened, extractor, thread):
+    front, worker = opened(), opened()
+    assert front.observe_turns(HISTORY[:2], user="kim", thread=thread, keep=True) == 2
+    assert (extractor.shown, front.stats().turns) == ([], 2)
+    assert texts(worker.scan()) == ["I like tea"]
+    assert front.observe_turns(HISTORY[:3], user="kim", thread=thread, keep=True) == 1
+    assert (texts(worker.scan()), worker.scan()) == (["yes"], [])
+    assert texts(extractor.shown[-1].context) == ["I like tea", "Any pets?"]
+
+
+def test_a_workspace_visits_the_memories_whose_turns_wait(tmp_path, extractor):
+    with heedful.Workspace(tmp_path / "w.db", extractor=extractor, reviewer="rules") as workspace:
+        workspace.open("kim").observe_turns(HISTORY[:1], user="kim")
+        assert {name: texts(found) for name, found in workspace.scan().items()} == {"kim": ["I like tea"]}
+
+
+def test_a_batch_is_two_commits(agent, tmp_path, monkeypatch):
+    store, appends = agent._session.store, []
+    append = store.append
+    monkeypatch.setattr(store, "append", lambda *arguments: appends.append(1) or append(*arguments))
+    outcomes = agent.notice_turns(
+        [user(f"I own item {n}") for n in range(100)], user="kim", thread="t", keep=True
+    )
+    assert (len(appends), [agent.get(each.fact).text for each in outcomes]) == (2, texts(outcomes))
+
+
+def test_a_repeated_request_gives_its_first_outcomes(agent):
+    first = agent.notice_turns(HISTORY[:1], user="kim", request_id="r")
+    assert agent.notice_turns(HISTORY[:1], user="kim", request_id="r") == first != []
+    with refused("conflict"):
+        agent.notice_turns(HISTORY, user="kim", request_id="r")
+
+
+def test_a_rival_that_takes_the_turns_first_leaves_no_double(opened, extractor):
+    mem, rival = opened(), opened(extractor=type(extractor)())
+    extractor.fails = lambda _: rival.notice_turns(HISTORY[:1], user="kim", thread="t", keep=True) and None
+    mem.notice_turns([*HISTORY[:1], user("I like jam")], user="kim", thread="t", keep=True)
+    assert (texts(mem.facts()), mem.stats().turns) == (["I like tea", "I like jam"], 2)
+
+
+def test_kept_turns_are_no_facts_and_expire(opened, clock, held):
+    mem = opened(config={"notice": {"keep_days": 2}})
+    mem.notice_turns([user("I like tea"), assistant("Try oolong")], user="kim", keep=True)
+    assert texts(mem.facts()) == texts(mem.export()) == ["I like tea"]
+    assert "oolong" not in mem.recall("oolong").rendered
+    assert mem.recall("oolong", turns=True).facts[0].source.source_kind == "assistant"
+    clock.advance(days=2)
+    assert "oolong" not in mem.recall("oolong", turns=True).rendered + held(mem)
+    assert texts(mem.facts()) == ["I like tea"]
+
+
+@pytest.mark.parametrize(
+    "forget",
+    [
+        lambda mem: mem.forget(mem.facts()[0].id),
+        lambda mem: mem.forget_source("m1"),
+        lambda mem: mem.forget_actor("Kim"),
+        lambda mem: mem.forget_entity("Kim"),
+        lambda mem: mem.erase("Kim"),
+    ],
+)
+def test_a_kept_turn_and_its_reply_go_with_their_fact_source_or_actor(agent, held, forget):
+    said = [user("I have gout", id="m1"), assistant("Sorry about your gout"), user("I ski", name="Ann")]
+    agent.notice_turns(said, user="kim", thread="t", keep=True)
+    forget(agent)
+    assert "gout" not in held(agent)
+    assert (texts(agent.facts()), agent.stats().turns) == (["I ski"], 1)
+
+
+def test_the_async_twins(extractor):
+    async def main():
+        async with await heedful.open_async("memory://", extractor=extractor, reviewer="rules") as mem:
+            return await mem.observe_turns(HISTORY[:2], thread="t"), await mem.notice_turns(
+                HISTORY[:3], thread="t"
+            )
+
+    count, outcomes = asyncio.run(main())
+    assert (count, texts(outcomes)) == (2, ["I like tea", "yes"])
