@@ -130,7 +130,8 @@ class FactTable(Timeline):
 
     def turns(self, times: Times, now: int) -> Mask:
         """The kept turns that had been said and recorded by *times*. One expires at its valid_to."""
-        said = self.valid_from.values <= (now if times.valid is None else times.valid)
+        starts = self.valid_from.values
+        said = self.has_come(starts, now) if times.valid is None else starts <= times.valid
         mask: Mask = self.turn.values & self.kept.values & said & (self.valid_to.values > now)
         if times.known is not None:
             mask[self.recorded_before(times.known + 1) :] = False

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from heedful.facts import skew
 from heedful.facts.times import DAY
 from heedful.log.events import Event, Swept
 from heedful.notice import kept, threads
@@ -20,7 +21,7 @@ def forget_expired(state: State, now: int) -> list[Event]:
 
 
 def sweep(state: State, now: int) -> list[Event]:
-    spent = {*_spent(state.tables), *(position for at, position in _expiring(state.tables) if at <= now)}
+    spent = {*_spent(state.tables), *(position for at, position in _expiring(state.tables, now) if at <= now)}
     if not spent and state.ledger.due == Erasure():
         return []
     keep = sorted(set(state.tables.positions()) - spent)
@@ -31,7 +32,7 @@ def next_due(state: State, now: int) -> int | None:
     """When there will be something to erase, if nothing more is written."""
     if state.ledger.ordered or state.ledger.due != Erasure() or any(_spent(state.tables)):
         return now
-    times = [kept.next_expiry(state.knowledge.facts), *(at for at, _ in _expiring(state.tables))]
+    times = [kept.next_expiry(state.knowledge.facts), *(at for at, _ in _expiring(state.tables, now))]
     return min((at for at in times if at is not None), default=None)
 
 
@@ -44,8 +45,13 @@ def ordered(state: State) -> tuple[int, Erasure]:
     )
 
 
-def _expiring(tables: Tables) -> Iterator[tuple[int, int]]:
-    """The records that are kept for a limited time: when each expires, and its position."""
+def _expiring(tables: Tables, now: int) -> Iterator[tuple[int, int]]:
+    """When each record that is kept for a day at most expires, and its position."""
+    for at, position in _expiring_as_written(tables):
+        yield now if skew.is_ahead(at - DAY, now) else at, position
+
+
+def _expiring_as_written(tables: Tables) -> Iterator[tuple[int, int]]:
     yield from threads.expiring(tables)
     followed = {tables.proposals.rows[id].follows for id in tables.suggestions.find("open")}
     for id, record in tables.suggestions.rows.items():

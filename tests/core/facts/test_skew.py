@@ -92,16 +92,25 @@ def test_activity_comes_due(sound, fast, clock):
     assert texts(sound.scan()) == ["from the sound clock"]
 
 
+def test_a_turn_that_the_fast_clock_kept_is_found(sound, fast):
+    fast.notice_turns([{"role": "user", "content": "xyzzy"}], user="kim", keep=True)
+    assert texts(sound.recall("xyzzy", turns=True).facts) == ["xyzzy"]
+
+
+def test_text_that_the_fast_clock_held_as_context_is_erased(sound, fast, store):
+    fast.notice_turns([{"role": "user", "content": "xyzzy"}], user="kim", thread="chat")
+    sound.maintain()
+    assert not any(b"xyzzy" in entry.payload for entry in store.read("default", 0, 100))
+
+
 def test_the_hourly_quota_ends(sound, fast, clock):
     sound.set_policy(max_suggestions_per_hour=1)
     fast.propose("first", entity="a")
     statuses = [sound.propose("second", entity="b").status, sound.propose("third", entity="c").status]
+    assert statuses == ["noteworthy", "suppressed"]
     clock.advance(hours=2)
-    assert [*statuses, sound.propose("fourth", entity="d").status] == [
-        "noteworthy",
-        "suppressed",
-        "noteworthy",
-    ]
+    sound.scan()
+    assert sorted(texts(sound.inbox())) == ["first", "second", "third"]
 
 
 def test_leases_and_the_job_quota_end(sound, fast, clock):
