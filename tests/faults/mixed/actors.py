@@ -11,7 +11,15 @@ from multiprocessing.connection import Client
 
 import heedful
 
-CONFIG = {"maintenance": {"checkpoint_every": 20}}
+CONFIG = {"maintenance": {"checkpoint_every": 20}, "policy": {"max_suggestions_per_hour": 10_000}}
+
+
+class Echo:
+    """An extractor to which all that a named person says is worth remembering."""
+
+    def extract(self, conversation):
+        said = [(number, turn) for number, turn in enumerate(conversation.turns) if turn.speaker]
+        return [heedful.Statement(text=turn.text, turn=number, entity=turn.speaker) for number, turn in said]
 
 
 class Actor:
@@ -51,10 +59,11 @@ def spawn(site, address):
 
 
 def contents(memory, names):
-    """The live facts, whom each of *names* means, and the counts that any write would change."""
+    """The live facts, whom each of *names* means, the inbox, and the counts that any write would change."""
     live, stats = {fact.id: fact.text for fact in memory.facts()}, memory.stats()
     meant = [memory.resolve(name) for name in names]
-    return live, meant, stats.facts + stats.forgotten, stats.forgotten, stats.pending
+    inbox = sorted(suggestion.text for suggestion in memory.inbox())
+    return live, meant, inbox, stats.facts + stats.forgotten, stats.forgotten, stats.turns, stats.pending
 
 
 class _Process:
@@ -101,7 +110,11 @@ class _Process:
             return self._copy(memory, *arguments)
         result = getattr(memory, verb)(*arguments, **options)
         if verb == "erase":
-            return {fact.id for fact in result.facts}
+            return {fact.id for fact in [*result.facts, *result.turns]}
+        if verb == "notice_turns":
+            return len(result)
+        if verb == "observe":
+            return None
         if verb == "remember_many":
             return [each.id for each in result]
         return result.id if verb in ("remember", "revise") else result
@@ -112,7 +125,7 @@ class _Process:
             url = f"journal://{folder}/copy"
             if how != "dump":
                 getattr(heedful, how)(self._site.target(), url)
-            with heedful.open(url, clock=lambda: self._now) as copy:
+            with heedful.open(url, config=CONFIG, clock=lambda: self._now) as copy:
                 if how == "dump":
                     memory.dump(file := io.BytesIO())
                     copy.load(io.BytesIO(file.getvalue()))
@@ -121,7 +134,7 @@ class _Process:
 
     def _open(self, handle):
         """Handle 0 has a store of its own. The others share a workspace, and so a replica."""
-        options = {"config": CONFIG, "clock": lambda: self._now}
+        options = {"config": CONFIG, "extractor": Echo(), "clock": lambda: self._now}
         if not handle:
             return self._site.open(**options)
         self._workspace = self._workspace or heedful.Workspace(self._site.target(), **options)

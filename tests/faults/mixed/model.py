@@ -13,13 +13,14 @@ class Model:
     erased_names: tuple = ()
     revised: frozenset = frozenset()
     forgotten: frozenset = frozenset()
+    turns: frozenset = frozenset()  # The ids that are kept turns, each of which also made a suggestion.
     waiting: tuple = ()
     settled: tuple = ()
     requests: dict = field(default_factory=dict)  # For each request id, the ids that it made.
 
     @property
     def live(self):
-        gone = self.revised | self.forgotten
+        gone = self.revised | self.forgotten | self.turns
         return {id: text for id, text in enumerate(self.texts) if id not in gone}
 
     @property
@@ -29,12 +30,15 @@ class Model:
     @property
     def people(self):
         """Every name in use."""
-        return sorted({self.owners[id] for id in self.live} - {None} | self.aliases.keys())
+        ids = self.live.keys() | self.turns - self.forgotten
+        return sorted({self.owners[id] for id in ids} - {None} | self.aliases.keys())
 
     def contents(self, names):
         """What `actors.contents` must find."""
         meant = [self.aliases.get(name, name) for name in names]
-        return self.live, meant, len(self.texts), len(self.forgotten), len(self.waiting)
+        said = sorted(self.texts[id] for id in self.turns - self.forgotten)
+        counts = len(self.texts) - len(self.turns), len(self.forgotten - self.turns), len(said)
+        return self.live, meant, said, *counts, len(self.waiting)
 
     # Each verb returns the next model, and what the call must return.
 
@@ -66,8 +70,15 @@ class Model:
         erased = (*self.erased_names, *names)
         return replace(self, forgotten=self.forgotten | ids, aliases=aliases, erased_names=erased), ids
 
+    def notice_turns(self, turns, user, thread, keep):
+        model, new = self, [turn["content"] for turn in turns if turn["content"] not in self.texts]
+        for text in new:
+            model, id = model.remember(text, user)
+            model = replace(model, turns=model.turns | {id})
+        return model, len(new)
+
     def observe(self, text):
-        return replace(self, waiting=(*self.waiting, text)), len(self.waiting) + len(self.settled)
+        return replace(self, waiting=(*self.waiting, text)), None
 
     def settle(self):
         return replace(self, waiting=(), settled=self.settled + self.waiting)

@@ -34,7 +34,7 @@ class Run:
     def __init__(self, site, listener, chance):
         self.counts = Counter()
         self._site, self._listener, self._chance = site, listener, chance
-        self._model, self._copies, self._batches = Model(), [], []
+        self._model, self._copies, self._batches, self._histories = Model(), [], [], {}
         self._words = (f"w{number}x" for number in count())
         self._now = datetime(2026, 6, 1, tzinfo=UTC)
         self._error = timedelta(days=chance.choice([365, 365, -365]))
@@ -143,10 +143,16 @@ class Run:
     def _a_write(self):
         chance, live = self._chance, list(self._model.live)
         people = self._model.people
-        verbs = ["remember", "remember", "remember_many", "observe"]
+        verbs = ["remember", "remember", "remember_many", "observe", "notice_turns"]
         verb = chance.choice(verbs + ["revise", "forget"] * bool(live) + ["alias", "erase"] * bool(people))
         if verb == "remember":
             return verb, (next(self._words),), {"entity": chance.choice([*people, next(self._words)])}
+        if verb == "notice_turns":
+            # The whole history is sent each time, so a turn that a restore or a kill lost is new again.
+            user = chance.choice([*people[-2:], next(self._words)])
+            history = self._histories.setdefault(user, [])
+            history += [{"role": "user", "content": next(self._words)} for _ in range(chance.randrange(3))]
+            return verb, (history[:],), {"user": user, "thread": user, "keep": True}
         if verb == "alias":
             return verb, (next(self._words), chance.choice(people)), {}
         if verb == "erase":
@@ -161,7 +167,7 @@ class Run:
         if verb == "revise":
             return verb, (chance.choice(live), next(self._words)), {}
         if verb == "forget":
-            return verb, (chance.randrange(len(self._model.texts)),), {}
+            return verb, (chance.choice(sorted(set(range(len(self._model.texts))) - self._model.turns)),), {}
         return verb, (next(self._words),), {}
 
     def _check(self, who):
