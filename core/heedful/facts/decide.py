@@ -78,6 +78,8 @@ def correct(knowledge: Knowledge, id: int, draft: Draft, now: int) -> list[Event
         source=knowledge.facts.body(id).source,  # So that forgetting the source reaches the correction.
     )
     moved = _move_earlier_ends(knowledge, id, new_start, now) if new_start != start else []
+    if outlived_successor(knowledge, id):
+        moved += end(knowledge, id, start, now)
     return [*moved, _successor(knowledge, id, draft, now, corrects=True)]
 
 
@@ -163,7 +165,9 @@ def _successor(knowledge: Knowledge, id: int, draft: Draft, now: int, *, correct
     }
     if draft.occurs_at is None and (corrects or draft.text == old.text):  # It is still the same event.
         inherited["occurs_at"] = knowledge.facts.payload(id).occurs_at
-    successor = Stated(now, len(knowledge.facts), draft.valid_from, draft.valid_to, id, corrects)
+    successor = Stated(now, len(knowledge.facts), draft.valid_from, draft.valid_to)
+    if not outlived_successor(knowledge, id):
+        successor.revises, successor.corrects = id, corrects
     return Event(successor, payload(replace(draft, **inherited), now, knowledge.entities.spellings()))
 
 
@@ -194,10 +198,18 @@ def _require_known(knowledge: Knowledge, id: int) -> None:
         raise invalid(f"{id} is a kept turn and not a fact, so it can only be forgotten")
 
 
+def outlived_successor(knowledge: Knowledge, id: int) -> bool:
+    """Whether its revision was forgotten and its end undone. Its next version begins a new history."""
+    facts = knowledge.facts
+    successor = facts.successor.values.item(id)
+    is_alone = successor != NONE and successor not in facts and facts.believed.values[id]
+    return bool(is_alone and facts.valid_to.values[id] > facts.valid_from.values[successor])
+
+
 def require_latest(knowledge: Knowledge, id: int) -> None:
     _require_known(knowledge, id)
     successor = knowledge.facts.successor.values.item(id)
-    if successor != NONE:
+    if successor != NONE and not outlived_successor(knowledge, id):
         remedy = "change that one" if successor in knowledge.facts else "that is forgotten, so remember anew"
         raise HeedfulError("conflict", f"fact {id} was superseded by fact {successor}; {remedy}")
 

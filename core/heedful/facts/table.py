@@ -110,8 +110,11 @@ class FactTable(Timeline):
         )
 
     def fact(self, id: int) -> Fact:
-        [fact] = self.take([id])
-        return fact if self.believed.values[id] else replace(fact, corrected=True)
+        return self.marked(self.take([id])[0])
+
+    def marked(self, fact: Fact) -> Fact:
+        """`take` leaves *corrected* unset, since a query finds only what was believed."""
+        return fact if self.believed.values[fact.id] else replace(fact, corrected=True)
 
     def take(self, ids: Ids | Sequence[int], known: int | None = None) -> list[Fact]:
         """The facts with these *ids*, as they stood at the time *known*."""

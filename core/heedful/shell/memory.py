@@ -1,6 +1,7 @@
 """`Memory`: every verb, with its signature and its meaning. The bodies are in `verbs`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 from heedful import checks, stats
 from heedful.changes import Change
 from heedful.facts.drafts import draft, drafts
-from heedful.facts.times import When, asked
+from heedful.facts.times import When, asked, to_datetime
 from heedful.facts.values import Edge, Fact, Page, Remembered
 from heedful.log.records import Visibility
 from heedful.log.requests import request
@@ -420,13 +421,15 @@ class Memory:
         as_of: When | None = None,
         recorded_between: tuple[When, When] | None = None,
         closed: bool = False,
+        corrected: bool = False,
     ) -> list[Fact]:
         """Every fact that has this *entity*, *key* and *thread* and all of these *tags*, in order of id.
 
-        *metadata*, *upcoming* and the times mean what they do in `recall`.
+        *metadata*, *upcoming* and the times mean what they do in `recall`. With *corrected*, the facts
+        that were corrected are listed too, whatever their times.
         """
         times = asked(valid_at, known_at, as_of, recorded_between, closed)
-        return read.facts(self._session, entity, key, thread, tags, metadata, upcoming, times)
+        return read.facts(self._session, entity, key, thread, tags, metadata, upcoming, corrected, times)
 
     def edges(
         self,
@@ -798,6 +801,16 @@ class Memory:
     def store(self) -> MemoryStore:
         """The store that holds it, with whichever optional abilities of `heedful.ports` it has."""
         return self._session.store
+
+    @property
+    def read_only(self) -> bool:
+        """Whether this handle refuses writes."""
+        return self._session.read_only
+
+    @property
+    def now(self) -> datetime:
+        """The time by this memory's clock."""
+        return to_datetime(self._session.environment.clock())
 
     def path(self) -> str:
         """Where the store is, with no password."""

@@ -189,3 +189,18 @@ def test_an_end_can_be_undone(mem, clock):
 def test_history_marks_a_corrected_fact(mem):
     id = mem.correct(mem.revise(mem.remember("one").id, "too").id, "two").id
     assert [fact.corrected for fact in mem.history(id)] == [False, True, False]
+    mem.forget(id)
+    assert [(fact.text, fact.corrected) for fact in mem.facts(corrected=True)] == [("too", True)]
+
+
+@pytest.mark.parametrize("verb", ["revise", "correct", "approve"])
+def test_a_fact_whose_revision_was_taken_back_can_be_changed_again(mem, verb):
+    id = mem.remember("lives in Oslo", entity="Kim", valid_from="2020-01-01").id
+    mem.forget(mem.revise(id, "lives on Mars").id)
+    mem.undo_end(id)
+    if verb == "approve":
+        mem.approve(mem.propose("lives in Bergen").suggestion.id, revises=id)
+    else:
+        getattr(mem, verb)(id, "lives in Bergen")
+    assert [fact.text for fact in mem.facts(entity="Kim")] == ["lives in Bergen"]
+    mem.verify()

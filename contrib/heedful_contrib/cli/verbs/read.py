@@ -97,6 +97,7 @@ def tags_of(app: App, id: int) -> None:
 @options.metadata
 @_upcoming
 @options.times
+@click.option("--corrected", is_flag=True, help="Corrected facts too.")
 def facts(app: App, **given: Any) -> None:
     """List the facts that match exactly, unranked."""
     app.show(app.reader_or_empty().facts(**given), views.facts)

@@ -41,6 +41,7 @@ def facts(
     tags: Iterable[str] | None,
     metadata: Mapping[str, str] | None,
     upcoming: bool,
+    corrected: bool,
     times: Times,
 ) -> list[Fact]:
     labels = (
@@ -54,8 +55,12 @@ def facts(
     def look(state: State, now: int) -> list[Fact]:
         knowledge = state.knowledge
         mask = filters.upcoming(knowledge.facts, times, now) if upcoming else knowledge.facts.mask(times, now)
-        mask = filters.with_metadata(knowledge, mask, wanted)
-        return listing.matching(knowledge, *labels, mask, times.known)
+        if corrected:
+            mask = mask | (knowledge.facts.listed.values & ~knowledge.facts.believed.values)
+        found = listing.matching(
+            knowledge, *labels, filters.with_metadata(knowledge, mask, wanted), times.known
+        )
+        return list(map(knowledge.facts.marked, found)) if corrected else found
 
     return session.read(look)
 
