@@ -36,6 +36,7 @@ class Item:
     text: str
     why: str
     details: dict[str, str]
+    fact: heedful.Fact | None  # If it is a fact or a kept turn.
 
 
 def sections(held: heedful.Held) -> dict[str, list[Item]]:
@@ -81,7 +82,7 @@ def _item(item: heedful.HeldFact | heedful.HeldEdge | heedful.HeldRecord) -> Ite
     else:
         text, details = item.text, _of_fact(item)
     shown = {label: _shown(value) for label, value in details.items() if value}
-    return Item(text=text, why=item.why, details=shown)
+    return Item(text=text, why=item.why, details=shown, fact=item if isinstance(item, heedful.Fact) else None)
 
 
 def _of_fact(fact: heedful.Fact) -> dict[str, object]:

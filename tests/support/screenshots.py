@@ -22,6 +22,9 @@ VIEWS = {
     "dismissals": "dismissals",
     "jobs": "jobs",
     "policy": "policy",
+    "unattended": "unattended",
+    "fact": "fact?id=1",
+    "held": "held?name=Kim&erase=1",
 }
 LOOKS = {
     "light": {"viewport": {"width": 1180, "height": 900}},
@@ -41,6 +44,7 @@ def example():
     memory.correct(wrong, "works as a cardiologist", tags=["work"])
     for link in ("Kim", "works_at", "Charité"), ("Kim", "mentors", "Bob"), ("Ann", "reports_to", "Kim"):
         memory.link(*link)
+    memory.alias("U024BE7LH", "Kim")
     now = datetime(2026, 3, 2, 9, 30, tzinfo=UTC)
     for actor, text in [
         (

@@ -8,10 +8,12 @@ from heedful_contrib import ui
 from heedful_contrib.keys import Role
 from heedful_contrib.ui.views import VIEWS
 
-_DECISIONS = "approve", "dismiss", "reopen", "research", "dismiss_entity", "undismiss"
+_DECISIONS = "approve", "dismiss", "reopen", "research", "dismiss_entity", "undismiss", "take_back"
+_WRITES = "notice", "remember", "correct", "revise", "end", "undo_end", "always", "forget"
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(VIEWS, "read"),
-    "notice": "write",
+    "held": "admin",
+    **dict.fromkeys(_WRITES, "write"),
     **dict.fromkeys(_DECISIONS, "review"),
 }
 

@@ -37,6 +37,8 @@ class Access:
         if asked := request.query_params.get("memory"):
             return asked
         choices = self.choices(request)
+        if not choices and not self.may(request, self.home, "inbox"):
+            raise heedful.HeedfulError("not_found", "there is no memory to show yet")
         return self.home if self.home in choices or not choices else choices[0]
 
     @contextmanager

@@ -1,6 +1,7 @@
 """The routes: a view for each page, and an action for each form."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -10,7 +11,7 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -18,7 +19,7 @@ import heedful
 from heedful_contrib.ui import actions, evidence, views, wording
 from heedful_contrib.ui.access import Access, Allows, User
 from heedful_contrib.ui.guards import SameOrigin
-from heedful_contrib.ui.visit import Visit
+from heedful_contrib.ui.visit import FieldError, Visit
 
 _STATUSES = {
     "invalid_argument": 400,
@@ -56,7 +57,8 @@ def create_app(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(wording=wording, marked=evidence.marked)
+    templates.globals.update(wording=wording, marked=evidence.marked, matched=evidence.matched)
+    templates.filters["json"] = lambda value: msgspec.json.encode(value).decode()
 
     def linker(request: Request, name: str) -> Callable[..., str]:
         """Every address names its memory, so that two tabs can show two memories."""
@@ -64,7 +66,9 @@ def create_app(
         chosen = {"memory": name} if isinstance(memory, heedful.Workspace) else {}
 
         def link(page: str, /, **query: object) -> str:
-            given = urlencode({field: value for field, value in (chosen | query).items() if value})
+            given = urlencode(
+                {field: value for field, value in (chosen | query).items() if value not in (None, "")}
+            )
             return f"{root}/{page}{'?' if given else ''}{given}"
 
         return link
@@ -84,11 +88,23 @@ def create_app(
             user = access.user_of(request)
             with access.opened(request, name) as opened:
                 generation = opened.generation()  # First, so that a write during the view is seen as news.
-                context = view(Visit(opened, user, request.query_params))
+                visit = Visit(opened, user, request.query_params)
+                context = view(visit)
                 if "waiting" not in context:
                     context["waiting"] = len(opened.inbox(user))
-                context |= {"generation": generation, "user": user, "memories": access.choices(request)}
-                return render(request, name, opened.name, context, 200)
+                context |= {
+                    "generation": generation,
+                    "user": user,
+                    "memories": access.choices(request),
+                    "asked": dict(request.query_params),
+                    "problems": visit.problems,
+                    "policy": opened.policy(),
+                    "now": opened.now,
+                    "may": cache(lambda what: access.may(request, opened.name, what)),
+                    "read_only": opened.read_only,
+                }
+                context["can"] = lambda action: not opened.read_only and context["may"](action)
+                return render(request, name, opened.name, context, 400 if visit.problems else 200)
 
         return Route("/" if name == "inbox" else f"/{name}", show)
 
@@ -98,7 +114,10 @@ def create_app(
             with access.opened(request, name) as opened:
                 done = action(Visit(opened, user, form))
                 if _wants_json(request):
-                    return JSONResponse(msgspec.to_builtins(done))
+                    reply = msgspec.to_builtins(done)
+                    if done.offer:
+                        reply["offer"]["url"] = linker(request, opened.name)(f"do/{done.offer.action}")
+                    return JSONResponse(reply)
                 return RedirectResponse(linker(request, opened.name)(page), 303)
 
         async def act(request: Request) -> Response:
@@ -106,6 +125,12 @@ def create_app(
                 return await run_in_threadpool(run, request, form)
 
         return Route(f"/do/{name}", act, methods=["POST"])
+
+    def report(request: Request) -> Response:
+        user = access.user_of(request)
+        with access.opened(request, "held") as opened:
+            text = views.report(Visit(opened, user, request.query_params))
+        return PlainTextResponse(text, headers={"content-disposition": 'attachment; filename="held.txt"'})
 
     def generation(request: Request) -> Response:
         access.user_of(request)  # The host's function may refuse this request too.
@@ -116,15 +141,17 @@ def create_app(
         assert isinstance(error, heedful.HeedfulError)
         status = _STATUSES.get(error.code, 503)
         if _wants_json(request):
-            return JSONResponse({"message": error.message}, status)
+            field = error.field if isinstance(error, FieldError) else None
+            return JSONResponse({"message": error.message, "field": field}, status)
         name = "" if error.code in ("not_found", "invalid_name") else request.query_params.get("memory", "")
-        context = {"error": error, "generation": "", "user": None, "waiting": 0, "memories": []}
+        context = {"error": error, "generation": "", "user": None, "waiting": 0, "memories": [], "asked": {}}
         return render(request, "error", name, context, status)
 
     return Starlette(
         routes=[
             *(view_route(name, view) for name, view in views.VIEWS.items()),
             *(action_route(name, *target) for name, target in actions.ACTIONS.items()),
+            Route("/report", report),
             Route("/generation", generation),
             Mount("/static", StaticFiles(packages=[(__package__, "static")])),
         ],

@@ -1,18 +1,22 @@
 """An entity's facts laid out on two clocks: when each was true, and when the memory held it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from typing import Literal
+from functools import partial
+from typing import Literal, TypeVar
 
 import attrs
 
 import heedful
+from heedful_contrib.ui.periods import Period, last_of
 
 Standing = Literal["answers", "not valid then", "not yet known", "corrected"]
+Item = TypeVar("Item", heedful.Fact, heedful.Edge)
 
-_END_OF_TIME = datetime.max.replace(tzinfo=UTC)
+END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 _MARGIN = 0.08  # Of an axis, at each end, so that what has just begun still has a bar.
 _SHORTEST_AXIS = 60.0
+_EARLIEST_YEAR, _YEARS_AHEAD = 1000, 50  # A time beyond these stands for "always", and runs off the axis.
 
 
 @attrs.frozen
@@ -38,12 +42,12 @@ class Axis:
 
 @attrs.frozen
 class Row:
-    """*fact* is as it was known at the cursor. Its successor was recorded at *replaced_at*."""
+    """*fact* is as it stands, and *then* as it was known at the cursor. *successor* took its place."""
 
     fact: heedful.Fact
+    then: heedful.Fact
     standing: Standing
-    replaced_at: datetime | None
-    corrected: bool
+    successor: heedful.Fact | None
 
 
 @attrs.frozen
@@ -53,47 +57,52 @@ class History:
     known: Axis
 
 
-def history(
-    memory: heedful.Memory, name: str, valid_at: datetime | None, known_at: datetime | None
-) -> History:
-    """The newest chain comes first, and within a chain the oldest version."""
-
-    def believed(at: datetime | None) -> dict[int, heedful.Fact]:
-        facts = memory.facts(entity=name, valid_at=_END_OF_TIME, known_at=at, closed=True)
-        return {fact.id: fact for fact in facts}
-
-    today = believed(None)
-    then = today if known_at is None else believed(known_at)
-    answering = {fact.id for fact in memory.facts(entity=name, valid_at=valid_at, known_at=known_at)}
+def history(memory: heedful.Memory, name: str, valid: Period | None, known: Period | None) -> History:
+    """What was in force comes first, and otherwise the newest."""
+    listed = partial(memory.facts, entity=name, valid_at=END_OF_TIME, closed=True)
+    stored = listed(corrected=True)
+    believed = (
+        [fact for fact in stored if not fact.corrected] if known is None else listed(known_at=known.last)
+    )
+    then = {fact.id: fact for fact in believed}
+    answering = {fact.id for fact in in_force(partial(memory.facts, entity=name), valid, known)}
+    successors = {fact.revises: fact for fact in stored}
 
     def standing(fact: heedful.Fact) -> Standing:
         if fact.id in then:
             return "answers" if fact.id in answering else "not valid then"
-        return "not yet known" if known_at is not None and fact.recorded_at > known_at else "corrected"
+        return "not yet known" if known is not None and fact.recorded_at > known.last else "corrected"
 
-    rows: dict[int, Row] = {}
-    for id, newest in sorted((then | today).items(), reverse=True):
-        chain = [] if id in rows else memory.history(id)
-        for fact, successor in zip(chain, [*chain[1:], None], strict=False):
-            if fact.entity != newest.entity:
-                continue
-            rows[fact.id] = Row(
-                then.get(fact.id, fact),
-                standing(fact),
-                None if successor is None else successor.recorded_at,
-                fact.id not in today,
-            )
+    rows = [Row(fact, then.get(fact.id, fact), standing(fact), successors.get(fact.id)) for fact in stored]
+    rows = [
+        row
+        for row in rows
+        if row.fact.id in then or not (row.successor and only_retags(row.successor, row.fact))
+    ]
+    now, asked = max([memory.now, *(fact.recorded_at for fact in stored)]), valid or known
     # The axes go by today's intervals, so that they stand still while the cursors move.
-    facts = [today.get(id, row.fact) for id, row in rows.items()]
-    now = max([datetime.now(UTC), *(fact.recorded_at for fact in facts)])
-    valid = (time for fact in facts for time in (fact.valid_from, fact.valid_to) if time)
+    times = (time for fact in stored for time in (fact.valid_from, fact.valid_to) if time)
     return History(
-        list(rows.values()),
-        _axis(valid, now, valid_at or known_at),
-        _axis((fact.recorded_at for fact in facts), now, known_at),
+        sorted(rows, key=lambda row: (row.standing != "answers", -row.fact.id)),
+        _axis(times, now, last_of(asked)),
+        _axis((fact.recorded_at for fact in stored), now, last_of(known)),
     )
 
 
+def in_force(listing: Callable[..., list[Item]], valid: Period | None, known: Period | None) -> list[Item]:
+    """What was true at any moment of the period *valid*, by what was known at the end of *known*."""
+    if valid is None:
+        return listing(known_at=last_of(known))
+    begun = listing(valid_at=valid.last, known_at=last_of(known), closed=True)
+    return list(filter(valid.overlaps, begun))
+
+
+def only_retags(later: heedful.Fact, earlier: heedful.Fact) -> bool:
+    """Whether *later* is a correction of *earlier* that says the same, under other tags."""
+    one, other = ((fact.text, fact.entity, fact.valid_from) for fact in (later, earlier))
+    return earlier.corrected and later.revises == earlier.id and one == other
+
+
 def _axis(times: Iterable[datetime], now: datetime, cursor: datetime | None) -> Axis:
-    spanned = [now, *times]
+    spanned = [now, *(time for time in times if _EARLIEST_YEAR <= time.year <= now.year + _YEARS_AHEAD)]
     return Axis(min(spanned), max(spanned), cursor or now)

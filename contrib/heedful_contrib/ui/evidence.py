@@ -1,5 +1,7 @@
-"""A message, cut where its highlights begin and end."""
+"""A text, cut where its highlights begin and end."""
 
+import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 import attrs
@@ -37,3 +39,12 @@ def marked(text: str, finding: heedful.Finding | None, *, whole: bool = False) -
         reasons = dict.fromkeys(why for a, b, why in spans if a <= left and right <= b)
         pieces.append(Piece(text[left:right], ", ".join(reasons), "name" in reasons))
     return pieces + ([Piece(" …")] if stop < len(text) else [])
+
+
+def matched(text: str, words: Sequence[str]) -> list[Piece]:
+    """*text*, with each of the *words* that matched a query marked."""
+    if not words:
+        return [Piece(text)]
+    pattern = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    parts = re.split(rf"(?<![A-Za-z0-9])({pattern})(?![A-Za-z0-9])", text)
+    return [Piece(part, "matches the query" if place % 2 else "") for place, part in enumerate(parts) if part]

@@ -12,7 +12,13 @@ from heedful_contrib.ui.app import create_app
 from heedful_contrib.ui.guards import Token
 
 
-def serve(memory: heedful.Memory, *, port: int = 0, user: str | None = None) -> None:
+def serve(
+    memory: heedful.Memory | heedful.Workspace,
+    *,
+    port: int = 0,
+    user: str | None = None,
+    home: str = "default",
+) -> None:
     """Print the page's address, with its token, and serve it until interrupted. Port 0 is any free one."""
     try:
         listener = socket.create_server(("127.0.0.1", port))
@@ -22,7 +28,7 @@ def serve(memory: heedful.Memory, *, port: int = 0, user: str | None = None) -> 
         ) from None
     with listener, suppress(KeyboardInterrupt):
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-        guarded = Token(create_app(memory, user=user), token, port)
+        guarded = Token(create_app(memory, user=user, home=home), token, port)
         app = TrustedHostMiddleware(guarded, ["127.0.0.1", "localhost"])
         config = uvicorn.Config(app, lifespan="off", ws="none", log_level="warning", proxy_headers=False)
         print(f"http://127.0.0.1:{port}/?token={token}", flush=True)

@@ -2,10 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
+from msgspec.structs import replace
+
 import heedful
+from heedful_contrib import held as holdings
 from heedful_contrib.ui import clocks, graph
+from heedful_contrib.ui.actions.people import fingerprint
+from heedful_contrib.ui.periods import last_of
 from heedful_contrib.ui.visit import Visit
 
 Context = dict[str, Any]
@@ -13,18 +19,36 @@ View = Callable[[Visit], Context]
 
 _RECENT_OUTCOMES = 5000
 _HITS = 25
+_MOST_PAGES = 400
+_REPLACEABLE = 100
+_REVIEWER = "reviewer:"  # It begins the approver's name where no person approved.
 
 
 def inbox(visit: Visit) -> Context:
-    waiting, query, policy = visit.memory.inbox(visit.user), visit.text("q"), visit.memory.policy()
-    shown = [each for each in waiting if _contains(f"{each.text} {each.entity or ''}", query)]
+    memory, query = visit.memory, visit.text("q").strip().casefold()
+    waiting = memory.inbox(visit.user)
+    page = visit.page(
+        [each for each in waiting if query in f"{each.text} {each.entity or ''}".casefold()], 20
+    )
+    facts_of = cache(lambda name: memory.facts(entity=name)[::-1][:_REPLACEABLE])
+
+    def replaceable(suggestion: heedful.Suggestion) -> dict[int, str]:
+        names = [suggestion.entity, *(mention.name for mention in suggestion.entities[:4])]
+        live = {fact.id: fact.text for name in names if name for fact in facts_of(name)}
+        return {fact.id: fact.text for fact in suggestion.similar} | live
+
     return {
-        "page": visit.page(shown, 20),
+        "page": page,
         "waiting": len(waiting),
-        "q": query,
-        "policy": policy,
-        "pending": visit.memory.stats().pending,
+        "pending": memory.stats().pending,
+        "replaceable": {suggestion.id: replaceable(suggestion) for suggestion in page.rows},
     }
+
+
+def related(visit: Visit) -> Context:
+    """More choices for an editor's "Replaces". They need a recall, so they are fetched when it opens."""
+    texts = [each.text for each in visit.memory.inbox(visit.user) if each.id == visit.number("id")]
+    return {"facts": [hit for text in texts for hit in visit.memory.recall(text, token_budget=None).facts]}
 
 
 def suppressed(visit: Visit) -> Context:
@@ -43,46 +67,129 @@ def dismissals(visit: Visit) -> Context:
 
 
 def jobs(visit: Visit) -> Context:
-    return {"page": visit.page(visit.memory.jobs()[::-1], 30)}
+    page, now = visit.page(visit.memory.jobs()[::-1], 30), visit.memory.now
+    leases = [(job.lease_until - now).total_seconds() for job in page.rows if job.lease_until]
+    return {"page": page, "fresh_for": min((left for left in leases if left > 0), default="")}
 
 
 def policy(visit: Visit) -> Context:
-    in_force = visit.memory.policy()
-    return {"policy": in_force, "signals": dict.fromkeys((*heedful.SIGNALS, *in_force.disabled_signals))}
+    return {"signals": dict.fromkeys((*heedful.SIGNALS, *visit.memory.policy().disabled_signals))}
 
 
 def search(visit: Visit) -> Context:
-    asked: Context = {"valid_at": visit.time("valid_at"), "known_at": visit.time("known_at")}
-    asked["closed"] = bool(visit.optional("closed"))
-    found = visit.memory.recall(visit.text("q"), k=_HITS, token_budget=None, explain=True, **asked)
-    return {"found": found, "q": visit.text("q"), **asked}
+    (valid, known), closed = visit.clocks(), bool(visit.optional("closed"))
+    recall = partial(
+        visit.memory.recall,
+        visit.text("q"),
+        token_budget=None,
+        valid_at=last_of(valid),
+        known_at=last_of(known),
+    )
 
+    def counts(item: heedful.Fact | heedful.Edge) -> bool:
+        return closed or valid is None or valid.overlaps(item)
 
-def entities(visit: Visit) -> Context:
-    names = [name for name in visit.memory.entities() if _contains(name, visit.text("q"))]
-    return {"page": visit.page(names, 120), "q": visit.text("q")}
-
-
-def entity(visit: Visit) -> Context:
-    name, valid_at, known_at = visit.text("name"), visit.time("valid_at"), visit.time("known_at")
-    history = clocks.history(visit.memory, name, valid_at, known_at)
-    edges = visit.memory.edges(entity=name, valid_at=valid_at, known_at=known_at)
-    name = next((row.fact.entity for row in history.rows), None) or graph.spelling(name, edges)
+    # What ended before the period is dropped from the hits, so more may have to be fetched.
+    k = wanted = min(visit.page_number(), _MOST_PAGES) * _HITS + 1
+    while True:
+        found = recall(k=k, explain=True, closed=closed or valid is not None)
+        hits = list(filter(counts, found.facts))
+        if len(hits) >= wanted or len(found.facts) < k:
+            break
+        k *= 4
+    asked, page = valid or known, visit.page(hits[:wanted], _HITS)
     return {
-        "name": name,
-        "history": history,
-        "page": visit.page(history.rows, 40),
-        "edges": edges,
-        "graph": graph.around(name, edges),
-        "valid_at": valid_at,
-        "known_at": known_at,
+        "page": page,
+        "replaced": {
+            hit.id for hit in page.rows if hit.valid_to and visit.memory.history(hit.id)[-1].id != hit.id
+        },
+        "best": max([1, *(hit.score for hit in hits)]),
+        "edges": list(filter(counts, found.edges)),
+        "degraded": found.degraded,
+        "block": found.rendered if valid is None else recall(k=_HITS, closed=closed).rendered,
+        "moment": asked.first if asked else visit.memory.now,
     }
 
 
-def _contains(text: str, part: str) -> bool:
-    return part.strip().casefold() in text.casefold()
+def entities(visit: Visit) -> Context:
+    return {"page": visit.page(visit.memory.entities(visit.text("q")), 120)}
+
+
+def entity(visit: Visit) -> Context:
+    memory, (valid, known) = visit.memory, visit.clocks()
+    name = memory.resolve(visit.text("name"))
+    history = clocks.history(memory, name, valid, known)
+    links = visit.page(clocks.in_force(partial(memory.edges, entity=name), valid, known)[::-1], 50, "links")
+    return {
+        "name": name,
+        "aliases": memory.aliases(name),
+        "history": history,
+        "page": visit.page(history.rows, 40),
+        "links": links,
+        "graph": graph.around(memory, name, links.rows),
+    }
+
+
+def fact(visit: Visit) -> Context:
+    return {"id": visit.number("id"), "versions": visit.memory.history(visit.number("id"))[::-1]}
+
+
+def held(visit: Visit) -> Context:
+    listed = _held_about(visit)
+    items = [(title, each) for title, items in holdings.sections(listed).items() for each in items]
+    return {
+        "name": visit.text("name"),
+        "listed": listed,
+        "summary": holdings.summary(listed),
+        "page": visit.page(items, 200),
+        "doubtful": list(filter(None, map(visit.memory.get, listed.doubtful[:_HITS]))),
+        "replaced": {each.revises for each in listed.facts},
+        "fingerprint": fingerprint(listed),
+    }
+
+
+def report(visit: Visit) -> str:
+    """The text of the file that can be sent to a person."""
+    lines = holdings.report(visit.text("name"), {visit.memory.name: _held_about(visit)})
+    return "".join("\n  ".join(line.splitlines()) + "\n" for line in lines)
+
+
+def unattended(visit: Visit) -> Context:
+    facts = visit.memory.facts(valid_at=clocks.END_OF_TIME, closed=True)
+    approved = [
+        each for each in facts if each.source and (each.source.approved_by or "").startswith(_REVIEWER)
+    ]
+    return {"page": visit.page(approved[::-1], 30), "replaced": {each.revises for each in facts}}
+
+
+def _held_about(visit: Visit) -> heedful.Erasure:
+    """The library shows private records to anyone who gives their owner's name, but the page must not."""
+    listed = visit.memory.erase(visit.text("name"), dry_run=True)
+    if visit.user == visit.text("name"):
+        return listed
+    hidden = {
+        kind: [
+            replace(each, text=None, actor=None) if each.private else each for each in getattr(listed, kind)
+        ]
+        for kind in ("activity", "suggestions", "dismissals")
+    }
+    return replace(listed, **hidden)
 
 
 VIEWS: dict[str, View] = {
-    view.__name__: view for view in (inbox, suppressed, dismissals, jobs, policy, search, entities, entity)
+    view.__name__: view
+    for view in (
+        inbox,
+        related,
+        suppressed,
+        dismissals,
+        jobs,
+        policy,
+        search,
+        entities,
+        entity,
+        fact,
+        held,
+        unattended,
+    )
 }

@@ -1,23 +1,47 @@
 """One request's memory, person and fields."""
 
-from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from math import ceil
 from typing import Any, Generic, TypeVar
 
 import attrs
 
 import heedful
+from heedful_contrib.ui import periods
+from heedful_contrib.ui.periods import Period
 
 T = TypeVar("T")
 
 
+class FieldError(heedful.HeedfulError):
+    """A mistake that the page shows beside the *field* that it is in."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__("invalid_argument", message)
+        self.field = field
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    """Any bad argument within is the fault of this *field*."""
+    try:
+        yield
+    except heedful.HeedfulError as error:
+        if error.code in ("invalid_argument", "limit_exceeded"):
+            raise FieldError(field, error.message) from error
+        raise
+
+
 @attrs.frozen
 class Page(Generic[T]):
+    """*field* is the part of the address that holds its *number*."""
+
     rows: Sequence[T]
     number: int
     last: int
     total: int
+    field: str
 
 
 @attrs.frozen
@@ -25,6 +49,7 @@ class Visit:
     memory: heedful.Memory
     user: str | None
     fields: Mapping[str, Any]
+    problems: dict[str, str] = attrs.Factory(dict)  # The fields that a view went on without, and why.
 
     def text(self, name: str) -> str:
         return str(self.fields.get(name, "")).replace("\r\n", "\n")
@@ -39,22 +64,32 @@ class Visit:
         try:
             return int(self.text(name))
         except ValueError:
-            raise heedful.HeedfulError("invalid_argument", f"{name} must be a whole number") from None
+            raise FieldError(name, f"{name} must be a whole number") from None
 
-    def time(self, name: str) -> datetime | None:
-        """The page shows every time in UTC, so one with no offset is read as that."""
-        if (given := self.optional(name)) is None:
+    def period(self, name: str) -> Period | None:
+        if (typed := self.optional(name)) is None:
             return None
-        try:
-            time = datetime.fromisoformat(given)
-            return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-        except (ValueError, OverflowError):
-            raise heedful.HeedfulError(
-                "invalid_argument", f"{name} is not a time; write 2026-03-01 or 2026-03-01 09:30"
-            ) from None
+        if (period := periods.read(typed, self.memory.now.date())) is None:
+            raise FieldError(name, "That is not a date. Write 2026, 1 Mar 2026 or 2026-03-01 09:30.")
+        return period
 
-    def page(self, rows: Sequence[T], size: int) -> Page[T]:
+    def clocks(self) -> tuple[Period | None, Period | None]:
+        """The valid and the known time that a view is asked about. One that cannot be read is left out."""
+
+        def lenient(name: str) -> Period | None:
+            try:
+                return self.period(name)
+            except FieldError as error:
+                self.problems[name] = error.message
+                return None
+
+        return lenient("valid_at"), lenient("known_at")
+
+    def page_number(self, field: str = "page") -> int:
+        return max(1, self.number(field)) if self.optional(field) else 1
+
+    def page(self, rows: Sequence[T], size: int, field: str = "page") -> Page[T]:
         """Past the end is the last page, which is where a list that shrinks leaves its reader."""
         last = max(1, ceil(len(rows) / size))
-        number = min(max(1, self.number("page")), last) if self.optional("page") else 1
-        return Page(rows[(number - 1) * size : number * size], number, last, len(rows))
+        number = min(self.page_number(field), last)
+        return Page(rows[(number - 1) * size : number * size], number, last, len(rows), field)

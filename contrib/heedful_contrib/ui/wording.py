@@ -4,6 +4,8 @@ from datetime import datetime
 
 import attrs
 
+import heedful
+
 
 @attrs.frozen
 class Gate:
@@ -20,6 +22,7 @@ _GATES = {
     "previously_dismissed": Gate("Dismissed before", "Its subject was dismissed."),
     "already_known": Gate("Already known", "The memory holds this statement."),
     "already_delivered": Gate("Seen before", "The same message was delivered before."),
+    "opted_out": Gate("Opted out", "Its speaker has opted out, so no text was kept."),
     "ignored": Gate("Nothing to keep", "Nothing in it seemed worth keeping."),
 }
 _SIGNALS = {
@@ -36,6 +39,12 @@ MODES = {
     "approved_watchlist_only": ("Watchlist only", "Only messages that name something on the watchlist."),
     "off": ("Off", "Nothing is noticed, and no message is stored."),
 }
+SWITCHES = {
+    "allow_external_calls": "Allow research jobs, and extractors and reviewers that send text elsewhere",
+    "allow_reviewer": "Let the reviewer approve unattended",
+    "mask_secrets": "Mask passwords, keys and card numbers",
+}
+CHANGES = {"revises": "Replaces", "corrects": "Corrects", "ends": "Ends"}
 SIMILARITIES = {
     "same_key": "May contradict",
     "lexical_overlap": "Similar words to",
@@ -46,6 +55,12 @@ SOURCES = {"lexical": "Words", "graph": "Links", "temporal": "Time", "semantic":
 
 def gate(reason: str | None) -> Gate:
     return _GATES.get(reason or "ignored", Gate(reason or "", ""))
+
+
+def warning(policy: heedful.Policy) -> str:
+    if policy.mode == "approved_watchlist_only" and not policy.watchlist:
+        return "The watchlist is empty, so nothing will be suggested until you add a name."
+    return ""
 
 
 def signal(name: str) -> str:
@@ -64,6 +79,6 @@ def moment(time: datetime) -> str:
     return f"{day(time)}, {time:%H:%M}"
 
 
-def field(time: datetime | None) -> str:
-    """As a person would type it."""
-    return "" if time is None else time.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
+def when(time: datetime) -> str:
+    """Midnight is shown as a bare date, which is most likely how it was given."""
+    return moment(time).removesuffix(", 00:00")

@@ -46,7 +46,11 @@ def ui(app: App, port: int, user: str | None) -> None:
     """Serve a local page to review and search the memory in."""
     with _needs("ui", "`heedful ui`"):
         from heedful_contrib.ui import serve
-    serve(app.writer(create=True), port=port, user=user)
+    memory = app.writer(create=True)
+    if app.held is not None or memory.path() == "memory://":  # No workspace could reach this very memory.
+        serve(memory, port=port, user=user)
+    else:
+        serve(app.workspace(), port=port, user=user, home=memory.name)
 
 
 @verb

@@ -1,0 +1,113 @@
+"""Adding, mending and forgetting facts."""
+
+from datetime import datetime
+from typing import Any
+
+import heedful
+from heedful_contrib.ui.actions.done import Done, Offer
+from heedful_contrib.ui.clocks import only_retags
+from heedful_contrib.ui.visit import Visit
+
+ALWAYS = "always"  # `context` puts a fact with this tag into every prompt.
+
+
+def remember(visit: Visit) -> Done:
+    made = visit.memory.remember(
+        visit.text("text"),
+        entity=visit.optional("entity"),
+        tags=visit.names("tags", ","),
+        valid_from=_since(visit),
+    )
+    alike = "".join(f" It may repeat or contradict f{each.id}." for each in made.similar[:1])
+    return _stored(made, f"Remembered as f{made.id}.{alike}")
+
+
+def correct(visit: Visit) -> Done:
+    made = visit.memory.correct(visit.number("id"), visit.text("text"), **_edits(visit))
+    return _stored(made, f"Corrected. It is now f{made.id}.")
+
+
+def revise(visit: Visit) -> Done:
+    made = visit.memory.revise(visit.number("id"), visit.text("text"), **_edits(visit))
+    return _stored(made, f"Revised. f{made.id} follows it.")
+
+
+def end(visit: Visit) -> Done:
+    visit.memory.end(id := visit.number("id"))
+    return Done("Ended. It stays as history.", offer=Offer("Undo", "undo_end", id))
+
+
+def undo_end(visit: Visit) -> Done:
+    return Done(
+        "Its end is taken back." if visit.memory.undo_end(visit.number("id")) else "It has no end to undo."
+    )
+
+
+def always(visit: Visit) -> Done:
+    """A fact's tags never change, so this stores it again with the same text, times and source."""
+    fact, wanted = _fact(visit), visit.text("on") == "yes"
+    tags = [tag for tag in fact.tags if tag != ALWAYS] + [ALWAYS] * wanted
+    made = visit.memory.correct(fact.id, fact.text, tags=tags)
+    return _stored(made, f"{'Tagged' if wanted else 'No longer tagged'} {ALWAYS}. It is now f{made.id}.")
+
+
+def forget(visit: Visit) -> Done:
+    memory, id = visit.memory, visit.number("id")
+    if visit.optional("history"):
+        was_there = memory.forget(id, history=True)
+    else:
+        was_there = any([memory.forget(fact.id) for fact in _with_retagged(memory, id)])  # noqa: C419
+    return Done("Forgotten. The next maintenance erases it." if was_there else "It was forgotten already.")
+
+
+def take_back(visit: Visit) -> Done:
+    """Forget what a reviewer approved, and bring back the fact that it replaced."""
+    memory = visit.memory
+    fact = _fact(visit)
+    versions = memory.history(fact.id)
+    if versions[-1].id != fact.id:
+        raise heedful.HeedfulError("conflict", f"f{versions[-1].id} has replaced it since; change that one")
+    approved = _with_retagged(memory, fact.id)
+    earlier = next((each for each in versions if each.id == approved[0].revises), None)
+    for each in approved:
+        memory.forget(each.id)
+    if earlier is None:
+        return Done("Taken back.")
+    if not earlier.corrected:
+        memory.undo_end(earlier.id)
+        return Done(f"Taken back. f{earlier.id} holds again.")
+    fields = "entity", "key", "thread", "tags", "metadata", "valid_from", "valid_to", "occurs_at"
+    made = memory.remember(earlier.text, **{field: getattr(earlier, field) for field in fields})
+    return _stored(made, f"Taken back. What it corrected holds again, as f{made.id}.")
+
+
+def _fact(visit: Visit) -> heedful.Fact:
+    if (fact := visit.memory.get(visit.number("id"))) is None:
+        raise heedful.HeedfulError("not_found", "that fact has been forgotten")
+    return fact
+
+
+def _with_retagged(memory: heedful.Memory, id: int) -> list[heedful.Fact]:
+    """The fact, after the earlier copies of it that tagging left, which the page does not show."""
+    found: list[heedful.Fact] = []
+    for fact in reversed(memory.history(id)):
+        if fact.id == id or (found and only_retags(found[0], fact)):
+            found.insert(0, fact)
+    return found
+
+
+def _since(visit: Visit) -> datetime | None:
+    """Today means now, since what it replaces may have begun this morning."""
+    period, now = visit.period("since"), visit.memory.now
+    is_today = period and period.first.date() == period.last.date() == now.date() and period.last >= now
+    return None if period is None or (is_today and period.first <= now) else period.first
+
+
+def _edits(visit: Visit) -> dict[str, Any]:
+    retagged = visit.text("tags") != visit.text("proposed_tags")
+    tags = visit.names("tags", ",") if retagged else None
+    return {"entity": visit.optional("entity"), "tags": tags, "valid_from": _since(visit)}
+
+
+def _stored(made: heedful.Remembered, message: str) -> Done:
+    return Done(f"{message} The embedder failed, so it has no vector yet." if made.degraded else message)
