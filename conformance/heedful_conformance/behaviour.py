@@ -16,12 +16,14 @@ from heedful_conformance.conversations import Conversations
 from heedful_conformance.memories import Memories
 from heedful_conformance.memory_machine import MemoryMachine
 from heedful_conformance.on_a_store import OnAStore
+from heedful_conformance.promises import explained
 from heedful_conformance.racer import news_of
-from heedful_conformance.store_scope import OpenStore, RawBytes, Scope, race
+from heedful_conformance.store_scope import BackUp, OpenStore, Scope, race
 
 _PHASES = (Phase.generate, Phase.shrink)
 
 
+@explained
 class BehaviourSuite(Conversations, OnAStore):
     """Subclass it as you would `StoreSuite`, with the same fixtures and one more, `shared_url`.
 
@@ -37,10 +39,8 @@ class BehaviourSuite(Conversations, OnAStore):
         raise NotImplementedError("override the fixture `shared_url`")
 
     @pytest.fixture
-    def memories(self, open_store: OpenStore, raw_bytes: RawBytes | None) -> Iterator[Memories]:
-        scope = Scope(open_store, raw_bytes)
+    def memories(self, scope: Scope) -> Iterator[Memories]:
         with Memories(scope) as memories:
-            memories.callback(scope.close)
             yield memories
 
     def test_a_fact_comes_back_exactly_as_it_went_in(self, memories: Memories) -> None:
@@ -158,6 +158,23 @@ class BehaviourSuite(Conversations, OnAStore):
         assert mark.encode() not in b"".join(stored)
         laggard.verify()
 
+    def test_a_live_handle_follows_a_log_that_was_put_back(
+        self, memories: Memories, back_up: BackUp | None
+    ) -> None:
+        if back_up is None:
+            pytest.skip("the fixture `back_up` is not given")
+        live = memories.open()
+        live.remember("base")
+        put_back = back_up(memories.log_name())
+        live.remember("lost")
+        live.checkpoint()
+        put_back()
+        memories.open().remember("kept")
+        assert live.remember("next").id == 2
+        for memory in live, memories.open():
+            assert [fact.text for fact in memory.export()] == ["base", "kept", "next"]
+        live.verify()
+
     def test_a_dump_loads_to_the_same_bytes_and_answers(self, memories: Memories) -> None:
         memory, copy = _lived_in(memories.open()), memories.open("b")
         dump = _dump(memory)
@@ -175,12 +192,17 @@ class BehaviourSuite(Conversations, OnAStore):
         assert [len(suggestion.evidence) for suggestion in handles[0].inbox()] == [6]
 
     def test_racing_threads_lose_nothing_and_pass_no_gate(self, memories: Memories) -> None:
+        """If a rival starved or got `busy`, appends are too slow for writers to take turns by chance: give
+        the store a `write_lock`. Otherwise make `append` check the head and write in one atomic step."""
         written = races.among_threads([memories.open() for _ in range(3)])
         races.check(memories.open(), written)
 
     def test_racing_processes_lose_nothing_pass_no_gate_and_none_starves(
         self, memories: Memories, shared_url: str | None
     ) -> None:
+        """If a rival starved or got `busy`, appends are too slow for writers to take turns by chance: give
+        the store a `write_lock`. If the store serves one process, say so: `shared_url` returns None, or
+        `heedful conformance --single-process`."""
         if shared_url is None:
             pytest.skip("processes cannot share this store")
         name = memories.scope.name("race")

@@ -41,6 +41,10 @@ class Memories(ExitStack):
         store = self.scope.open()
         return (_LockingCorner if isinstance(store, LockingStore) else _Corner)(store, self.scope, corner)
 
+    def log_name(self) -> str:
+        """What the store calls the memory that `open()` gives."""
+        return self.scope.name("a-default")
+
     def open(self, corner: str = "a", **options: Any) -> heedful.Memory:
         return self.enter_context(heedful.open(self.store(corner), config={}, clock=self.clock, **options))
 

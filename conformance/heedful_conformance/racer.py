@@ -56,4 +56,8 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except Exception as error:
+        print(getattr(error, "code", type(error).__name__), error, sep=": ", flush=True)
+        raise

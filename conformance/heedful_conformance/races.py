@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 from itertools import pairwise
+from queue import SimpleQueue
+from typing import NoReturn
 
 import heedful
 from heedful_conformance import racer
@@ -45,7 +47,9 @@ def among_processes(url: str, name: str) -> list[list[int]]:
             assert rival.stdin
             rival.stdin.close()
         written = [_hear(rival) for rival in rivals]
-        assert [rival.wait() for rival in rivals] == [0] * RIVALS, "a rival failed: see its error output"
+        for rival, line in zip(rivals, written, strict=True):
+            if rival.wait():
+                _fail(line)
         return list(map(json.loads, written))
 
 
@@ -87,5 +91,14 @@ def _hear(rival: "subprocess.Popen[str]") -> str:
 
 
 def _await(rivals: Sequence["subprocess.Popen[str]"], word: str) -> None:
+    """Listen to all at once, so that the first to fail ends the race."""
+    lines: SimpleQueue[str] = SimpleQueue()
     for rival in rivals:
-        assert _hear(rival) == word, "a rival failed: see its error output"
+        threading.Thread(target=lambda it: lines.put(_hear(it)), args=[rival], daemon=True).start()
+    for _ in rivals:
+        if (line := lines.get()) != word:
+            _fail(line)
+
+
+def _fail(last_words: str) -> NoReturn:
+    raise AssertionError(f"one of {RIVALS} racing processes failed with {last_words or 'a crash'}")

@@ -1,9 +1,8 @@
-"""The promises of `MemoryStore`, a test each."""
+"""The promises of `MemoryStore`, a test each. A test's docstring is shown when it fails."""
 
 import random
 import secrets
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from threading import Event
 from typing import Any
@@ -13,12 +12,12 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis.stateful import run_state_machine_as_test
 
 from heedful import HeedfulError
-from heedful.ports import Entry, Head, LockingStore, MemoryStore, SalvagingStore
-from heedful_conformance.on_a_store import OnAStore
+from heedful.ports import Entry, Head, MemoryStore
+from heedful_conformance.promises import explained
+from heedful_conformance.store_abilities import AbilityTests
+from heedful_conformance.store_faults import FaultTests
 from heedful_conformance.store_model import StoreMachine
 from heedful_conformance.store_scope import (
-    OpenStore,
-    RawBytes,
     Scope,
     entries,
     erased,
@@ -29,7 +28,8 @@ from heedful_conformance.store_scope import (
 )
 
 
-class StoreSuite(OnAStore):
+@explained
+class StoreSuite(FaultTests, AbilityTests):
     """Subclass it under a name that starts with `Test`, and override the fixture `open_store`.
 
     It writes only to logs with a random prefix, and drops them, so it may run on a live backend.
@@ -38,20 +38,16 @@ class StoreSuite(OnAStore):
     histories = 15
     """How many random histories the state machine tries."""
 
-    @pytest.fixture
-    def scope(self, open_store: OpenStore, raw_bytes: RawBytes | None) -> Iterator[Scope]:
-        scope = Scope(open_store, raw_bytes)
-        yield scope
-        scope.close()
-
     # Opening and closing
 
     def test_it_is_a_memory_store_with_a_location(self, scope: Scope) -> None:
+        """Give the store every member of `heedful.ports.MemoryStore`, `location` and `max_batch` too."""
         store = scope.open()
         assert isinstance(store, MemoryStore)
         assert isinstance(store.location, str) and store.location
 
     def test_closing_twice_is_fine_and_leaves_other_handles_open(self, scope: Scope) -> None:
+        """In `close`, release only what this handle holds, and do nothing the second time."""
         store, other, name = scope.open(), scope.open(), scope.name()
         head = extend(store, name, entries(1, 1))
         store.close()
@@ -59,6 +55,7 @@ class StoreSuite(OnAStore):
         assert other.head(name) == head
 
     def test_a_read_only_handle_sees_later_appends(self, scope: Scope) -> None:
+        """Let a read-only handle open beside a writer, and ask the backend afresh at each call."""
         store, name = scope.open(), scope.name()
         head = extend(store, name, entries(1, 1))
         store.save_snapshot(name, head, [b"state"])
@@ -70,6 +67,7 @@ class StoreSuite(OnAStore):
     # Heads and names
 
     def test_no_log_has_no_head_entries_or_snapshot(self, scope: Scope) -> None:
+        """For an unknown name, return None from `head` and `load_snapshot`, and no entries from `read`."""
         store, name = scope.open(), scope.name()
         assert (store.head(name), list(store.read(name, 0, 10)), store.load_snapshot(name)) == (
             None,
@@ -79,6 +77,7 @@ class StoreSuite(OnAStore):
         assert name not in store.heads()
 
     def test_head_has_every_append_that_returned_before(self, scope: Scope) -> None:
+        """Read the head from the backend at each call: other handles and processes append too."""
         store, other, name = scope.open(), scope.open(), scope.name()
         assert other.head(name) is None
         for first in (1, 3, 5):
@@ -87,11 +86,13 @@ class StoreSuite(OnAStore):
             assert store.head(name) == other.head(name) == head
 
     def test_heads_has_the_head_of_every_log(self, scope: Scope) -> None:
+        """List every log, each with the same `Head` that `head` gives."""
         store = scope.open()
         written = {scope.name(str(n)): extend(store, scope.name(str(n)), entries(1, n)) for n in (2, 1, 3)}
         assert {name: head for name, head in scope.open().heads().items() if scope.prefix in name} == written
 
     def test_logs_never_see_each_other(self, scope: Scope) -> None:
+        """Match a name exactly and whole, not by prefix, by `LIKE` or cut short."""
         store = scope.open()
         longest = "a" * (63 - len(scope.prefix))
         names = [scope.name(ending) for ending in ("a", "a-1", "a_1", "a1", longest + "a", longest + "b")]
@@ -107,6 +108,7 @@ class StoreSuite(OnAStore):
             assert (read_all(store, name), snapshot_of(store, name)) == (entries(1, 3, name), name.encode())
 
     def test_a_log_made_again_has_another_id(self, scope: Scope) -> None:
+        """Choose `log_id` at random whenever an append creates a log, and compare it in `append`."""
         store, other, name = scope.open(), scope.open(), scope.name()
         old = extend(store, name, entries(1, 2, "old"))
         assert read_all(other, name) == entries(1, 2, "old")
@@ -119,6 +121,7 @@ class StoreSuite(OnAStore):
     # Appending and reading
 
     def test_the_three_parts_are_kept_exactly(self, scope: Scope) -> None:
+        """Keep each part as bytes or plain text, never as parsed JSON, and return `bytes`."""
         texts = [
             " a\r\n\t ",
             '{"b": 1.0, "a": 1e2, "a": "\\u0000"}',
@@ -134,6 +137,7 @@ class StoreSuite(OnAStore):
         assert {type(part) for e in found for part in (e.skeleton, e.payload, e.vector)} == {bytes}
 
     def test_the_parts_may_reach_4_mib(self, scope: Scope) -> None:
+        """Use a type with no lower limit, or split a large entry and join it again in `read`."""
         text = "a鸭".encode() * (2**20 - 2048)
         batch = [Entry(1, b"s", text, bytes(8191)), Entry(2, text), Entry(3, b"small")]
         store = scope.open()
@@ -143,6 +147,7 @@ class StoreSuite(OnAStore):
         assert kept
 
     def test_an_append_is_durable(self, scope: Scope) -> None:
+        """Commit before `append` returns."""
         store, name = scope.open(), scope.name()
         extend(store, name, entries(1, 3))
         head = extend(store, name, entries(4, 1))
@@ -151,18 +156,21 @@ class StoreSuite(OnAStore):
         assert (store.head(name), read_all(store, name)) == (head, entries(1, 4))
 
     def test_an_append_stores_all_of_a_large_batch(self, scope: Scope) -> None:
+        """Write the whole batch in one transaction, or lower `max_batch`."""
         store, name = scope.open(), scope.name()
         batch = entries(1, min(store.max_batch, 2500))
         assert extend(store, name, batch).position == len(batch)
         assert read_all(scope.open(), name, limit=10_000) == batch
 
     def test_more_than_max_batch_is_limit_exceeded(self, scope: Scope) -> None:
+        """Check `len(entries)` first, and raise `limit_exceeded` before anything is written."""
         store, name = scope.open(), scope.name()
         with pytest.raises(HeedfulError) as refusal:
             store.append(name, None, _LazyEntries(store.max_batch + 1))
         assert (refusal.value.code, store.head(name)) == ("limit_exceeded", None)
 
     def test_an_append_at_another_head_stores_nothing(self, scope: Scope) -> None:
+        """Return None unless `heedful.ports.as_expected(head, expected)`."""
         store, name = scope.open(), scope.name()
         assert store.append(name, Head("unknown", 1), entries(2, 1)) is None
         assert store.head(name) is None
@@ -176,6 +184,7 @@ class StoreSuite(OnAStore):
         assert (store.head(name), read_all(store, name)) == (head, entries(1, 3))
 
     def test_an_append_does_not_compare_erasures(self, scope: Scope) -> None:
+        """Compare heads with `as_expected`, not `==`, and return the stored count of erasures."""
         store, name = scope.open(), scope.name()
         old = extend(store, name, entries(1, 2))
         scope.open().erase(name, old.log_id, [1], [])
@@ -184,6 +193,7 @@ class StoreSuite(OnAStore):
         assert new.position == 3 and new.erasures > old.erasures
 
     def test_read_gives_entries_in_order_with_none_missed(self, scope: Scope) -> None:
+        """Return entries whose position is above `after`, by position, and at most `limit` of them."""
         store, name = scope.open(), scope.name()
         for first, count in ((1, 1), (2, 9), (11, 4)):
             extend(store, name, entries(first, count))
@@ -191,6 +201,7 @@ class StoreSuite(OnAStore):
             assert read_all(store, name, after, limit) == entries(1, 14)[after:]
 
     def test_a_page_is_empty_only_at_the_end(self, scope: Scope) -> None:
+        """Let `limit` count entries, not positions: an erasure leaves gaps."""
         store, name = scope.open(), scope.name()
         head = extend(store, name, entries(1, 40))
         store.erase(name, head.log_id, [], range(2, 40))
@@ -199,6 +210,7 @@ class StoreSuite(OnAStore):
     # Erasing and dropping
 
     def test_erase_empties_and_removes_and_other_entries_keep_their_positions(self, scope: Scope) -> None:
+        """Empty payload and vector at `payloads`, delete `entries`, and renumber nothing."""
         store, other, name = scope.open(), scope.open(), scope.name()
         head = extend(store, name, entries(1, 8))
         assert read_all(other, name) == entries(1, 8)
@@ -209,6 +221,7 @@ class StoreSuite(OnAStore):
         assert read_all(store, name, 7) == entries(8, 2)
 
     def test_erasures_grows_and_the_snapshot_goes_with_every_erase(self, scope: Scope) -> None:
+        """Raise `erasures` and delete the snapshot in every `erase`, even one with no positions."""
         store, other, name = scope.open(), scope.open(), scope.name()
         before = extend(store, name, entries(1, 3))
         for payloads, removed in (([1], []), ([], [2]), ([], [])):
@@ -220,6 +233,7 @@ class StoreSuite(OnAStore):
             before = after
 
     def test_erase_does_nothing_if_the_id_differs(self, scope: Scope) -> None:
+        """Compare `log_id` first, in the same transaction."""
         store, name = scope.open(), scope.name()
         store.erase(name, "unknown", [1], [])
         assert store.head(name) is None
@@ -233,23 +247,33 @@ class StoreSuite(OnAStore):
         )
 
     def test_no_copy_of_what_was_erased_or_dropped_remains(self, scope: Scope) -> None:
+        """Most engines keep deleted bytes in free pages or a write-ahead log. End `erase` and `drop` by
+        overwriting those, or by swapping in a compact copy."""
         if scope.raw_bytes is None:
             pytest.skip("the fixture `raw_bytes` is not given")
         store, other, name = scope.open(), scope.open(), scope.name()
-        marks = payload, vector, whole, snapshot, kept = [secrets.token_hex(12).encode() for _ in range(5)]
+        payload, vector, whole, snapshot, kept = [secrets.token_hex(12).encode() for _ in range(5)]
+        erasable = {"an emptied payload": payload, "an emptied vector": vector, "a removed entry": whole}
+        marks = {**erasable, "the snapshot": snapshot, "an entry that was not erased": kept}
+
+        def found(raw: bytes) -> list[str]:
+            return [what for what, mark in marks.items() if mark in raw]
+
         extend(store, name, [Entry(1, b"s", payload * 300, vector), Entry(2, whole, whole, whole)])
         head = extend(store, name, [Entry(3, kept, kept), *entries(4, 60)])
         other.save_snapshot(name, head, [snapshot])
-        assert [mark in scope.raw_bytes() for mark in (payload, kept)] == [True, True], "`raw_bytes` is blind"
+        if not {"an emptied payload", "an entry that was not erased"} <= set(found(scope.raw_bytes())):
+            pytest.fail("`raw_bytes` is blind: it must show stored text as it is, with no compression")
         store.erase(name, head.log_id, [1], [2])
-        raw = scope.raw_bytes()
-        assert [mark for mark in marks if mark in raw] == [kept]
+        if left := [what for what in found(scope.raw_bytes()) if marks[what] != kept]:
+            pytest.fail(f"after `erase`, the backend still holds {' and '.join(left)}")
         other.save_snapshot(name, extend(other, name, entries(64, 1)), [snapshot])
         store.drop(name)
-        raw = scope.raw_bytes()
-        assert [mark for mark in marks if mark in raw] == []
+        if left := found(scope.raw_bytes()):
+            pytest.fail(f"after `drop`, the backend still holds {' and '.join(left)}")
 
     def test_drop_removes_the_log_and_its_snapshot(self, scope: Scope) -> None:
+        """Delete the head, the entries and the snapshot, and do nothing if there are none."""
         store, other, name = scope.open(), scope.open(), scope.name()
         other.save_snapshot(name, extend(other, name, entries(1, 3)), [b"state"])
         for _ in range(2):
@@ -262,6 +286,7 @@ class StoreSuite(OnAStore):
     # Snapshots
 
     def test_a_snapshot_is_replaced_by_the_joined_chunks(self, scope: Scope) -> None:
+        """Join the chunks, which may be memoryviews, return True, and ignore `head.position`."""
         store, name = scope.open(), scope.name()
         head = extend(store, name, entries(1, 1))
         extend(store, name, entries(2, 1))  # A later append does not make the head too old.
@@ -273,6 +298,7 @@ class StoreSuite(OnAStore):
             assert kept
 
     def test_a_snapshot_is_saved_whole_or_not_at_all(self, scope: Scope) -> None:
+        """Put the new snapshot in place in one step, only after the last chunk has come."""
         store, name = scope.open(), scope.name()
         head = extend(store, name, entries(1, 1))
         store.save_snapshot(name, head, [b"old"])
@@ -286,6 +312,7 @@ class StoreSuite(OnAStore):
         assert snapshot_of(store, name) == b"old"
 
     def test_a_snapshot_from_before_an_erasure_or_a_drop_is_refused(self, scope: Scope) -> None:
+        """Return False unless the log's id and `erasures` are still those of `head`."""
         store, other, name = scope.open(), scope.open(), scope.name()
         head = extend(store, name, entries(1, 2))
         for change in (
@@ -298,6 +325,7 @@ class StoreSuite(OnAStore):
             assert store.load_snapshot(name) is None
 
     def test_a_snapshot_overtaken_by_an_erasure_is_not_kept(self, scope: Scope) -> None:
+        """Check `erasures` after the last chunk has come, in the step that stores the snapshot."""
         store, other, name = scope.open(), scope.open(), scope.name()
         head = extend(store, name, entries(1, 2))
         mark, begun, done = secrets.token_hex(12).encode(), Event(), Event()
@@ -318,6 +346,7 @@ class StoreSuite(OnAStore):
         assert scope.raw_bytes is None or scope.raw_bytes().count(mark) == 0
 
     def test_a_snapshot_view_stays_valid(self, scope: Scope) -> None:
+        """Return a `memoryview` of bytes of its own, not of the driver's buffer."""
         store, name = scope.open(), scope.name()
         head = extend(store, name, entries(1, 2))
         store.save_snapshot(name, head, [b"first" * 2000])
@@ -331,6 +360,7 @@ class StoreSuite(OnAStore):
     # Races
 
     def test_of_racing_appends_at_one_head_exactly_one_lands(self, scope: Scope) -> None:
+        """Check the head and write in one atomic step, and return None, not an error, to the losers."""
         stores, name = [scope.open(), scope.open()] * 2, scope.name()
         log: list[Entry] = []
         for _ in range(8):
@@ -343,6 +373,7 @@ class StoreSuite(OnAStore):
         assert read_all(stores[1], name) == log
 
     def test_a_reader_never_sees_part_of_an_append(self, scope: Scope) -> None:
+        """Commit the entries and the head together."""
         store, other, name, done = scope.open(), scope.open(), scope.name(), Event()
 
         def write() -> None:
@@ -362,6 +393,7 @@ class StoreSuite(OnAStore):
         race(write, partial(follow, store), partial(follow, other))
 
     def test_an_erasure_loses_no_racing_append(self, scope: Scope) -> None:
+        """In `erase`, exclude appends, and do not write back a head that was read before."""
         store, other, name = scope.open(), scope.open(), scope.name()
         head = extend(store, name, entries(1, 6))
 
@@ -373,6 +405,7 @@ class StoreSuite(OnAStore):
         assert read_all(store, name) == erased(entries(1, 26), range(1, 6), [])
 
     def test_any_history_matches_a_model(self, scope: Scope) -> None:
+        """Mend the other failures first. Otherwise repeat the steps that are listed above."""
         run_state_machine_as_test(
             lambda: StoreMachine(scope),  # type: ignore[arg-type]
             settings=settings(
@@ -387,61 +420,6 @@ class StoreSuite(OnAStore):
                 suppress_health_check=list(HealthCheck),
             ),
         )
-
-    # Optional abilities
-
-    def test_lock_holders_take_turns(self, scope: Scope) -> None:
-        stores, name = [scope.open(), scope.open()] * 2, scope.name()
-
-        def write(store: MemoryStore, lock: LockingStore) -> None:
-            for _ in range(8):
-                with lock.write_lock(name):
-                    head = store.head(name)
-                    store.load_snapshot(name)
-                    assert store.append(name, head, entries(len(read_all(store, name)) + 1, 1)) is not None
-
-        race(*[partial(write, store, _locking(store)) for store in stores])
-        assert read_all(stores[0], name) == entries(1, 32)
-
-    def test_the_lock_keeps_holders_waiting_until_busy_but_no_reader(self, scope: Scope) -> None:
-        store, other, name = scope.open(), scope.open(timeout=0.3), scope.name()
-        head = extend(store, name, entries(1, 1))
-
-        def intrude() -> None:
-            assert (store.head(name), other.head(name), read_all(other, name)) == (head, head, entries(1, 1))
-            with pytest.raises(HeedfulError) as refusal, _locking(other).write_lock(name):
-                pass
-            assert refusal.value.code == "busy"
-
-        with _locking(store).write_lock(name):
-            race(intrude)
-
-    def test_the_lock_is_released_by_an_exception(self, scope: Scope) -> None:
-        store, other, name = scope.open(), scope.open(timeout=5), scope.name()
-        with suppress(_Interrupted), _locking(store).write_lock(name):
-            raise _Interrupted
-        with _locking(other).write_lock(name):
-            extend(other, name, entries(1, 1))
-        assert read_all(store, name) == entries(1, 1)
-
-    def test_salvage_gives_every_entry_in_order_within_each_log(self, scope: Scope) -> None:
-        store, first, second = scope.open(), scope.name("a"), scope.name("b")
-        if not isinstance(store, SalvagingStore):
-            pytest.skip("not a SalvagingStore")
-        for start in (1, 4):
-            head = extend(store, first, entries(start, 3, "a"))
-            extend(store, second, entries(start, 3, "b"))
-        store.erase(first, head.log_id, [2], [3])
-        extend(store, second, entries(7, 1, "b"))
-        found = list(store.salvage())
-        assert [entry for name, entry in found if name == first] == erased(entries(1, 6, "a"), [2], [3])
-        assert [entry for name, entry in found if name == second] == entries(1, 7, "b")
-
-
-def _locking(store: MemoryStore) -> LockingStore:
-    if not isinstance(store, LockingStore):
-        pytest.skip("not a LockingStore")
-    return store
 
 
 class _Interrupted(Exception):

@@ -12,6 +12,7 @@ from heedful.ports import Entry, Head, MemoryStore, StoreOptions
 
 OpenStore = Callable[[StoreOptions], MemoryStore]
 RawBytes = Callable[[], bytes]
+BackUp = Callable[[str], Callable[[], object]]
 Result = TypeVar("Result")
 
 

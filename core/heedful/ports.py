@@ -1,4 +1,8 @@
-"""What an adapter implements. Each promise made here has a test in `heedful_conformance`."""
+"""What an adapter implements.
+
+`heedful_conformance` tests each promise made here, but for those that only the adapter's author can
+bring about: a newer layout, a lost reply, a power cut, and a secret in a message.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager

@@ -4,10 +4,12 @@ from functools import partial
 
 import pytest
 
+from heedful.ports import StoreOptions
 from heedful_conformance import BehaviourSuite
 from heedful_conformance.runner import is_shared, opener
-from tests.support import postgres
+from tests.support import convex, postgres
 from tests.support.files import bytes_under
+from tests.support.local_stores import back_up_journal, back_up_sqlite
 
 
 class AtURL(BehaviourSuite):
@@ -35,17 +37,29 @@ class TestMemoryBehaviour(AtURL):
     def url(self):
         return "memory://"
 
+    @pytest.fixture
+    def raw_bytes(self, open_store):
+        return lambda: repr(vars(open_store(StoreOptions()))).encode()
+
 
 class TestSQLiteBehaviour(OnFiles):
     @pytest.fixture
     def url(self, tmp_path):
         return str(tmp_path / "agent.db")
 
+    @pytest.fixture
+    def back_up(self, url):
+        return partial(back_up_sqlite, url)
+
 
 class TestJournalBehaviour(OnFiles):
     @pytest.fixture
     def url(self, tmp_path):
         return f"journal://{tmp_path}"
+
+    @pytest.fixture
+    def back_up(self, tmp_path):
+        return partial(back_up_journal, tmp_path)
 
 
 class TestPostgresBehaviour(AtURL):
@@ -59,6 +73,10 @@ class TestPostgresBehaviour(AtURL):
     def raw_bytes(self, url):
         return partial(postgres.stored_bytes, url)
 
+    @pytest.fixture
+    def back_up(self, url):
+        return partial(postgres.back_up, url)
+
 
 class TestConvexBehaviour(AtURL):
     histories = 2
@@ -66,3 +84,11 @@ class TestConvexBehaviour(AtURL):
     @pytest.fixture
     def url(self, convex_url):
         return convex_url
+
+    @pytest.fixture
+    def raw_bytes(self, url):
+        return None if convex.IS_REAL else partial(convex.stored_bytes, url)
+
+    @pytest.fixture
+    def back_up(self, url):
+        return None if convex.IS_REAL else partial(convex.back_up, url)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from heedful_adapters.stores.journal.store import JournalStore
@@ -5,6 +7,7 @@ from heedful_adapters.stores.memory import InMemoryStore
 from heedful_adapters.stores.sqlite.store import SQLiteStore
 from heedful_conformance import StoreSuite
 from tests.support.files import bytes_under
+from tests.support.local_stores import back_up_journal, back_up_sqlite
 
 
 class TestInMemoryStore(StoreSuite):
@@ -25,8 +28,16 @@ class TestSQLiteStore(OnFiles):
     def open_store(self, tmp_path):
         return lambda options: SQLiteStore(str(tmp_path / "agent.db"), options)
 
+    @pytest.fixture
+    def back_up(self, tmp_path):
+        return partial(back_up_sqlite, tmp_path / "agent.db")
+
 
 class TestJournalStore(OnFiles):
     @pytest.fixture
     def open_store(self, tmp_path):
         return lambda options: JournalStore(f"journal://{tmp_path}", options)
+
+    @pytest.fixture
+    def back_up(self, tmp_path):
+        return partial(back_up_journal, tmp_path)

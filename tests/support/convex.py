@@ -17,6 +17,7 @@ from tests.support.programs import run
 
 # Later releases of convex-test need Node 22.
 PACKAGES = ["convex@1.48.0", "convex-test@0.0.73", "esbuild@0.27.0", "typescript@5.9.3"]
+IS_REAL = bool(os.environ.get("HEEDFUL_TEST_CONVEX_URL"))
 
 
 @contextmanager
@@ -102,3 +103,9 @@ def _deploy_key():
     else:
         with mock.patch.dict(os.environ, CONVEX_DEPLOY_KEY="dev:bridge|not-a-real-key"):
             yield
+
+
+def back_up(url, name):
+    """The kit's `back_up`, for a log that is only appended to meanwhile."""
+    [log] = [log for log in documents(url)["heedful_logs"] if log["memory"] == name]
+    return lambda: rewind(url, name, log["position"])

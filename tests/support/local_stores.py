@@ -1,7 +1,10 @@
 """The two stores on local files, opened here or in another process."""
 
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
+from functools import partial
 from importlib import import_module
 
 import pytest
@@ -66,3 +69,21 @@ def code_of(call, *arguments, **options):
     with pytest.raises(HeedfulError) as failure:
         call(*arguments, **options)
     return failure.value.code
+
+
+def back_up_sqlite(path, name):
+    """The kit's `back_up`, through SQLite's backup API."""
+    copy = sqlite3.connect(":memory:")
+    with closing(sqlite3.connect(path)) as db:
+        db.backup(copy)
+
+    def put_back():
+        with closing(copy), closing(sqlite3.connect(path)) as db:
+            copy.backup(db)
+
+    return put_back
+
+
+def back_up_journal(folder, name):
+    file = folder / f"{name}.journal"
+    return partial(file.write_bytes, file.read_bytes())

@@ -121,6 +121,12 @@ def stored_bytes(url):
     return b"\n".join(value if isinstance(value, bytes) else str(value).encode() for value in values)
 
 
+def back_up(url, name):
+    """The kit's `back_up`, through pg_dump."""
+    script = run(program("pg_dump"), "--clean", url)
+    return lambda: run(program("psql"), "--single-transaction", "-v", "ON_ERROR_STOP=1", url, input=script)
+
+
 def copy_memory(url, name, copies):
     """Fill the store with copies of a memory's rows, far faster than writing each."""
     for table, columns in (("logs", "log_id, position"), ("entries", "position, skeleton, payload, vector")):

@@ -63,6 +63,7 @@ class InMemoryStore:
     def append(self, name: str, expected: Head | None, entries: Sequence[Entry]) -> Head | None:
         if len(entries) > self.max_batch:
             raise HeedfulError("limit_exceeded", f"one commit takes {self.max_batch:,} entries: split it")
+        entries = list(entries)  # So that no code of the caller's runs under the mutex.
         with self._mutex:
             head = self._heads.get(name)
             if not as_expected(head, expected):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import click
 
@@ -78,16 +79,19 @@ def plugins(app: App) -> None:
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("url")
 @click.argument("pytest_args", nargs=-1, type=click.UNPROCESSED)
+@click.option("--single-process", is_flag=True, help="The store serves one process at a time.")
+@click.option("--search-files", metavar="PATH", help="Search here for erased bytes, not at the store's path.")
+@click.option("--search-command", metavar="COMMAND", help="Search what this prints, as with pg_dump.")
 @json_option
 @click.pass_context
-def conformance(context: click.Context, url: str, pytest_args: tuple[str, ...]) -> None:
+def conformance(context: click.Context, url: str, pytest_args: tuple[str, ...], **options: Any) -> None:
     """Run the conformance suite against a live store.
 
     It works in memories of its own, and touches no other data. Further arguments go to pytest.
     """
     with _needs("conformance", "`heedful conformance`"):
         from heedful_conformance import run
-    context.exit(int(run(url, list(pytest_args))))
+    context.exit(int(run(url, list(pytest_args), **options)))
 
 
 @shared_options

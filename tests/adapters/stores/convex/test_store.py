@@ -30,7 +30,11 @@ class TestConvex(StoreSuite):
 
     @pytest.fixture
     def raw_bytes(self, convex_url):
-        return None if os.environ.get("HEEDFUL_TEST_CONVEX_URL") else partial(convex.stored_bytes, convex_url)
+        return None if convex.IS_REAL else partial(convex.stored_bytes, convex_url)
+
+    @pytest.fixture
+    def back_up(self, convex_url):
+        return None if convex.IS_REAL else partial(convex.back_up, convex_url)
 
 
 @pytest.fixture

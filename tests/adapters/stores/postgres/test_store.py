@@ -13,7 +13,7 @@ from heedful.ports import Entry, StoreOptions
 from heedful_adapters.stores.postgres import heedful_store_for, open_store
 from heedful_conformance.store import StoreSuite
 from heedful_conformance.store_scope import entries, extend, race, read_all
-from tests.support.postgres import new_database, socket_folder, sql, stored_bytes
+from tests.support.postgres import back_up, new_database, socket_folder, sql, stored_bytes
 
 TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = %s ORDER BY 1"
 
@@ -54,6 +54,10 @@ class TestPostgres(StoreSuite):
     def raw_bytes(self, store_url):
         return partial(stored_bytes, store_url)
 
+    @pytest.fixture
+    def back_up(self, store_url):
+        return partial(back_up, store_url)
+
 
 class TestBehindPgbouncer(TestPostgres):
     histories = 5
@@ -61,6 +65,10 @@ class TestBehindPgbouncer(TestPostgres):
     @pytest.fixture
     def store_url(self, pgbouncer_url):
         return pgbouncer_url
+
+    @pytest.fixture
+    def back_up(self):
+        return None  # pg_dump leaves its settings on a pooled connection.
 
 
 def test_an_engine_is_borrowed_and_handed_back_as_it_was(engine):
