@@ -2,7 +2,7 @@
 
 import io
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,19 +12,20 @@ from hypothesis.stateful import run_state_machine_as_test
 
 import heedful
 from heedful_conformance import races
+from heedful_conformance.behaviour_people import PeopleTests
 from heedful_conformance.conversations import Conversations
 from heedful_conformance.memories import Memories
 from heedful_conformance.memory_machine import MemoryMachine
-from heedful_conformance.on_a_store import OnAStore
 from heedful_conformance.promises import explained
 from heedful_conformance.racer import news_of
-from heedful_conformance.store_scope import BackUp, OpenStore, Scope, race
+from heedful_conformance.store_scope import BackUp, OpenStore, race
 
 _PHASES = (Phase.generate, Phase.shrink)
 
 
 @explained
-class BehaviourSuite(Conversations, OnAStore):
+@explained
+class BehaviourSuite(Conversations, PeopleTests):
     """Subclass it as you would `StoreSuite`, with the same fixtures and one more, `shared_url`.
 
     It uses only memories with a random prefix, and drops them, so it may run on a live backend.
@@ -37,11 +38,6 @@ class BehaviourSuite(Conversations, OnAStore):
     def shared_url(self) -> str | None:
         """The URL by which other processes open the same store, or None if processes cannot share it."""
         raise NotImplementedError("override the fixture `shared_url`")
-
-    @pytest.fixture
-    def memories(self, scope: Scope) -> Iterator[Memories]:
-        with Memories(scope) as memories:
-            yield memories
 
     def test_a_fact_comes_back_exactly_as_it_went_in(self, memories: Memories) -> None:
         text, metadata = "nul \0, 北京烤鸭, 🦆 and\na line", {"z": "1.0", "a\0": ""}

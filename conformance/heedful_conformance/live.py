@@ -31,8 +31,8 @@ class _AtURL:
 
     @pytest.fixture
     def raw_bytes(self, target: Target) -> RawBytes | None:
-        if target.search_command:
-            return partial(subprocess.check_output, target.search_command, shell=True)
+        if command := target.search_command:
+            return lambda: subprocess.check_output(command, shell=True)
         path = target.search_files or target.location
         return partial(bytes_at, path) if os.path.exists(path) else None
 

@@ -1,14 +1,16 @@
 """What the tests of whole memories share: a corner of the store to themselves, and a clock to turn."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from datetime import UTC, datetime, timedelta
 from typing import Any, cast
 
 import attrs
+import pytest
 
 import heedful
 from heedful.ports import Entry, Head, LockingStore, MemoryStore
+from heedful_conformance.on_a_store import OnAStore
 from heedful_conformance.store_scope import Scope
 
 START = datetime(2026, 3, 1, tzinfo=UTC)
@@ -52,6 +54,13 @@ class Memories(ExitStack):
         return self.enter_context(
             heedful.Workspace(self.store(corner), config={}, clock=self.clock, **options)
         )
+
+
+class OnMemories(OnAStore):
+    @pytest.fixture
+    def memories(self, scope: Scope) -> Iterator[Memories]:
+        with Memories(scope) as memories:
+            yield memories
 
 
 class _Corner:

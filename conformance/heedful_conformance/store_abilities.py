@@ -36,7 +36,8 @@ class AbilityTests(OnAStore):
         assert store.append(name, replace(head, stamp=b"another history"), entries(3, 1)) is None
         assert store.append(name, replace(head, stamp=b""), entries(3, 1)) is not None
         store.erase(name, head.log_id, [1], [2])
-        assert (head := store.head(name)) and head.stamp == b"entry 3"
+        head = store.head(name)
+        assert head and head.stamp == b"entry 3"
         assert store.append(name, head, entries(4, 1)) is not None
 
     def test_lock_holders_take_turns(self, scope: Scope) -> None:

@@ -38,6 +38,5 @@ def contents_at(location: str) -> dict[Path, bytes]:
 
 
 def is_temporary(location: str) -> bool:
-    return (
-        os.path.exists(location) and Path(tempfile.gettempdir()).resolve() in Path(location).resolve().parents
-    )
+    temporary = Path(tempfile.gettempdir()).resolve()
+    return os.path.exists(location) and temporary in Path(location).resolve().parents

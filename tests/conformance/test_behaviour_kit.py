@@ -12,6 +12,7 @@ import heedful_conformance
 from heedful.facts.timeline import Timeline
 from heedful.ports import StoreOptions
 from heedful_adapters.stores.memory import InMemoryStore
+from heedful_conformance import races
 from heedful_conformance.runner import opener
 from tests.support.local_stores import code_of
 
@@ -24,10 +25,17 @@ def test_run_works_from_any_folder_and_touches_no_other_data(tmp_path, monkeypat
         workspace.describe("ann", "notes on hot drinks")
     with closing(opener("data/agent.db")(StoreOptions())) as store:
         before = store.heads()
-        assert heedful_conformance.run("data/agent.db", ["-k", "workspace or dump or closing_twice"]) == 0
+        chosen = "workspace or dump or no_copy or junk or racing_processes"
+        assert heedful_conformance.run("data/agent.db", ["-k", chosen], single_process=True) == 0
         assert store.heads() == before
-    assert "3 passed" in capfd.readouterr().out
+    assert "4 passed, 1 skipped" in capfd.readouterr().out
     assert sorted(os.listdir()) == ["conftest.py", "data", "pytest.ini"]
+
+
+def test_a_rival_that_fails_is_quoted(monkeypatch):
+    monkeypatch.setattr(races, "RIVALS", 1)
+    with pytest.raises(AssertionError, match="racing processes failed with config: .*nowhere"):
+        races.among_processes("nowhere://x", "race")
 
 
 def test_run_refuses_a_url_that_no_plugin_claims():

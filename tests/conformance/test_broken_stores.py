@@ -5,8 +5,10 @@ from contextlib import closing, nullcontext
 
 import pytest
 
+from heedful import HeedfulError
 from heedful.ports import Entry, Head
 from heedful_adapters.stores.memory import InMemoryStore
+from heedful_adapters.stores.sqlite.store import SQLiteStore
 from heedful_conformance import StoreSuite
 from heedful_conformance.store_scope import Scope
 
@@ -170,6 +172,31 @@ class HasALockThatLocksNothing(Sound):
         return nullcontext()
 
 
+@caught_by("no_call_waits_past_the_timeout")
+class WaitsForEver(Sound):
+    def save_snapshot(self, name, head, chunks):
+        with self._mutex:
+            return super().save_snapshot(name, head, chunks)
+
+
+@caught_by("a_stamp_is_that_of_the_last_entry_and_an_append_compares_it")
+class GivesStampsButDoesNotCompareThem(Sound):
+    def append(self, name, expected, entries):
+        return super().append(name, expected and Head(expected.log_id, expected.position), entries)
+
+
+@caught_by("changed_gives_every_log_appended_to_since_the_cursor")
+class ListsOnlyNewLogs(Sound):
+    def changed(self, cursor):
+        heads = self.heads()
+        return {name: heads[name] for name in heads.keys() - (cursor or set())}, set(heads)
+
+
+@pytest.fixture(autouse=True)
+def _impatient(monkeypatch):
+    monkeypatch.setattr("heedful_conformance.store_faults._LONGEST_WAIT", 0.3)
+
+
 def run(test, store):
     with closing(Scope(lambda options: store, store.raw_bytes)) as scope:
         getattr(StoreSuite(), f"test_{test}")(scope)
@@ -190,3 +217,39 @@ def test_the_suite_leaves_other_logs_alone_and_none_of_its_own():
     head = store.append("default", None, [Entry(1, b"mine")])
     run("logs_never_see_each_other", store)
     assert store.heads() == {"default": head}
+
+
+def test_a_failure_names_the_promise_the_fault_and_the_cure():
+    with pytest.raises(
+        pytest.fail.Exception, match="after `erase`, .* still holds an emptied payload"
+    ) as failure:
+        run("no_copy_of_what_was_erased_or_dropped_remains", KeepsErasedBytes())
+    [note] = failure.value.__notes__
+    assert "broke: no copy of what was erased or dropped remains" in note and "compact copy" in note
+
+
+def test_a_store_that_calls_junk_unavailable_fails(tmp_path):
+    class Mistaken(SQLiteStore):
+        def __init__(self, options):
+            try:
+                super().__init__(str(tmp_path / "db"), options)
+            except HeedfulError as error:
+                raise HeedfulError("unavailable", "cannot open it") from error
+
+    with pytest.raises(AssertionError, match="junk gave `unavailable`"):
+        StoreSuite().test_a_junk_file_is_corrupt_and_stays_as_it_is(Mistaken)
+
+
+def test_a_store_that_trusts_what_it_read_before_a_restore_fails():
+    class CachesEntries(Sound):
+        def read(self, name, after, limit):
+            seen = vars(self).setdefault("seen", {})
+            return [seen.setdefault(entry.position, entry) for entry in super().read(name, after, limit)]
+
+    def back_up(name):
+        head, entries = store.head(name), list(store._entries[name])
+        return lambda: (store._heads.update({name: head}), store._entries.update({name: entries}))
+
+    store = CachesEntries()
+    with pytest.raises(AssertionError, match="lost 3"):
+        StoreSuite().test_a_log_that_is_put_back_is_answered_from_as_it_was(Scope(lambda _: store), back_up)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from heedful_conformance import BehaviourSuite, StoreSuite
@@ -13,6 +15,11 @@ class OnLMDB:
     @pytest.fixture
     def raw_bytes(self, tmp_path):
         return lambda: b"".join(file.read_bytes() for file in tmp_path.iterdir())
+
+    @pytest.fixture
+    def back_up(self, tmp_path):
+        file = tmp_path / "logs-v1.mdb"
+        return lambda name: partial(file.write_bytes, file.read_bytes())
 
 
 class TestLMDBStore(OnLMDB, StoreSuite):

@@ -12,7 +12,7 @@ import lmdb
 from msgspec.msgpack import decode, encode
 
 from heedful import HeedfulError
-from heedful.ports import Entry, Head
+from heedful.ports import Entry, Head, as_expected
 
 
 class LMDBStore:
@@ -48,12 +48,12 @@ class LMDBStore:
             raise HeedfulError("limit_exceeded", f"one commit takes {self.max_batch:,} entries: split it")
         with self._transaction(write=True) as txn:
             head = _head(txn, name)
-            if (head and (head.log_id, head.position)) != (expected and (expected.log_id, expected.position)):
+            if not as_expected(head, expected):
                 return None
             for entry in entries:
                 txn.put(_entry_key(name, entry.position), encode(entry))
             head = head or Head(secrets.token_hex(16), 0)
-            head = Head(head.log_id, entries[-1].position, head.erasures)
+            head = Head(head.log_id, entries[-1].position, head.erasures, entries[-1].stamp)
             txn.put(_key("head", name), encode(head))
             return head
 
@@ -62,7 +62,7 @@ class LMDBStore:
             head = _head(txn, name)
             if head is None or head.log_id != log_id:
                 return
-            txn.put(_key("head", name), encode(Head(log_id, head.position, head.erasures + 1)))
+            txn.put(_key("head", name), encode(Head(log_id, head.position, head.erasures + 1, head.stamp)))
             txn.delete(_key("snapshot", name))
             for position in payloads:
                 if value := txn.get(key := _entry_key(name, position)):

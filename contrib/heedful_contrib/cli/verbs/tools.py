@@ -84,7 +84,7 @@ def plugins(app: App) -> None:
 @click.option("--search-command", metavar="COMMAND", help="Search what this prints, as with pg_dump.")
 @json_option
 @click.pass_context
-def conformance(context: click.Context, url: str, pytest_args: tuple[str, ...], **options: Any) -> None:
+def conformance(context: click.Context, /, url: str, pytest_args: tuple[str, ...], **options: Any) -> None:
     """Run the conformance suite against a live store.
 
     It works in memories of its own, and touches no other data. Further arguments go to pytest.
