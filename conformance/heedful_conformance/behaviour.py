@@ -140,18 +140,15 @@ class BehaviourSuite(Conversations, PeopleTests):
         (suggestion,) = (each for each in memory.inbox() if each.actor == mark)
         secret = memory.approve(suggestion.id, tags=[mark]).id
         memory.link(mark, mark, "kim", provenance=secret)
-        laggard, raw_bytes = memories.open(), memories.scope.raw_bytes
+        laggard = memories.open()
         laggard.checkpoint()
-        assert raw_bytes is None or mark.encode() in raw_bytes()
+        assert memories.still_stored([mark]) == [mark]
         for id in secret, 0:  # The second sweep removes the traces of the first.
             memory.forget(id)
             memory.maintain()
         laggard.checkpoint()
         assert _seen(laggard) == _seen(memories.open()) == _seen(memory)
-        store = memories.store()
-        stored = [bytes(store.load_snapshot(memory.name) or b""), raw_bytes() if raw_bytes else b""]
-        stored += [entry.skeleton + entry.payload for entry in store.read(memory.name, 0, 1000)]
-        assert mark.encode() not in b"".join(stored)
+        assert memories.still_stored([mark]) == []
         laggard.verify()
 
     def test_a_live_handle_follows_a_log_that_was_put_back(

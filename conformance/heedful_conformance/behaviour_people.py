@@ -2,12 +2,10 @@
 
 import io
 import secrets
-from collections.abc import Iterable
 
 import heedful
 from heedful_conformance.memories import Memories, OnMemories
 from heedful_conformance.promises import explained
-from heedful_conformance.store_scope import read_all
 
 
 @explained
@@ -39,7 +37,7 @@ class PeopleTests(OnMemories):
             assert [fact.text for fact in copy.recall(about=["Bob"]).facts] == ["likes tea"]
             copy.notice_turns([_user(f"I live in {mark}.")], user="eve", keep=True)
             assert (copy.notice(f"I work at {mark}.", actor="eve").reason, copy.inbox()) == ("opted_out", [])
-        assert _found(memories, [mark]) == []
+        assert memories.still_stored([mark]) == []
 
     def test_erasing_a_person_leaves_no_byte_of_them(self, memories: Memories) -> None:
         """If `StoreSuite` passes its byte search, the store may be keeping an older snapshot."""
@@ -57,13 +55,13 @@ class PeopleTests(OnMemories):
         memory.observe_turns([_user(f"I work at {queued}.")], user=name, thread="u")
         memory.link("kim", "knows", name)
         laggard.checkpoint()
-        assert _found(memories, marks) == marks
+        assert memories.still_stored(marks) == marks
         memory.opt_out(name)
 
         assert {"facts", "turns", "edges", "aliases"} <= set(memory.erase(nickname).counts)
-        assert _found(memories, marks) == []
+        assert memories.still_stored(marks) == []
         laggard.checkpoint()
-        assert _found(memories, marks) == []
+        assert memories.still_stored(marks) == []
         for copy in _copies(memories, laggard):
             assert ([fact.text for fact in copy.export()], copy.held_about(name).counts) == (
                 ["likes tea"],
@@ -89,12 +87,3 @@ def _copies(memories: Memories, memory: heedful.Memory) -> list[heedful.Memory]:
     memory.dump(dump := io.BytesIO())
     loaded.load(io.BytesIO(dump.getvalue()))
     return [replayed, memories.open(), loaded]
-
-
-def _found(memories: Memories, marks: Iterable[str]) -> list[str]:
-    """The marks that the backend holds, in any case."""
-    store, raw_bytes = memories.store(), memories.scope.raw_bytes
-    stored = [bytes(store.load_snapshot("default") or b""), raw_bytes() if raw_bytes else b""]
-    stored += [entry.skeleton + entry.payload for entry in read_all(store, "default")]
-    everything = b"".join(stored).lower()
-    return [mark for mark in marks if mark.lower().encode() in everything]

@@ -7,6 +7,7 @@ from typing import Any
 
 import heedful
 from heedful_conformance.memories import Memories
+from heedful_conformance.promises import explained
 
 
 class _Verbatim:
@@ -20,6 +21,7 @@ class _Verbatim:
         ]
 
 
+@explained
 class Conversations:
     def test_a_history_is_taken_in_once_by_racing_handles(self, memories: Memories) -> None:
         history = _turns("lives in Oslo", "Noted.", "lives in Bergen", "Noted.", "likes tea")
@@ -76,7 +78,4 @@ def _turns(*texts: str) -> list[dict[str, Any]]:
 def _stored(memories: Memories, memory: heedful.Memory, *words: str) -> list[str]:
     """Those of *words* that the store still holds after maintenance."""
     memory.maintain()
-    store, raw_bytes = memories.store(), memories.scope.raw_bytes
-    places = [entry.payload for entry in store.read(memory.name, 0, 1000)]
-    places += [bytes(store.load_snapshot(memory.name) or b""), raw_bytes() if raw_bytes else b""]
-    return [word for word in words if any(word.encode() in place for place in places)]
+    return memories.still_stored(words)

@@ -11,7 +11,7 @@ import pytest
 import heedful
 from heedful.ports import Entry, Head, LockingStore, MemoryStore
 from heedful_conformance.on_a_store import OnAStore
-from heedful_conformance.store_scope import Scope
+from heedful_conformance.store_scope import Scope, read_all
 
 START = datetime(2026, 3, 1, tzinfo=UTC)
 
@@ -46,6 +46,14 @@ class Memories(ExitStack):
     def log_name(self) -> str:
         """What the store calls the memory that `open()` gives."""
         return self.scope.name("a-default")
+
+    def still_stored(self, words: Iterable[str]) -> list[str]:
+        """Those of *words* that are, in any case, in the log or snapshot of `open()`, or in `raw_bytes`."""
+        store, raw_bytes = self.store(), self.scope.raw_bytes
+        places = [bytes(store.load_snapshot("default") or b""), raw_bytes() if raw_bytes else b""]
+        places += [entry.skeleton + entry.payload for entry in read_all(store, "default")]
+        stored = b"\n".join(places).lower()
+        return [word for word in words if word.lower().encode() in stored]
 
     def open(self, corner: str = "a", **options: Any) -> heedful.Memory:
         return self.enter_context(heedful.open(self.store(corner), config={}, clock=self.clock, **options))
