@@ -48,9 +48,11 @@ class App:
         url = self.db or heedful.read_config(self.config).url
         return None if "://" in url or os.path.exists(os.path.expanduser(url)) else url
 
-    def writer(self, *, create: bool = False) -> heedful.Memory:
+    def writer(self, *, create: bool = False, reviewer: str | None = None) -> heedful.Memory:
         """Only a verb that makes sense on an empty memory may *create* one."""
-        return self._memory(create=create)
+        if reviewer is not None and self.held is not None:
+            raise click.UsageError("The repl keeps the reviewer that [notice].reviewer names.")
+        return self._memory(create=create, reviewer=reviewer)
 
     def workspace(self, *, create: bool = False) -> heedful.Workspace:
         return click.get_current_context().with_resource(

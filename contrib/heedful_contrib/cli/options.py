@@ -93,6 +93,13 @@ vector = click.option("--vector", type=_numbers, metavar="X,Y,...", help="Used i
 metadata = click.option(
     "--metadata", multiple=True, metavar="KEY=VALUE", callback=_metadata, help="Repeatable."
 )
+visibility = click.option(
+    "--visibility",
+    type=click.Choice(["private", "room", "public"]),
+    default="room",
+    show_default=True,
+    help="A private suggestion shows to its actor alone.",
+)
 ends = together(click.argument("src"), click.argument("rel"), click.argument("dst"))
 
 fact = together(
@@ -124,13 +131,7 @@ activity = together(
     click.option("--source-kind", metavar="NAME", default="message", show_default=True, help="What it is."),
     click.option("--source-id", metavar="ID", help="Delivered again unchanged under this id, it is ignored."),
     name("--event-kind", "What happened to the source, such as edited."),
-    click.option(
-        "--visibility",
-        type=click.Choice(["private", "room", "public"]),
-        default="room",
-        show_default=True,
-        help="A private suggestion shows to its actor alone.",
-    ),
+    visibility,
     time("--at", "When it was said."),
     name("--thread", "The conversation that it is a line of."),
     request_id,

@@ -27,6 +27,7 @@ _VERBS = {
     "People": {"people": "alias unalias aliases resolve held-about erase opt-out opt-in"},
     "Notice": {
         "notice": "notice propose observe scan outcomes classify policy set-policy",
+        "conversations": "notice-turns observe-turns",
         "worker": "worker",
     },
     "Decide": {

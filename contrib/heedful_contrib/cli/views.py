@@ -24,6 +24,32 @@ def likeness(similar: heedful.Similar) -> str:
     return f"may {_LIKENESS[similar.reason]} fact {similar.id}"
 
 
+def change(suggestion: heedful.Suggestion) -> str | None:
+    """What approving it does to an earlier fact or suggestion."""
+    if suggestion.change is None:
+        return None
+    target = "an earlier suggestion" if suggestion.target is None else f"fact {suggestion.target}"
+    return f"{suggestion.change} {target}"
+
+
+def effects(suggestion: heedful.Suggestion) -> list[str]:
+    """Sentences on how it bears on what is stored."""
+    doubt = ", though that was only implied" if suggestion.implied else ""
+    changing = (
+        [f"Approved, it {change(suggestion)}{doubt}: {suggestion.target_text}"] if suggestion.change else []
+    )
+    return changing + [f"It {likeness(each)}: {each.text}" for each in _others(suggestion)]
+
+
+def _others(suggestion: heedful.Suggestion) -> list[heedful.Similar]:
+    return [each for each in suggestion.similar if each.id != suggestion.target]
+
+
+def silenced(dismissals: Iterable[heedful.Dismissal]) -> str:
+    names = [each.name for each in dismissals if not each.key.startswith("statement#")]
+    return f"{', '.join(names) or 'That statement'} will not be suggested again."
+
+
 def remembered(result: heedful.Remembered) -> None:
     screen.say(f"Stored fact {result.id}.")
     screen.lines(f"  It {likeness(each)}: {each.text}" for each in result.similar)
@@ -64,7 +90,7 @@ def inbox(suggestions: Iterable[heedful.Suggestion]) -> None:
             "note": [
                 *(["private"] if each.visibility == "private" else []),
                 *([f"{len(each.evidence)} messages"] if len(each.evidence) > 1 else []),
-                *map(likeness, each.similar[:1]),
+                *([change(each)] if each.change else map(likeness, each.similar[:1])),
             ],
             "text": each.text,
         }
@@ -80,6 +106,7 @@ def outcomes(settled: Iterable[heedful.Outcome]) -> None:
             "status": each.status,
             "reason": each.reason,
             "suggestion": each.suggestion and each.suggestion.id,
+            "fact": each.fact,
             "actor": each.actor,
             "text": each.text,
         }

@@ -45,7 +45,6 @@ def test_the_summary_of_a_full_quota_gives_commands_that_work(cli):
     assert "3 messages, 1 new suggestion." in summary
     [raising] = re.findall("`(.*?)`", summary.splitlines()[-1])
     cli(*raising.split()[1:])
-    cli("notice", "chat.csv")
     assert len(cli.json("inbox")) == 2
 
 

@@ -26,6 +26,9 @@ def inbox(app: App, viewer: str | None) -> None:
 @click.option("--text", help="Store this in place of the suggested text.")
 @options.name("--entity", "Store it under this entity.")
 @options.names("--tag", "tags", "A tag.")
+@options.name("--key", "Store it in this slot.")
+@options.time("--valid-from", "When it became true.")
+@options.time("--valid-to", "When it stops being true.")
 @click.option("--revises", type=options.fact_number, metavar="ID", help="The fact that it supersedes.")
 @options.request_id
 def approve(app: App, **given: Any) -> None:
@@ -39,11 +42,19 @@ def approve(app: App, **given: Any) -> None:
 @verb
 @click.argument("id", type=int)
 @options.by
+@click.option(
+    "--scope",
+    type=click.Choice(["entity", "statement"]),
+    default="entity",
+    show_default=True,
+    help="Silence whom it is about, or only these words.",
+)
 @options.request_id
 def dismiss(app: App, id: int, **given: Any) -> None:
     """Close a suggestion, and suppress its subject from now on."""
-    app.writer().dismiss(id, **given)
-    app.show(None, aimed(f"Dismissed suggestion {id}. `heedful reopen {id}` takes that back."))
+    silenced = app.writer().dismiss(id, **given)
+    undoing = aimed(f"`heedful reopen {id}` takes that back.")
+    app.show(silenced, f"Dismissed suggestion {id}. {views.silenced(silenced)} {undoing}")
 
 
 @verb

@@ -8,34 +8,56 @@ import click
 
 import heedful
 from heedful.settings import Mode
-from heedful_contrib.importers import activity
+from heedful_contrib.chats.reading import Chats
+from heedful_contrib.importers import activity, tables
 
 from .. import options, screen, views
 from ..app import App, verb
 from ..outcomes import Summary, show_outcome, why
+from . import conversations
 
-_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".txt", ".md", ".log")
+_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".txt", ".md", ".log", ".zip")
 
 
 @verb
 @click.argument("text", required=False, metavar="[TEXT|FILE|-]", shell_complete=click.Path().shell_complete)
 @click.option("--file", type=click.Path(allow_dash=True), help="Read this file, or - for standard input.")
-@click.option("--format", type=click.Choice(activity.FORMATS), help="The file's. By default it is detected.")
+@conversations.formats(*activity.FORMATS, help="The file's, such as slack, csv or lines.")
+@options.name("--user", "Who speaks, where a file names no one. The same as --actor.")
+@conversations.reviewer
+@conversations.keep
 @options.date_order
 @options.activity
 def notice(
-    app: App, text: str | None, file: str | None, format: str | None, date_order: str | None, **given: Any
+    app: App,
+    text: str | None,
+    file: str | None,
+    format: str | None,
+    user: str | None,
+    reviewer: str | None,
+    keep: bool,
+    date_order: str | None,
+    **given: Any,
 ) -> None:
-    """Turn a text, a file or standard input into suggestions.
+    """Find what is worth remembering in a text, a chat or a file.
 
-    A file is plain lines, JSON Lines or CSV, with text and optionally actor, at, source_id and
-    thread. The options fill in what a row leaves out. If any row is refused, none is noticed.
+    A chat is messages with a role and content, or an export of ChatGPT, Claude, Slack, Telegram or
+    WhatsApp, as a file, a folder or a zip. Noticed again, it adds nothing twice.
+
+    Any other file is plain lines, JSON Lines or CSV, with text and optionally actor, at, source_id
+    and thread. The options fill in what a row leaves out. If any row is refused, none is noticed.
     """
     if text is not None and file is not None:
         raise click.UsageError("Give a text or --file, not both.")
-    if text is None or text == "-" or format or _names_a_file(text):
-        return _notice_file(app, file or text or "-", format, date_order, given)
-    app.show(app.writer(create=True).notice(text, **given), show_outcome)
+    given["actor"] = given["actor"] if user is None else user
+    if text is not None and text != "-" and not format and not _names_a_file(text):
+        _refuse_keep(keep)
+        return app.show(app.writer(create=True, reviewer=reviewer).notice(text, **given), show_outcome)
+    found = _read(file or text or "-", format, date_order, given["thread"])
+    if isinstance(found, Chats):
+        return conversations.notice_chats(app, found, reviewer=reviewer, keep=keep, **_for_turns(given))
+    _refuse_keep(keep)
+    _notice_rows(app, activity.read(found, format, given, date_order), reviewer)
 
 
 @verb
@@ -46,6 +68,10 @@ def notice(
 @options.names("--tag", "tags", "A tag.")
 @options.time("--at", "When it became true.")
 @click.option("--source-kind", metavar="NAME", default="proposal", show_default=True, help="What it is.")
+@click.option("--source-id", metavar="ID", help="The message that it rests on, for forget-source.")
+@options.name("--thread", "The conversation that it comes from.")
+@options.time("--valid-to", "When it stops being true.")
+@options.visibility
 @options.request_id
 def propose(app: App, **given: Any) -> None:
     """Put this very statement in the inbox, if the gates allow."""
@@ -102,7 +128,16 @@ def policy(app: App) -> None:
 @click.option("--mode", type=click.Choice(get_args(Mode)), help="From the loosest to the strictest.")
 @click.option("--max-suggestions-per-hour", type=int, metavar="N", help="The inbox's quota.")
 @click.option("--max-jobs-per-day", type=int, metavar="N", help="The quota of research jobs.")
-@click.option("--allow-external-calls", type=bool, metavar="true|false", help="Whether research is allowed.")
+@click.option(
+    "--allow-external-calls",
+    type=bool,
+    metavar="true|false",
+    help="Whether research, and an extractor elsewhere, are allowed.",
+)
+@click.option(
+    "--mask-secrets", type=bool, metavar="true|false", help="Whether passwords and keys are masked."
+)
+@click.option("--allow-reviewer", type=bool, metavar="true|false", help="Whether a reviewer may decide.")
 @options.names("--disabled-signal", "disabled_signals", "Suppress activity with this signal.")
 @options.names("--watchlist", "watchlist", "An entity to watch.")
 @click.option(
@@ -129,22 +164,42 @@ def set_policy(app: App, unset: tuple[str, ...], request_id: str | None, **given
 
 
 def _names_a_file(text: str) -> bool:
-    if os.path.exists(text):
-        return not os.path.isdir(text)
+    if os.path.isdir(text):  # A message may be a word that happens to name a folder.
+        return os.sep in text or any(name.lower().endswith(_SUFFIXES) for name in os.listdir(text))
     # A mistyped file name should be an error, and not a message that was ignored.
-    return text.lower().endswith(_SUFFIXES) and " " not in text and "://" not in text
+    return os.path.exists(text) or (
+        text.lower().endswith(_SUFFIXES) and " " not in text and "://" not in text
+    )
 
 
-def _notice_file(
-    app: App, file: str, format: str | None, date_order: str | None, given: dict[str, Any]
-) -> None:
+def _read(file: str, format: str | None, date_order: str | None, thread: str | None) -> Chats | tables.File:
     if file == "-" and sys.stdin.isatty():
         screen.note("Type a message a line, and end with Ctrl-D.")
-    messages = activity.read(sys.stdin.buffer if file == "-" else file, format, given, date_order)
-    memory, settled, summary = app.writer(create=True), [], Summary()
+    if format in activity.FORMATS:
+        return sys.stdin.buffer if file == "-" else file
+    return conversations.read(file, format, date_order, thread)
+
+
+def _refuse_keep(keep: bool) -> None:
+    if keep:
+        raise click.UsageError("--keep is for a chat, whose messages have a role and content.")
+
+
+def _for_turns(given: dict[str, Any]) -> dict[str, Any]:
+    """The options that apply to a chat, under the names that `notice_turns` gives them."""
+    context = click.get_current_context()
+    for name in "source_kind", "source_id", "event_kind", "at":
+        if context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT:
+            raise click.UsageError(
+                f"--{name.replace('_', '-')} is for a text or a table, and not for a chat."
+            )
+    return {"user": given["actor"], "visibility": given["visibility"], "request_id": given["request_id"]}
+
+
+def _notice_rows(app: App, messages: list[dict[str, Any]], reviewer: str | None) -> None:
+    summary = Summary(app=app, memory=app.writer(create=True, reviewer=reviewer))
     with screen.progress("Noticing") as advance:
-        for message in messages:
-            settled.append(memory.notice(**message))
-            advance(len(settled), len(messages))
-    summary.add(settled)
-    app.show(settled, lambda _: summary.show(len(messages), 0, memory.policy().max_suggestions_per_hour))
+        for done, message in enumerate(messages, 1):
+            summary.add([summary.memory.notice(**message)])
+            advance(done, len(messages))
+    summary.show(len(messages))

@@ -18,6 +18,10 @@ def _budget(text: str) -> int | None:
 _token_budget = click.option(
     "--token-budget", type=_budget, default="512", metavar="N|none", show_default=True, help="For the block."
 )
+_explain = click.option("--explain", is_flag=True, help="Show where each fact's score came from.")
+_timezone = click.option(
+    "--timezone", metavar="ZONE", help="Whose days the query means, such as Europe/Lisbon."
+)
 _upcoming = click.option("--upcoming", is_flag=True, help="Only facts that have yet to begin.")
 
 
@@ -34,15 +38,12 @@ _upcoming = click.option("--upcoming", is_flag=True, help="Only facts that have 
 @_token_budget
 @click.option("--graph-depth", type=int, metavar="N", help="How many edges the walk may cross.")
 @options.vector
-@click.option("--explain", is_flag=True, help="Show where each fact's score came from.")
+@_explain
+@_timezone
 @options.times
 def recall(app: App, **given: Any) -> None:
     """Print the block of facts that best answer a query."""
-    recalled = app.reader_or_empty().recall(**given)
-    app.show(recalled, views.block)
-    if given["explain"] and recalled.facts and not app.json:
-        screen.say()
-        screen.table(map(_explained, recalled.facts), "")
+    _show_block(app, app.reader_or_empty().recall(**given), given["explain"])
 
 
 @verb
@@ -56,9 +57,11 @@ def recall(app: App, **given: Any) -> None:
 @options.vector
 @options.time("--valid-at", "What was true then, by all that is known today.")
 @options.time("--known-at", "By what was known then.")
+@_explain
+@_timezone
 def context(app: App, **given: Any) -> None:
     """Print all that a turn needs: the profile, what is coming up, and what fits."""
-    app.show(app.reader_or_empty().context(**given), views.block)
+    _show_block(app, app.reader_or_empty().context(**given), given["explain"])
 
 
 @verb
@@ -169,6 +172,13 @@ def _fact(memory: heedful.Memory, id: int) -> heedful.Fact:
     if fact is None:
         raise heedful.HeedfulError("not_found", f"there is no fact {id}; it never existed, or was forgotten")
     return fact
+
+
+def _show_block(app: App, recalled: heedful.Recall, explain: bool) -> None:
+    app.show(recalled, views.block)
+    if explain and recalled.facts and not app.json:
+        screen.say()
+        screen.table(map(_explained, recalled.facts), "")
 
 
 def _explained(hit: heedful.Hit) -> dict[str, object]:

@@ -18,6 +18,7 @@ a  approve it as it is
 e  edit its text, and approve that, as a revision if you choose
 r  approve it as a revision of a fact that it contradicts
 d  dismiss it, and its subject from now on
+x  dismiss only this statement
 u  undo the last dismissal or skip
 s  skip it
 q  quit
@@ -65,7 +66,7 @@ class _Review:
                 self._show(waiting[0], len(waiting))
                 revise = "[r]evise  " if waiting[0].similar else ""
                 prompt = f"[a]pprove  [e]dit  {revise}[d]ismiss  [s]kip  [u]ndo  [q]uit  [?]"
-                key = self._key(prompt, "aerdsuq")
+                key = self._key(prompt, "aerdxsuq")
             elif self._decisions and self._decisions[-1][0] == "dismissed":
                 key = self._key("That was the last.  [u]ndo  [q]uit", "uq")
             else:
@@ -89,10 +90,10 @@ class _Review:
                 self._approve(id, text=text, revises=answers[key])
         elif key == "r" and (revised := self._revised(suggestion.similar)) is not None:
             self._approve(id, revises=revised)
-        elif key == "d":
-            self._memory.dismiss(id, by=self._by)
+        elif key in "dx":
+            silenced = self._memory.dismiss(id, by=self._by, scope="entity" if key == "d" else "statement")
             self._decisions.append(("dismissed", id))
-            self._say("Dismissed.")
+            self._say(f"Dismissed. {views.silenced(silenced)}")
         elif key == "s":
             self._decisions.append(("skipped", id))
 
@@ -134,8 +135,8 @@ class _Review:
             self._say(f"  from {evidence.actor or 'someone'}, {screen.shown(evidence.at)}{said}")
         if (more := len(suggestion.evidence) - _EVIDENCE_SHOWN) > 0:
             self._say(f"  and {more} more")
-        for similar in suggestion.similar:
-            self._say(f"  It {views.likeness(similar)}: {similar.text}")
+        for effect in views.effects(suggestion):
+            self._say(f"  {effect}")
         if suggestion.visibility == "private":
             self._say(f"  {views.SHARING}", bold=True)
 
