@@ -135,6 +135,31 @@ def langgraph():
         assert HeedfulStore(mem).get(("users", "kim"), "drink").value == {"is": "tea"}
 
 
+def in_its_own_loop(test):
+    """Run a framework's test, which imports nothing but that framework."""
+    with heedful.Workspace("memory://", reviewer="rules") as workspace:
+        test(workspace)
+
+
+def pydantic_ai():
+    from tests.contrib.stacks.test_pydantic_ai import test_in_an_agents_own_loop
+
+    in_its_own_loop(test_in_an_agents_own_loop)
+
+
+def openai_agents():
+    from tests.contrib.stacks.test_openai_agents import test_in_the_runners_own_loop
+
+    in_its_own_loop(test_in_the_runners_own_loop)
+
+
+def langchain():
+    from tests.contrib.stacks.test_langchain import test_in_an_agents_own_loop
+
+    os.environ["LANGSMITH_TRACING"] = "false"
+    in_its_own_loop(test_in_an_agents_own_loop)
+
+
 def anthropic():
     from heedful_contrib.stacks.anthropic import HeedfulMemoryTool
 
@@ -152,7 +177,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         try:
-            globals()[sys.argv[1]]()
+            globals()[sys.argv[1].replace("-", "_")]()
         except NotInstalled as missing:
             if os.environ.get("CI"):
                 raise
