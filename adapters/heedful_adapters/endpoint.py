@@ -23,7 +23,8 @@ PASSING_STATUSES = {408, 409, 429, 500, 502, 503, 504}
 BROKEN_CONNECTION = (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError)
 # Servers refuse a large request with HTTP 413, or with 400 or 422 and words such as these.
 _TOO_LARGE = re.compile(
-    rb"(?i)batch.size|too (?:large|many|long)|at most|max\w* (?:\w+ ){0,3}(?:inputs|tokens|length)"
+    rb"(?i)batch.size|context.(?:size|length|window)|too (?:large|many|long)|at most"
+    rb"|max\w* (?:\w+ ){0,3}(?:inputs|tokens|length)"
 )
 _PATHS = {"embedder": "embeddings", "extractor": "chat/completions"}
 
