@@ -44,6 +44,10 @@ class Source(Result, frozen=True, omit_defaults=True, gc=False):
     approved_by: str | None
     turn: Id | None = None
 
+    def keys(self) -> tuple[str, ...]:
+        """As in its JSON, which is also the stored form, *turn* is left out while it is None."""
+        return tuple(field for field in self.__struct_fields__ if field != "turn" or self.turn is not None)
+
 
 class Payload(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     pass

@@ -34,7 +34,7 @@ def heard(
 ) -> list[Heard]:
     """A turn that held a secret gets a statement for it, so that the caller learns of the masking."""
     found = [
-        Heard(turn, number, candidate, _as_statement(finding, candidate))
+        Heard(turn, number, candidate, as_statement(finding, candidate, candidate.text))
         for number, ((turn, candidate), finding) in enumerate(zip(statements, findings, strict=True))
     ]
     told = {each.turn for each in found if MASK in each.candidate.text}
@@ -51,9 +51,9 @@ def with_facts_masked(shown: Conversation) -> Conversation:
     return replace(shown, facts=[replace(fact, text=mask(fact.text), metadata={}) for fact in shown.facts])
 
 
-def _as_statement(finding: Finding, candidate: Candidate) -> Finding:
-    """The extractor's word makes it a personal fact, whatever the classifier thinks of it alone."""
-    text, signals, evidence = candidate.text, finding.signals, finding.evidence
+def as_statement(finding: Finding, candidate: Candidate, text: str) -> Finding:
+    """The extractor's word makes it a personal fact, whatever the classifier found in *text*."""
+    signals, evidence = finding.signals, finding.evidence
     if _SIGNAL not in signals and "decision" not in signals:
         signals += (_SIGNAL,)
         evidence += (Span(signal=_SIGNAL, text=text, start=0, end=len(text)),)
@@ -64,6 +64,6 @@ def _as_statement(finding: Finding, candidate: Candidate) -> Finding:
         evidence=evidence,
         score=score,
         action=action,
-        statement=text,
+        statement=candidate.text,
         key=candidate.key,
     )

@@ -8,7 +8,7 @@ from heedful.log.records import Activity, OutcomeRecord, TurnRecord
 from heedful.notice import classifier, opting, threads
 from heedful.notice.candidate import Candidate
 from heedful.notice.finding import Finding
-from heedful.notice.hearing import Heard
+from heedful.notice.hearing import Heard, as_statement
 from heedful.notice.intake import delivery_digest, origin_of, settled_as
 from heedful.notice.privacy import owner_digest
 from heedful.notice.secrets import MASK
@@ -52,15 +52,24 @@ def settle(
         outcome = OutcomeRecord(now, "suppressed", reason, None, None, None, owner)
         settlement.events.append(tables.outcomes.put_event(id, outcome, now))
         return [(id, outcome)]
-    first = settlement.settle(id, said, finding, candidate, (origin_of(said), delivery_digest(said)))
+    digests, number = (origin_of(said), delivery_digest(said)), None
+    if others is not None:
+        others = [each for each in others if each.candidate.text != MASK]
+    is_replaced = others is not None and _reads_better(others, finding, candidate, said)
+    if others and is_replaced:
+        (number, candidate), others = (others[0].number, others[0].candidate), others[1:]
+        finding = (
+            finding if "personal_fact" in finding.signals else as_statement(finding, candidate, said.text)
+        )
+    first = settlement.settle(id, said, finding, candidate, digests, number)
     next_id, turn = max(id + 1, tables.next_activity), TurnRecord(said, "user", "")
     if others is None:
         waiting = TurnRecord(said, "user", threads.conversation(None, None, next_id), due=now, attempts=1)
         settlement.events.append(tables.turns.put_event(next_id, waiting, now))
         return [first]
-    is_heard = first[1].status != "ignored" and first[1].reason != "secret"
-    covered = set(words(f"{candidate.text} {said.actor or ''}")) if is_heard else set()
-    fresh = [each for each in others if each.candidate.text != MASK and not _is_covered(each, covered)]
+    is_heard = first[1].status != "ignored" and first[1].reason != "secret" and not is_replaced
+    covered = _words_of(candidate, said) if is_heard else set()
+    fresh = [each for each in others if not _is_covered(each, covered)]
     settled = [first, *settlement.settle_statements(next_id, {0: (id, turn)}, fresh)]
     return sorted(settled, key=lambda each: each[1].status == "ignored")
 
@@ -72,6 +81,19 @@ def in_first_format(heard: Sequence[Heard]) -> list[Heard]:
         for each in heard
         if (full := each.candidate).change != "ends" and full.valid_to is None
     ]
+
+
+def _reads_better(heard: Sequence[Heard], finding: Finding, candidate: Candidate, said: Activity) -> bool:
+    """Whether the extractor splits what the classifier would suggest, or knows its dates or changes."""
+    own = _words_of(candidate, said)
+    same = [each.candidate for each in heard if _is_covered(each, own)]
+    if "personal_fact" not in finding.signals:
+        return any(each.change for each in same)
+    return len(same) > 1 or any(each.extracted for each in same)
+
+
+def _words_of(candidate: Candidate, said: Activity) -> set[str]:
+    return set(words(f"{candidate.text} {said.actor or ''}"))
 
 
 def _is_covered(heard: Heard, covered: set[str]) -> bool:

@@ -159,3 +159,22 @@ def test_opening_and_queueing_do_not_read_the_queue(opened, clock):
     second.checkpoint()
     clock.advance(minutes=1)
     assert texts(opened(extractor=None).scan()) == [MET, QUIT]
+
+
+def test_notice_splits_a_sentence_that_says_two_things(mem):
+    mem.notice("I'm vegetarian and my wife Dana is allergic to shellfish.", actor="kim")
+    assert sorted(each.entity for each in mem.inbox()) == ["Dana", "kim"]
+
+
+def test_with_a_reviewer_notice_reads_dates_and_changes(opened, clock):
+    mem = opened(extractor=None)
+    for text in (
+        "I moved to Berlin in 2019.",
+        "I work at Feedzai.",
+        "I left Feedzai, starting at Talkdesk on Monday",
+    ):
+        assert mem.notice(text, actor="kim", source_id=text).fact is not None
+        assert mem.notice(text, actor="kim", source_id=text).reason == "already_delivered"
+    clock.advance(days=8)
+    assert mem.facts(key="home")[0].valid_from.year == 2019
+    assert ["Talkdesk" in text for text in texts(mem.facts(entity="kim", key="employer"))] == [True]

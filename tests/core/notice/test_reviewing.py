@@ -34,10 +34,10 @@ def test_facts_record_the_reviewer_and_the_policy_can_forbid_it(agent):
 
 def test_rules_settle_what_notice_hears_of_a_speaker_and_leave_news(opened):
     mem = opened(extractor=None)
-    for text in "I live in Moscow.", "I live in Berlin.", "CardioNova raised a Series A.":
+    for text in "I live in Moscow", "I live in Berlin", "CardioNova raised a Series A.":
         mem.notice(text, actor="kim")
     assert (texts(mem.facts()), texts(mem.inbox())) == (
-        ["I live in Berlin."],
+        ["I live in Berlin"],
         ["CardioNova raised a Series A."],
     )
 
