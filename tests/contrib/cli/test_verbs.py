@@ -24,6 +24,23 @@ def test_every_call_has_a_verb_that_takes_its_arguments():
             assert verb and wanted | {"json"} <= {each.name for each in verb.params}, name
 
 
+def test_every_call_of_a_workspace_has_a_verb():
+    handles = {"open", "reserved", "close", "close_idle", "open_count"}
+    with_all = {"held_about", "erase"}  # Their own verbs take --all.
+    calls = {name for name, _ in inspect.getmembers(heedful.Workspace, inspect.isfunction) if name[0] != "_"}
+    verbs = command.get_command(click.Context(command), "workspace").commands
+    assert {name.replace("_", "-") for name in calls - handles - with_all} <= set(verbs)
+
+
+def test_a_users_own_memory_is_found_and_maintained(cli):
+    name = cli("workspace", "for-user", "auth0|5f7c8ec7", "--create").strip()
+    cli.refused("not_found", "workspace", "for-user", "sam@example.com")
+    cli("remember", "likes tea", "--name", name)
+    with heedful.Workspace(cli.db) as workspace:
+        assert workspace.for_user("auth0|5f7c8ec7").forget(0)
+    assert cli.json("workspace", "maintain")[name]["erased"] == 1
+
+
 def test_a_fact_keeps_every_option(cli):
     options = "--entity kim --key home --thread t --tag a --tag b --metadata x=1=2 --valid-from 2020-01-01"
     assert cli("remember", "lives in Moscow", *options.split(), "--vector", "[1, 0]") == "Stored fact 0.\n"

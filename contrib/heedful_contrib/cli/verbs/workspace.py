@@ -44,6 +44,15 @@ def describe(app: App, **given: Any) -> None:
 
 @_add
 @verb
+@click.argument("id")
+@click.option("--create", is_flag=True, help="Make the memory if it is not there.")
+def for_user(app: App, id: str, create: bool) -> None:
+    """Print the name of a user's own memory, for --name."""
+    app.show(app.workspace(create=create).for_user(id, create).name, screen.say)
+
+
+@_add
+@verb
 def entries(app: App) -> None:
     """List the memories that are described or archived."""
     app.show(app.workspace().entries(), _descriptions)
@@ -89,6 +98,16 @@ def scan(app: App) -> None:
         for name, all in settled.items()
     )
     app.show(settled, lambda _: screen.table(rows, "Nothing was due."))
+
+
+@_add
+@verb
+def maintain(app: App) -> None:
+    """Erase what is forgotten or spent, in every memory that has any."""
+    with screen.progress("Maintaining"):
+        done = app.workspace().maintain()
+    rows = ({"memory": name, **asdict(each)} for name, each in done.items())
+    app.show(done, lambda _: screen.table(rows, "There was nothing to erase."))
 
 
 @_add
