@@ -4,16 +4,24 @@ The blocks of a page share a namespace and an empty folder. A `text` block strai
 is its output. In a `console` block, each `$` line is run by a shell.
 """
 
+import json
 import os
 import re
+import shutil
 import subprocess
 import sysconfig
 from pathlib import Path
 
 import pytest
 
+import heedful
+from tests.support.embeddings import reply, serve
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RECIPES = (
+    ROOT / "docs" / "recipes.md"
+)  # Each runs alone. The one in TypeScript runs with the service's tests.
 QUOTES_THE_EXAMPLE_PLUGIN = "adapters.md"  # The plugin's own tests hold the page to its source.
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE)
 
@@ -27,26 +35,71 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.filterwarnings("ignore::heedful.HeedfulWarning")
-@pytest.mark.parametrize(
-    "page",
-    [page for page in PAGES if BLOCK.search(read(page)) and page.name != QUOTES_THE_EXAMPLE_PLUGIN],
-    ids=lambda page: page.name,
-)
-def test_examples(page, tmp_path, monkeypatch, capsys):
+@pytest.fixture
+def run_examples(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
-    namespace = {"__name__": "__main__"}
-    for language, code, output in BLOCK.findall(read(page)):
-        if language == "python":
-            exec(compile(code, page.name, "exec", dont_inherit=True), namespace)  # noqa: S102
-            printed = capsys.readouterr().out
-            assert not output or printed == output
-        else:
-            script = "\n".join(re.findall(r"^\$ (.*)", code, re.MULTILINE))
-            run = subprocess.run(["sh", "-ec", script], capture_output=True, text=True, input="", check=False)
-            assert run.returncode == 0, run.stderr
+
+    def run_examples(text, name):
+        namespace = {"__name__": "__main__"}
+        assert BLOCK.search(text)
+        for language, code, output in BLOCK.findall(text):
+            if language == "python":
+                exec(compile(code, name, "exec", dont_inherit=True), namespace)  # noqa: S102
+                printed = capsys.readouterr().out
+                assert not output or printed == output
+            else:
+                script = "\n".join(re.findall(r"^\$ (.*)", code, re.MULTILINE))
+                run = subprocess.run(
+                    ["sh", "-ec", script], capture_output=True, text=True, input="", check=False
+                )
+                assert run.returncode == 0, run.stderr
+
+    return run_examples
+
+
+@pytest.mark.filterwarnings("ignore::heedful.HeedfulWarning")
+@pytest.mark.parametrize(
+    "page",
+    [
+        page
+        for page in PAGES
+        if BLOCK.search(read(page)) and page.name not in (QUOTES_THE_EXAMPLE_PLUGIN, RECIPES.name)
+    ],
+    ids=lambda page: page.name,
+)
+def test_examples(page, run_examples):
+    run_examples(read(page), page.name)
+
+
+def recipe(heading):
+    return read(RECIPES).partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+
+
+@pytest.mark.parametrize("heading", ["An unattended assistant", "A data request"])
+def test_a_recipe(heading, run_examples):
+    run_examples(recipe(heading), heading)
+
+
+def test_the_recipe_for_an_llm_extractor(run_examples, monkeypatch):
+    answer = json.dumps({"statements": [{"turn": 0, "text": "Kim wohnt in Köln", "key": "home"}]})
+    with serve() as server:
+        server.always = reply(200, {"choices": [{"message": {"content": answer}}]})
+        monkeypatch.setenv("LLM_URL", server.url.replace("embeddings", "chat/completions"))
+        monkeypatch.setenv("LLM_KEY", "test-key")
+        run_examples(recipe("An LLM extractor"), "An LLM extractor")
+    [request] = server.requests
+    assert "nach Köln" in request.body["messages"][-1]["content"]
+
+
+def test_the_recipe_for_an_upgrade(run_examples):
+    shutil.copy(ROOT / "tests/samples/format-1/sqlite.db", "app.db")
+    run_examples(recipe("An upgrade"), "An upgrade")
+    with heedful.open("app.db") as upgraded, heedful.open("rolled-back.db") as restored:
+        assert restored.facts(closed=True) == upgraded.facts(closed=True) != []
+        restored.dump("restored.jsonl")
+    assert read(Path("restored.jsonl")).startswith('{"heedful":"dump","format":1}')
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
