@@ -7,7 +7,7 @@ import pytest
 
 import heedful
 from tests.support.chats import FILES, SLACK, WHATSAPP, zipped
-from tests.support.command import on_terminal
+from tests.support.command import on_terminal, started
 
 
 @pytest.mark.parametrize("format", FILES)
@@ -95,3 +95,16 @@ def test_a_terminal_gets_a_progress_bar(cli):
         assert "Noticing" in terminal.until("3 messages")
     with heedful.open(cli.db) as memory:
         assert len(memory.inbox()) == 2
+
+
+def test_the_manuals_reader_plugs_in(cli):
+    manual = (Path(__file__).parents[3] / "docs" / "importing.md").read_text("utf-8")
+    Path("forum.py").write_text(manual.partition("```python\n")[2].partition("```")[0])
+    Path("forum-1.dist-info").mkdir()
+    Path("forum-1.dist-info/METADATA").write_text("Name: forum\nVersion: 1")
+    Path("forum-1.dist-info/entry_points.txt").write_text("[heedful]\nforum = forum")
+    Path("posts.json").write_text('[{"author": "ada", "body": "I live in Porto."}]')
+    with started(
+        "--db", cli.db, "notice", "posts.json", "--json"
+    ) as process:  # It finds plugins in its folder.
+        assert [each["actor"] for each in json.loads(process.communicate()[0])] == ["ada"]

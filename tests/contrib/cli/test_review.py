@@ -81,3 +81,16 @@ def test_a_refused_decision_leaves_the_suggestion_open(cli, memory):
     memory.notice(LEAD)
     shown = cli("review", input="e" + "x" * 40_000 + "\nq")
     assert "Not done: text is over the limit" in shown and "1 still open" in shown
+
+
+def test_a_change_is_shown_and_one_statement_can_be_dismissed(cli):
+    cli("notice-turns", "--user", "kim", "--reviewer", "rules", input=said("I live in Porto."))
+    assert "revises fact 0" in cli("notice-turns", "--user", "kim", input=said("I moved to Berlin."))
+    shown = cli("review", input="xq")
+    assert "Approved, it revises fact 0: I live in Porto" in shown and "That statement will not" in shown
+    cli("notice", "Met with CardioNova about their Series A.")
+    assert "CardioNova will not be suggested" in cli("review", input="dq")
+
+
+def said(text):
+    return f'{{"role": "user", "content": "{text}"}}'
