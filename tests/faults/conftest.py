@@ -7,6 +7,8 @@ from tests.faults.harness import FULL, Place
 from tests.support import postgres
 from tests.support.servers import required
 
+pytest.register_assert_rewrite("tests.faults.mixed.run")
+
 
 @pytest.fixture(params=["sqlite", "journal"])
 def place(request, tmp_path):

@@ -16,7 +16,11 @@ pytestmark = posix_only
 def run(site, seed, steps):
     with tempfile.TemporaryDirectory(dir="/tmp") as folder, Listener(f"{folder}/socket") as listener:
         mixed = Run(site, listener, random.Random(seed))
-        mixed.run(steps)
+        try:
+            mixed.run(steps)
+        except Exception as error:
+            error.add_note("\n".join([f"With the seed {seed}, after these calls:", *mixed.last_calls]))
+            raise
     return mixed.counts
 
 

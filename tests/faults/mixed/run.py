@@ -1,7 +1,7 @@
 """One seeded run. Each step is an ordinary call or a fault, and every answer is compared with the model."""
 
 import time
-from collections import Counter
+from collections import Counter, deque
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -32,7 +32,7 @@ WEIGHTS = {
 
 class Run:
     def __init__(self, site, listener, chance):
-        self.counts = Counter()
+        self.counts, self.last_calls = Counter(), deque(maxlen=12)
         self._site, self._listener, self._chance = site, listener, chance
         self._model, self._copies, self._batches, self._histories = Model(), [], [], {}
         self._words = (f"w{number}x" for number in count())
@@ -198,6 +198,9 @@ class Run:
     def _send(self, who, verb, *arguments, **options):
         actor, handle = who
         now = self._now + self._error * (actor in self._with_wrong_clock)
+        self.last_calls.append(
+            f"{now:%F %T} process {actor.pid}, handle {handle}: {verb} {arguments!s:.80} {options}"
+        )
         actor.send(now, handle, verb, *arguments, **options)
 
     def _call(self, who, verb, *arguments, **options):
