@@ -123,6 +123,18 @@ def test_hints_are_the_same_after_a_snapshot(tmp_path, languages):
         assert [hint.id for hint in memory.remember("likes black tea").similar] == [1]
 
 
+def test_indexing_later_gives_what_indexing_at_once_does(history):
+    memory, knowledge = history
+    for number in range(150):
+        id = memory.remember(f"w{number % 14} w{number % 5} new{number}", tags=["a"]).id
+        if number % 70 == 1:
+            memory.forget(id - 1)
+    query, ids = knowledge.analyzer.query("w1 w3 a new0 new149"), np.arange(len(knowledge.facts))
+    plain = knowledge.build_text_index().score(query, ids)
+    assert plain[-1] > 0
+    assert knowledge.text_index.score(query, ids) == pytest.approx(plain)
+
+
 def test_standing_is_valid_and_known_at_one_moment(history):
     facts = history[1].facts
     for moment in [*moments(), facts.recorded_at.values.item(-1), LATEST]:

@@ -18,6 +18,7 @@ from heedful.ports import Arrays, TextIndex, VectorIndex
 from heedful.text.words import Analyzer, sketch, words
 
 _REINDEX_BATCH = 20_000
+_MOST_UNINDEXED = 64  # Indexing so many takes a few milliseconds.
 Cache = TypeVar("Cache")
 
 
@@ -42,7 +43,8 @@ class Knowledge:
         self.entities = Entities(aliases)
         self.facts = FactTable(self.entities)
         self.edges = EdgeTable(self.entities)
-        self.text_index = indexing.text_index()
+        self._text_index = indexing.text_index()
+        self._unindexed: list[int] = []
         self.sketches = Sketches()
         self.space: Space | None = None  # The one that recall uses; `space.index` ranks by cosine.
         self.staged: Space | None = None  # One that re-embedding is filling.
@@ -60,8 +62,26 @@ class Knowledge:
     def spaces(self) -> list[Space]:
         return [space for space in (self.space, self.staged) if space is not None]
 
+    @property
+    def text_index(self) -> TextIndex:
+        """A write leaves the indexing of a few facts to whoever next needs the index."""
+        if ids := self._unindexed:
+            self._text_index.add(ids, [self.terms(id) for id in ids])
+            self._unindexed = []
+        return self._text_index
+
+    @text_index.setter
+    def text_index(self, index: TextIndex) -> None:
+        self._text_index, self._unindexed = index, []
+
     def add_facts(self, events: Sequence[FactEvent]) -> None:
         self.facts.add(events)
+        if len(self._unindexed) + len(events) > _MOST_UNINDEXED:
+            return self._index(events)
+        self._unindexed += [event.skeleton.id for event in events if event.payload is not None]
+        self.sketches.add([sketch(words(event.payload.text)) if event.payload else 0 for event in events])
+
+    def _index(self, events: Sequence[FactEvent]) -> None:
         ids, documents, sketches = [], [], [0] * len(events)
         for number, event in enumerate(events):
             if (payload := event.payload) is not None:
