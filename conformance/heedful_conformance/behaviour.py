@@ -24,7 +24,6 @@ _PHASES = (Phase.generate, Phase.shrink)
 
 
 @explained
-@explained
 class BehaviourSuite(Conversations, PeopleTests):
     """Subclass it as you would `StoreSuite`, with the same fixtures and one more, `shared_url`.
 

@@ -12,9 +12,9 @@ from tests.support.servers import required
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="hooks the writer's syncs with LD_PRELOAD")
 
 
-@pytest.fixture(scope="module")
-def writer(tmp_path_factory):
-    with required(paused_writer(tmp_path_factory.mktemp("writer"))) as process:
+@pytest.fixture
+def writer(tmp_path):
+    with required(paused_writer(tmp_path)) as process:
         yield process
 
 
@@ -31,6 +31,6 @@ def test_a_power_cut_loses_nothing_that_was_promised(writer, place, fsync, repor
     report(counts)
 
 
-def test_the_simulation_catches_a_store_that_does_not_sync(place, tmp_path):
-    with required(paused_writer(tmp_path)) as writer, pytest.raises(AssertionError, match="write was lost"):
+def test_the_simulation_catches_a_store_that_does_not_sync(writer, place):
+    with pytest.raises(AssertionError, match="write was lost"):
         Run(writer, place.kind, place.folder, 0, fsync="on_snapshot", promise="each_op", cut_share=1).boot()

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import chain, islice
@@ -17,6 +18,8 @@ from heedful_adapters.stores.local.lock import FairLock
 from heedful_adapters.stores.local.snapshots import SnapshotFiles
 
 Answer = TypeVar("Answer")
+
+_NAME, _NOTE_BYTES = re.compile(rb"[a-z0-9_-]+"), 64
 
 
 class JournalStore:
@@ -56,7 +59,7 @@ class JournalStore:
     def append(self, name: str, expected: Head | None, entries: Sequence[Entry]) -> Head | None:
         if len(entries) > self.max_batch:
             raise failures.too_many(self.max_batch)
-        with self.write_lock(name), self._explained(name):
+        with self._changing(name):
             try:
                 file = io.FileIO(self._path(name), "r+")
             except FileNotFoundError:
@@ -72,7 +75,7 @@ class JournalStore:
                 return Head(head.log_id, entries[-1].position, head.erasures, entries[-1].stamp)
 
     def erase(self, name: str, log_id: str, payloads: Sequence[int], entries: Sequence[int]) -> None:
-        with self.write_lock(name), self._explained(name):
+        with self._changing(name):
             head = self.head(name)
             if head is None or head.log_id != log_id:
                 return
@@ -86,7 +89,7 @@ class JournalStore:
     def save_snapshot(self, name: str, head: Head, chunks: Iterable[bytes | memoryview]) -> bool:
         lock = self.write_lock(name)
         with self._explained(name):
-            paths.sync_file(self._path(name))  # A power cut must not keep the snapshot and lose its commits.
+            self._sync(name)  # A power cut must not keep the snapshot and lose its commits.
             return self._snapshots.save(name, head, chunks, lock)
 
     def load_snapshot(self, name: str) -> memoryview | None:
@@ -94,7 +97,7 @@ class JournalStore:
             return self._snapshots.load(name)
 
     def drop(self, name: str) -> None:
-        with self.write_lock(name), self._explained(name):
+        with self._changing(name):
             self._snapshots.remove(name)
             files.remove(self._path(name) + paths.DRAFT)
             files.remove(self._path(name))
@@ -118,6 +121,28 @@ class JournalStore:
             for name in folder.log_names(self.location):
                 with suppress(FileNotFoundError):
                     yield from ((name, entry) for entry in salvage(self._path(name)))
+
+    @contextmanager
+    def _changing(self, name: str) -> Iterator[None]:
+        """Hold the lock, and name the log in the lock's file until the change is done.
+
+        A writer that is killed leaves the name there, and may leave a commit or a new file unsynced.
+        The next one syncs those first, or a power cut would take its own commit with them.
+        """
+        with self.write_lock(name), self._explained(name):
+            if unfinished := _NAME.match(self._lock.note(_NOTE_BYTES)):
+                self._sync(unfinished[0].decode())
+            self._leave_note(name)
+            yield
+            self._leave_note("")
+
+    def _leave_note(self, name: str) -> None:
+        with suppress(OSError):  # A full disk must not keep a log from being dropped.
+            self._lock.leave_note(name.encode().ljust(_NOTE_BYTES))
+
+    def _sync(self, name: str) -> None:
+        paths.sync_file(self._path(name))
+        paths.sync_folder(self.location)
 
     def _create(self, name: str, entries: Sequence[Entry]) -> Head:
         log_id, last = os.urandom(16), entries[-1]

@@ -25,6 +25,10 @@ if sys.platform == "win32":
         file.seek(0)
         file.write(content)
 
+    def _read_start(file: io.FileIO, size: int) -> bytes:
+        file.seek(0)
+        return file.read(size)
+
 else:
     import fcntl
 
@@ -33,6 +37,9 @@ else:
 
     def _write_at_start(file: io.FileIO, content: bytes) -> None:
         os.pwrite(file.fileno(), content, 0)
+
+    def _read_start(file: io.FileIO, size: int) -> bytes:
+        return os.pread(file.fileno(), size, 0)
 
 
 _LONGEST_PAUSE = 0.001
@@ -107,6 +114,10 @@ class FairLock:
     def exists(self) -> bool:
         """Whether it can be taken without making a file."""
         return os.access(self.path, os.W_OK) and os.access(self.turnstile_path, os.W_OK)
+
+    def note(self, size: int) -> bytes:
+        """What `leave_note` left, in any process. The caller holds the lock."""
+        return _read_start(self._held.lock, size)
 
     def leave_note(self, note: bytes, *, durable: bool = False) -> None:
         """Write *note* at the start of the lock's file. The caller holds the lock."""
