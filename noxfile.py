@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 
 import nox
@@ -18,6 +19,8 @@ SUITES = {
     "postgres": ["tests/adapters/stores/postgres/test_store.py", f"{BEHAVIOUR}::TestPostgresBehaviour"],
     "convex": ["tests/adapters/stores/convex/test_store.py", f"{BEHAVIOUR}::TestConvexBehaviour"],
 }
+OLDEST_PYTHON, NEWEST_PYTHON = "3.11", "3.14"
+LOWEST = ["--resolution=lowest-direct", "--editable"]
 # hnswlib ships only as source. CI must test it; a machine with no compiler goes without.
 BUILDS_HNSW = bool(os.environ.get("CI") or shutil.which("c++") or shutil.which("cl"))
 
@@ -74,6 +77,29 @@ def tests(session):
     install(session, EXTRAS, groups=["test"])
     elsewhere = [f"--deselect={suite}" for suites in SUITES.values() for suite in suites]
     session.run("pytest", *(session.posargs or ["--numprocesses=2", *elsewhere]))
+
+
+@nox.session(default=False, venv_backend="uv", python=OLDEST_PYTHON)
+def lowest(session):
+    """Each extra does its job at the lowest versions that it allows, and the stores and core pass on them."""
+    python = (
+        Path(session.create_tmp()).resolve() / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
+    )
+    uv = partial(session.run, "uv", "--quiet", external=True)
+    for extra in ["", *(extra for extra in EXTRAS if extra != "hnsw" or BUILDS_HNSW)]:
+        # One at a time, since one extra's needs would raise the versions that another is tried with.
+        uv("venv", "--clear", "--python", session.python, str(python.parents[1]))
+        uv("pip", "install", "--python", str(python), *LOWEST, f".[{extra}]" if extra else ".")
+        session.run(python, "-m", "tests.support.installed", extra or "base", external=True)
+    session.install(*LOWEST, ".[postgres,convex,conformance]", "pytest-timeout>=2.3")
+    session.run("pytest", *(session.posargs or ["tests/core", "tests/adapters/stores", LOCAL]))
+
+
+@nox.session(default=False, python=NEWEST_PYTHON)
+def newest(session):
+    """All tests on the newest Python."""
+    install(session, EXTRAS, groups=["test"])
+    session.run("pytest", *(session.posargs or ["--numprocesses=2"]))
 
 
 @nox.session(default=False)
