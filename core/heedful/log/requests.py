@@ -4,6 +4,8 @@ A request repeated after an upgrade must give the digest that the older release 
 here copy a verb's arguments field by field, and a later argument counts only when it is given.
 """
 
+from collections.abc import Sequence
+
 import attrs
 import msgspec
 
@@ -62,3 +64,13 @@ class ProposalArguments(msgspec.Struct):
     key: str | None
     tags: tuple[str, ...]
     speaker: None
+
+
+class TurnsArguments(msgspec.Struct):
+    """Each turn is its role, its masked text, its actor, its time and its id."""
+
+    turns: Sequence[tuple[str, str, str | None, int | None, str | None]]
+    user: str | None
+    thread: str | None
+    keep: bool
+    visibility: str

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from heedful.facts import decide
 from heedful.facts.drafts import Draft
+from heedful.facts.knowledge import Knowledge
 from heedful.log.events import Event
 from heedful.log.records import Activity, SeenRecord, TurnRecord
 from heedful.notice import kept, opting, repeats, threads
@@ -16,7 +17,6 @@ from heedful.notice.tables import Tables
 from heedful.notice.threads import CONTEXT_TURNS, Held
 from heedful.notice.turns import Call, Message
 from heedful.notice.values import Policy
-from heedful.state import State
 
 
 @attrs.frozen(kw_only=True)
@@ -41,13 +41,13 @@ class Arrival:
     def records(self, part: Sequence[Marked], now: int) -> list[TurnRecord]:
         return [self._record(turn.message, "", now) for turn in part]
 
-    def context(self, state: State, first: Marked, now: int) -> list[TurnRecord]:
+    def context(self, tables: Tables, knowledge: Knowledge, first: Marked, now: int) -> list[TurnRecord]:
         """What was said before the turn *first*: by the call's own history, or else by the memory's."""
         earlier = self._before(first, now)
         if not earlier and (key := conversation(self.call)) is not None:
-            earlier = threads.context(state.tables, key, now)
+            earlier = threads.context(tables, key, now)
             if not earlier and self.call.thread is not None:
-                earlier = kept.last(state.knowledge.facts, self.call.thread, CONTEXT_TURNS, now)
+                earlier = kept.last(knowledge.facts, self.call.thread, CONTEXT_TURNS, now)
             # An assistant's words to another user of the thread are no question to this one.
             earlier = [
                 turn for turn in earlier if turn.role == "user" or turn.activity.actor == self.call.user
@@ -55,9 +55,16 @@ class Arrival:
         return [*(self._record(message, "", now) for message in self.instructions[-1:]), *earlier]
 
     def take(
-        self, state: State, part: Sequence[Marked], keep_days: float | None, now: int, *, waits: bool
+        self,
+        tables: Tables,
+        knowledge: Knowledge,
+        part: Sequence[Marked],
+        keep_days: float | None,
+        now: int,
+        *,
+        waits: bool,
     ) -> Taken:
-        tables, first = state.tables, state.tables.next_activity
+        first = tables.next_activity
         fresh = {
             number: turn
             for number, turn in enumerate(part)
@@ -76,10 +83,10 @@ class Arrival:
         for id, (number, marked) in enumerate(fresh.items(), first):
             turn = self._record(marked.message, key, now)
             if self.call.keep and kept.is_keepable(turn.role, self.call.visibility):
-                turn = replace(turn, kept=len(state.knowledge.facts) + len(drafts))
+                turn = replace(turn, kept=len(knowledge.facts) + len(drafts))
                 drafts.append(kept.draft(id, turn, keep_days, now))
             turns[number] = id, replace(turn, due=now) if waits else turn
-        events += decide.remember(state.knowledge, drafts, now)
+        events += decide.remember(knowledge, drafts, now)
         if waits:
             events += [tables.turns.put_event(id, turn, now) for id, turn in turns.values()]
         else:
@@ -87,7 +94,7 @@ class Arrival:
         # Its id is that of the last turn, so that no later activity takes the id of one that is not held.
         marks = tuple(dict.fromkeys(mark for turn in fresh.values() for mark in turn.marks))
         events.append(tables.seen.put_event(first + len(fresh) - 1, SeenRecord(marks), now))
-        texts = {id: draft.text for id, draft in enumerate(drafts, len(state.knowledge.facts))}
+        texts = {id: draft.text for id, draft in enumerate(drafts, len(knowledge.facts))}
         return Taken(events=events, turns=turns, kept=texts, next_activity=first + len(fresh))
 
     def _before(self, first: Marked, now: int) -> list[TurnRecord]:
@@ -114,7 +121,9 @@ def before(tables: Tables, call: Call, now: int) -> list[Message]:
 def allowed(tables: Tables, policy: Policy, call: Call) -> Call:
     """The call without what may not be stored or read."""
     out = {actor for actor in {message.actor for message in call.messages} if opting.is_out(tables, actor)}
-    return replace(call, messages=[m for m in call.messages if policy.mode != "off" and m.actor not in out])
+    return attrs.evolve(
+        call, messages=[m for m in call.messages if policy.mode != "off" and m.actor not in out]
+    )
 
 
 def history(call: Call, earlier: Sequence[Message]) -> list[Marked]:
@@ -141,7 +150,7 @@ def arrival(
             turn.message.text, "\n".join(message.text[-400:] for message in said[max(0, at - 2) : at])
         )
         if text != turn.message.text:
-            turns[turn.number] = attrs.evolve(turn, message=replace(turn.message, text=text))
+            turns[turn.number] = attrs.evolve(turn, message=attrs.evolve(turn.message, text=text))
     instructions = [message for message in call.messages if message.role == "system"]
     return Arrival(call=call, instructions=instructions, history=turns, new=[turns[number] for number in new])
 

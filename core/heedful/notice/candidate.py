@@ -2,7 +2,7 @@
 
 import re
 
-import msgspec
+import attrs
 
 from heedful.checks import MAX_TEXT_BYTES
 from heedful.log.events import EdgePayload
@@ -14,7 +14,8 @@ from heedful.text.words import words
 _SIGN = re.compile(r"(?<!\d)[-+−](?=\d)|[$¢£¥\u20a0-\u20bf%<>]")
 
 
-class Candidate(msgspec.Struct, frozen=True):
+@attrs.frozen
+class Candidate:
     """The gates judge it by its entities, unless it stands *by_statement*, of its *subject* if it has one.
 
     Its *change* is to the fact *target*, to the open suggestion that it *follows*, or to the candidate

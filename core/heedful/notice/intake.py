@@ -2,6 +2,7 @@
 
 from typing import get_args
 
+import attrs
 import msgspec
 
 from heedful import checks
@@ -16,7 +17,8 @@ from heedful.notice.tables import Tables
 _LONGEST_WAIT = 60 * SECOND
 
 
-class Delivery(msgspec.Struct, frozen=True):
+@attrs.frozen
+class Delivery:
     """Activity as it was handed in. Its time is None if that is whenever it is stored."""
 
     activity: Activity

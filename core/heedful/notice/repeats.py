@@ -1,4 +1,7 @@
-"""Telling new turns from those that were handed in before, by digests that outlast their text."""
+"""Telling new turns from those that were handed in before, by digests that outlast their text.
+
+The digests are stored, so what goes into them never changes.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,9 +9,13 @@ from collections.abc import Sequence
 import attrs
 
 from heedful.log.codec import digest
+from heedful.log.events import Event
+from heedful.log.records import SeenRecord
 from heedful.notice.tables import Tables
 from heedful.notice.turns import Message
 
+_MARKS_IN_A_RECORD = 4096
+_WORTH_MERGING = 32
 _LONGEST_ANSWER = 6  # In words. So short a turn means nothing without the question before it.
 
 
@@ -42,6 +49,20 @@ def marked(messages: Sequence[Message], thread: str | None, before: Message | No
         found.append(Marked(number, message, tuple(marks)))
         before = message
     return found
+
+
+def merged(tables: Tables, now: int) -> list[Event]:
+    """Join many small records into one, since every sweep must list each record that it keeps."""
+    ids: list[int] = []
+    marks: list[str] = []
+    for id, row in tables.seen.in_order():
+        if len(row.marks) < _MARKS_IN_A_RECORD // 2 and len(marks) < _MARKS_IN_A_RECORD:
+            ids.append(id)
+            marks += row.marks
+    if len(ids) < _WORTH_MERGING:
+        return []
+    whole = tables.seen.put_event(ids[-1], SeenRecord(tuple(marks)), now)
+    return [whole, *(tables.seen.drop_event(id, now) for id in ids[:-1])]
 
 
 def _answers(message: Message, before: Message) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
+from attrs import evolve
 from msgspec.structs import replace
 
 from heedful.facts.columns import NONE
@@ -98,7 +99,7 @@ class Settlement:
             if each.turn in turns:
                 turn = turns[each.turn][1]
                 said, candidate = replace(turn.activity, text=each.candidate.text), each.candidate
-                candidate = candidate if turn.kept is None else replace(candidate, turn=turn.kept)
+                candidate = candidate if turn.kept is None else evolve(candidate, turn=turn.kept)
                 settled.append(
                     self.settle(first_id + len(settled), said, each.finding, candidate, number=each.number)
                 )
@@ -158,21 +159,19 @@ class Settlement:
             if holder != (None, None):
                 (target, follows), change, implied = holder, "revises", False
         if change is None:
-            return replace(candidate, change=None, target=None, follows=None, implied=False)
+            return evolve(candidate, change=None, target=None, follows=None, implied=False)
         text, entity, actor, start = self._described(target, follows)
         if change == "revises" and says_the_same(text, candidate.text):
-            return replace(candidate, change=None, target=None, follows=None, implied=False)
+            return evolve(candidate, change=None, target=None, follows=None, implied=False)
         if change == "revises" and candidate.valid_from is None and activity.at < start:
             # It was said before the fact that it would replace began, as in an old chat that is read late.
-            return replace(candidate, change=None, target=None, follows=None, implied=False, valid_to=start)
+            return evolve(candidate, change=None, target=None, follows=None, implied=False, valid_to=start)
         # One speaker's word does not settle what another said, unless it was said of them.
         same = self._tables.aliases.names.same
         theirs = (
             actor is None or same(activity.actor or "", actor) or same(activity.actor or "", entity or actor)
         )
-        return replace(
-            candidate, change=change, target=target, follows=follows, implied=implied or not theirs
-        )
+        return evolve(candidate, change=change, target=target, follows=follows, implied=implied or not theirs)
 
     def _holder(self, activity: Activity, candidate: Candidate) -> tuple[int | None, int | None]:
         """The newest fact in the slot or, if there is one, the speaker's newest suggestion for it."""

@@ -115,7 +115,7 @@ class AliasRows(Rows[records.AliasRecord]):
 
 
 class SeenRows(Rows[records.SeenRecord]):
-    """There is a mark for every turn that was ever said, so they are kept in one plain set."""
+    """There is a mark for every turn that was ever said, in one plain set. None is ever taken out."""
 
     def __init__(self) -> None:
         super().__init__("seen")
@@ -128,10 +128,6 @@ class SeenRows(Rows[records.SeenRecord]):
     def put(self, id: int, row: records.SeenRecord, position: int) -> None:
         super().put(id, row, position)
         self._marks.update(row.marks)
-
-    def pop(self, id: int) -> int:
-        self._marks.difference_update(self._rows[id].marks)
-        return super().pop(id)
 
 
 class Tables:

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, get_args
 
-import msgspec
+import attrs
 
 from heedful import checks
 from heedful.errors import HeedfulError
 from heedful.facts.times import optional_micros
 from heedful.log.records import Role, Visibility
+from heedful.log.requests import TurnsArguments
 
 _ROLES: dict[str, Role] = {
     "user": "user",
@@ -22,7 +23,8 @@ _TEXT_PARTS = ("text", "input_text", "output_text")
 _LONGEST_CONTEXT = checks.MAX_TEXT_BYTES // 4  # In characters, so that any such text fits a fact.
 
 
-class Message(msgspec.Struct, frozen=True, gc=False):
+@attrs.frozen
+class Message:
     """A checked turn. Its *actor* is the speaker or, where that is no person, the user who is spoken to."""
 
     role: Role
@@ -32,14 +34,19 @@ class Message(msgspec.Struct, frozen=True, gc=False):
     id: str | None
 
 
-class Call(msgspec.Struct, frozen=True):
-    """The arguments of `notice_turns`. A request's digest is made of these fields, so they never change."""
+@attrs.frozen
+class Call:
+    """The arguments of `notice_turns`."""
 
     messages: list[Message]
     user: str | None
     thread: str | None
     keep: bool
     visibility: Visibility
+
+    def arguments(self) -> TurnsArguments:
+        turns = [(each.role, each.text, each.actor, each.at, each.id) for each in self.messages]
+        return TurnsArguments(turns, self.user, self.thread, self.keep, self.visibility)
 
 
 def checked_call(turns: object, user: object, thread: object, keep: object, visibility: object) -> Call:

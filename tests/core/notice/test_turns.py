@@ -267,3 +267,12 @@ def test_the_async_twins(extractor):
 
     count, outcomes = asyncio.run(main())
     assert (count, texts(outcomes)) == (2, ["I like tea", "yes"])
+
+
+def test_maintenance_merges_the_digests_and_a_handle_that_lagged_still_knows_them(opened, held):
+    mem, laggard, said = opened(), opened(), [assistant(f"line {n}") for n in range(40)]
+    for turn in said:
+        mem.notice_turns([turn])
+    laggard.stats()
+    assert held(mem).count('"table":"seen"') == 1
+    assert laggard.observe_turns(said) == opened().observe_turns(said) == 0

@@ -8,6 +8,7 @@ from heedful.facts import embedding
 from heedful.facts.knowledge import Knowledge
 from heedful.facts.vectors import Space
 from heedful.log.events import Erased, Event
+from heedful.notice import repeats
 from heedful.ports import Vector
 from heedful.results import Result
 from heedful.shell.sync import ram
@@ -51,6 +52,8 @@ def run(session: Session, mode: Mode, progress: Progress) -> Maintained:
 
 def _erase(session: Session) -> tuple[int, int]:
     session.write(lambda state, now: (sweep.forget_expired(state, now), None))
+    while session.write(lambda state, now: (events := repeats.merged(state.tables, now), bool(events))):
+        pass
     session.write(lambda state, now: (sweep.sweep(state, now), None))
     log_id, (through, erasure) = session.read(
         lambda state, _: (session.replica.mark.log_id, sweep.ordered(state))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import msgspec
+from attrs import evolve
 from msgspec.structs import replace
 
 from heedful import checks
@@ -83,7 +84,7 @@ def outcomes(session: Session, viewer: str | None, limit: int) -> list[Outcome]:
 
 def _masked(session: Session, delivery: Delivery) -> Delivery:
     text = review.clean(policy.current(session), delivery.activity.text)
-    return replace(delivery, activity=replace(delivery.activity, text=text))
+    return evolve(delivery, activity=replace(delivery.activity, text=text))
 
 
 def _settle_now(
@@ -97,7 +98,7 @@ def _settle_now(
         waiting = intake.waiting_like(state.tables, said)
         return state.tables.next_activity if waiting is None else waiting, delivery.stamped(now)
 
-    return _settle(session, said, choose, given and replace(given, text=checks.text(said.text)), asked)[0]
+    return _settle(session, said, choose, given and evolve(given, text=checks.text(said.text)), asked)[0]
 
 
 def _settle_waiting(session: Session, id: int) -> list[Outcome]:

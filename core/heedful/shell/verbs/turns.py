@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
+from attrs import evolve
 
 from heedful.errors import HeedfulError
 from heedful.facts import embedding
@@ -25,7 +25,7 @@ from heedful.state import State
 def notice(session: Session, call: Call, request_id: str | None) -> list[Outcome]:
     session.require_writable()
     call = _masked(session, call)
-    asked = request(request_id, "notice_turns", call)
+    asked = request(request_id, "notice_turns", call.arguments())
     if session.was_done(asked):
         ids: list[int] = session.write(lambda *_: ([], []), asked)
         review.review(session, None)
@@ -49,7 +49,7 @@ def notice(session: Session, call: Call, request_id: str | None) -> list[Outcome
 def observe(session: Session, call: Call, request_id: str | None) -> int:
     session.require_writable()
     call = _masked(session, call)
-    asked, count = request(request_id, "observe_turns", call), 0
+    asked, count = request(request_id, "observe_turns", call.arguments()), 0
     if not session.was_done(asked):
         arrival = _arrival(session, call)
         for part in extracting.parts(session, arrival.new, lambda turn: turn.message.text):
@@ -59,7 +59,7 @@ def observe(session: Session, call: Call, request_id: str | None) -> int:
 
 def _masked(session: Session, call: Call) -> Call:
     in_force = policy.current(session)
-    return replace(call, messages=[replace(m, text=review.clean(in_force, m.text)) for m in call.messages])
+    return evolve(call, messages=[evolve(m, text=review.clean(in_force, m.text)) for m in call.messages])
 
 
 def _arrival(session: Session, call: Call) -> Arrival:
@@ -82,7 +82,10 @@ def _notice_part(
         _store(session, arrival, part, None)
         return [], False
     turns, context = session.peek(
-        lambda state, now: (arrival.records(part, now), arrival.context(state, part[0], now))
+        lambda state, now: (
+            arrival.records(part, now),
+            arrival.context(state.tables, state.knowledge, part[0], now),
+        )
     )
     try:
         _, settled, offered = _store(session, arrival, part, extracting.hear(session, turns, context))
@@ -108,7 +111,14 @@ def _store(
     ) -> tuple[list[Event], tuple[list[threads.Held], list[Settled], list[int]]]:
         if policy.in_force(session, state).mode == "off":
             return [], ([], [], [])
-        taken = arrival.take(state, part, environment.settings.notice.keep_days, now, waits=heard is None)
+        taken = arrival.take(
+            state.tables,
+            state.knowledge,
+            part,
+            environment.settings.notice.keep_days,
+            now,
+            waits=heard is None,
+        )
         by_id = {id: vectors[text] for id, text in taken.kept.items() if text in vectors}
         events = taken.events + embedding.attach(state.knowledge, environment.embedding.model, by_id)
         if heard is None or not taken.turns:
