@@ -80,6 +80,12 @@ def read(export: Export, format: str | None, zone: tzinfo | None = None) -> Chat
     return chats
 
 
+def is_chat(export: Export) -> bool:
+    """Whether a reader knows one of the export's files. Only their beginnings are read."""
+    readers = heedful.offers("conversation_readers").values()
+    return any(reader(file) is not None for file in export.files for reader in readers)
+
+
 def _read_file(file: ChatFile, format: str | None, chats: Chats) -> bool:
     """Add the file's messages to *chats*. Return False if no reader takes it."""
     readers = heedful.offers("conversation_readers")

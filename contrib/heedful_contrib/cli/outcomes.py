@@ -93,13 +93,17 @@ class Summary:
         return ", ".join(gains) or "nothing new"
 
     def _advice(self) -> Iterator[str]:
-        policy = self.memory.policy()
+        policy, stats = self.memory.policy(), self.memory.stats()
         if policy.mode == "off" and not self._others:
             yield f"Nothing was read, since {_WHY['policy_off']}."
         if self._remembered:
             yield "`heedful facts` lists what is remembered."
+        if stats.pending:
+            yield f"Still queued: {stats.pending:,}. `heedful scan` or a worker settles them."
         if self._listed:
             yield "Decide with `heedful review`, or with the verbs approve and dismiss."
+        elif stats.suggestions:
+            yield f"Still open, for `heedful review`: {counted(stats.suggestions, 'suggestion')}."
         if waiting := self._others["suppressed", "room_quota_exceeded"]:
             quota = policy.max_suggestions_per_hour
             raising = f"`heedful set-policy --max-suggestions-per-hour {quota + waiting}`"

@@ -108,3 +108,15 @@ def test_the_manuals_reader_plugs_in(cli):
         "--db", cli.db, "notice", "posts.json", "--json"
     ) as process:  # It finds plugins in its folder.
         assert [each["actor"] for each in json.loads(process.communicate()[0])] == ["ada"]
+
+
+def test_import_sends_a_chat_to_notice(cli):
+    Path("chat.txt").write_text(WHATSAPP, "utf-8")
+    Path("slack.zip").write_bytes(zipped({"a/2025-03-14.json": SLACK}))
+    for file in "chat.txt", "slack.zip":
+        assert "notice FILE` finds" in cli.refused("invalid_argument", "import", file)
+
+
+def test_every_statement_of_a_text_is_shown(cli):
+    shown = cli("notice", "I am allergic to peanuts. I live in Porto.", "--user", "kim")
+    assert [line[:12] for line in shown.splitlines()] == ["Suggestion 0", "Suggestion 1"]

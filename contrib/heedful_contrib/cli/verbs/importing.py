@@ -1,15 +1,19 @@
 """The verbs that read facts from a file."""
 
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
 
 import heedful
+from heedful_contrib.chats import reading, sources
 from heedful_contrib.importers import importing
 
 from .. import options, screen
-from ..app import App, verb
+from ..app import App, aimed, verb
 from ..screen import counted
 
 _file = click.argument("file", type=click.Path(allow_dash=True))
@@ -35,13 +39,11 @@ def import_(app: App, file: str, dry_run: bool, **how: Any) -> None:
                 return click.get_current_context().with_resource(importing.scratch())
             raise
 
-    with screen.progress("Importing"):
+    with screen.progress("Importing"), _pointing_to_notice(file):
         source = sys.stdin.buffer if file == "-" else file
         done = importing.import_file(source, target, dry_run=dry_run, **how)
     added = f"{counted(done.facts, 'fact')} and {counted(done.edges, 'edge')}"
-    skipped = (
-        f"; skipped {done.skipped:,} that it repeats, or that this memory has had" if done.skipped else ""
-    )
+    skipped = f"; skipped {done.skipped:,} as repeats" if done.skipped else ""
     app.show(done, f"{'Would add' if dry_run else 'Added'} {added}{skipped}.")
 
 
@@ -58,3 +60,22 @@ def remember_many(app: App, file: str, request_id: str | None, date_order: str |
     stored = app.writer(create=True).remember_many(items, request_id=request_id)
     ids = f", from id {stored[0].id}" if stored else ""
     app.show(stored, f"Stored {counted(len(stored), 'fact')}{ids}.")
+
+
+@contextmanager
+def _pointing_to_notice(file: str) -> Iterator[None]:
+    """A chat is refused for some cause such as a long line, which does not tell the user what to do."""
+    try:
+        yield
+    except heedful.HeedfulError as error:
+        if error.code in ("invalid_argument", "limit_exceeded") and _is_chat(file):
+            advice = aimed("`heedful notice FILE` finds the facts in it")
+            raise heedful.HeedfulError("invalid_argument", f"this is a conversation; {advice}") from None
+        raise
+
+
+def _is_chat(file: str) -> bool:
+    if os.path.isfile(file) or os.path.isdir(file):  # A pipe cannot be read again.
+        with suppress(heedful.HeedfulError), sources.opened(file) as export:
+            return reading.is_chat(export)
+    return False

@@ -52,7 +52,7 @@ def notice(
     given["actor"] = given["actor"] if user is None else user
     if text is not None and text != "-" and not format and not _names_a_file(text):
         _refuse_keep(keep)
-        return app.show(app.writer(create=True, reviewer=reviewer).notice(text, **given), show_outcome)
+        return _notice_text(app, app.writer(create=True, reviewer=reviewer), text, given)
     found = _read(file or text or "-", format, date_order, given["thread"])
     if isinstance(found, Chats):
         return conversations.notice_chats(app, found, reviewer=reviewer, keep=keep, **_for_turns(given))
@@ -194,6 +194,15 @@ def _for_turns(given: dict[str, Any]) -> dict[str, Any]:
                 f"--{name.replace('_', '-')} is for a text or a table, and not for a chat."
             )
     return {"user": given["actor"], "visibility": given["visibility"], "request_id": given["request_id"]}
+
+
+def _notice_text(app: App, memory: heedful.Memory, text: str, given: dict[str, Any]) -> None:
+    first = memory.notice(text, **given)
+    app.show(first, show_outcome)
+    if not app.json:  # The message's other statements were settled at the same moment.
+        for other in reversed(memory.outcomes(given["actor"])):
+            if other.id > first.id and (other.at, other.actor) == (first.at, first.actor):
+                show_outcome(other)
 
 
 def _notice_rows(app: App, messages: list[dict[str, Any]], reviewer: str | None) -> None:

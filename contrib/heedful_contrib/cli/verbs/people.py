@@ -51,7 +51,7 @@ def resolve(app: App, name: str) -> None:
 
 
 @verb
-@click.argument("name")
+@options.words("name", required=True)
 @click.option("-o", "--output", "file", type=click.Path(dir_okay=False), help="Write it to this file.")
 @_everywhere
 def held_about(app: App, name: str, file: str | None, everywhere: bool) -> None:
