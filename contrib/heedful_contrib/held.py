@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from unicodedata import bidirectional
 
 import attrs
 
 import heedful
 
-_PRIVATE = "(Private to someone else, so its text is not shown.)"
+_WITHHELD = "(Its text is not shown, since it is private or may be someone else's.)"
 _TITLES = {
     "facts": "Facts",
     "edges": "Links",
@@ -74,10 +75,12 @@ def report(name: str, memories: Mapping[str, heedful.Held]) -> Iterator[str]:
 def _item(item: heedful.HeldFact | heedful.HeldEdge | heedful.HeldRecord) -> Item:
     details: dict[str, object]
     if isinstance(item, heedful.HeldRecord):
-        text = _PRIVATE if item.text is None else item.text
+        text = _WITHHELD if item.text is None else item.text
         details = {"from": item.actor, "at": item.at, "result": item.result}
     elif isinstance(item, heedful.HeldEdge):
         text = f"{item.src} — {item.rel} → {item.dst}"
+        if any(bidirectional(letter) in ("R", "AL") for letter in text):  # Otherwise the ends change places.
+            text = f"\u200e{item.src}\u200e — {item.rel}\u200e → {item.dst}"
         details = {"true from": item.valid_from, "until": item.valid_to, "recorded": item.recorded_at}
     else:
         text, details = item.text, _of_fact(item)

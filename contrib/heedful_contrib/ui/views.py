@@ -159,7 +159,14 @@ def unattended(visit: Visit) -> Context:
     approved = [
         each for each in facts if each.source and (each.source.approved_by or "").startswith(_REVIEWER)
     ]
-    return {"page": visit.page(approved[::-1], 30), "replaced": {each.revises for each in facts}}
+    replaced, now = {each.revises for each in facts}, visit.memory.now
+    ended = [each for each in facts if each.valid_to and each.valid_to <= now and each.id not in replaced]
+    ended.sort(key=lambda each: each.valid_to or now, reverse=True)
+    return {
+        "page": visit.page(approved[::-1], 30),
+        "replaced": replaced,
+        "ended": visit.page(ended, 10, "ended"),
+    }
 
 
 def _held_about(visit: Visit) -> heedful.Erasure:

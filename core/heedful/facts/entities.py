@@ -41,7 +41,7 @@ class Entities(Labels):
 
     def meant(self, name: str) -> str:
         """The one known name that *name* means, or else *name* itself."""
-        known = [name] if name in self.numbers else meanings(name, self.alike(name))
+        known = [name] if name in self.numbers else self._sought(name)
         return known[0] if len(known) == 1 else name
 
     def numbers_of(self, name: str, *, exact: bool = False) -> list[int]:

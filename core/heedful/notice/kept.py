@@ -64,8 +64,16 @@ def expired(facts: FactTable, now: int) -> list[int]:
 def with_replies(facts: FactTable, turns: Iterable[int | None]) -> list[int]:
     """These kept turns, and the assistant's reply to each, which is apt to repeat it."""
     found = [id for id in turns if id is not None and id in facts]
-    replies = (facts.after.values.item(id) for id in found)
+    replies = (_next(facts, id) for id in found)
     return found + [id for id in replies if id != NONE and _is_reply(facts, id)]
+
+
+def _next(facts: FactTable, id: int) -> int:
+    """With no thread, the turn that follows is the next one of the same call."""
+    if facts.thread.values[id] != NONE:
+        return int(facts.after.values[id])
+    recorded = facts.recorded_at.values
+    return id + 1 if id + 1 in facts and recorded[id + 1] == recorded[id] else NONE
 
 
 def _is_reply(facts: FactTable, id: int) -> bool:

@@ -21,6 +21,7 @@ _ALWAYS_REMAINS = (
     "Backups, dumps and exports made earlier, and what the database keeps for its own recovery.",
     "Text that was already sent elsewhere: to an embedder, an extractor, a research job or a prompt.",
     "Text that refers to them only by a pronoun, a part of their name, or a name that is not an alias.",
+    "Digests by which a repeated request, message or turn is known again. They hold no text.",
 )
 
 
@@ -40,19 +41,22 @@ class Subject:
 def forget_entity(state: State, name: str, now: int) -> Decision:
     """Their aliases go too, unless a fact still names them and `erase` will need the aliases to find it."""
     person = named(state, name)
-    whole = forgetting.widened(state, selecting.as_entity(state, person, _any_use_of(person)))
+    filed = selecting.as_entity(state, person, _any_use_of(person))
+    whole = forgetting.widened(
+        state, attrs.evolve(filed, facts=selecting.naming_turns(state, person) | filed.facts)
+    )
     events = []
     if len(person.names) > 1 and selecting.everything(state, person)[0].facts.keys() <= whole.facts.keys():
         whole = attrs.evolve(whole, aliases=selecting.aliases(state, person))
         events = opting.outlast_aliases(state.tables, person.names, now)
-    return [*events, *forgetting.events(whole, now)], len(whole.facts)
+    return [*events, *forgetting.events(whole, now)], forgetting.count(state, whole)
 
 
 def forget_actor(state: State, name: str, now: int) -> Decision:
     person = named(state, name)
     whole = forgetting.widened(state, selecting.as_actor(state, person, _any_use_of(person)))
     unsigned = _unsigned(state, _signed(state, person).keys() - whole.dismissals.keys(), now)
-    return [*unsigned, *forgetting.events(whole, now)], len(whole.facts)
+    return [*unsigned, *forgetting.events(whole, now)], forgetting.count(state, whole)
 
 
 def held_about(state: State, subject: Subject, now: int) -> Held:
@@ -71,11 +75,15 @@ def nothing(name: str) -> Erasure:
 
 
 def opt_out(state: State, actor: str, now: int) -> list[Event]:
-    """What they said that still waits goes too, so that no classifier or extractor reads it."""
+    """What they said that waits, or is held as context, goes too, so that no extractor reads it."""
     tables, is_theirs = state.tables, named(state, actor, exact=True).is_called
-    waiting = [id for id, record in tables.pending.in_order() if is_theirs(record.activity.actor)]
-    dropped = forgetting.events(forgetting.Selection(activities=dict.fromkeys(waiting, "opted out")), now)
-    return [*opting.opt_out(tables, actor, now), *dropped]
+    unsettled = [
+        (rows.table, id)
+        for rows in (tables.pending, tables.turns)
+        for id, record in rows.in_order()
+        if is_theirs(record.activity.actor)
+    ]
+    return [*opting.opt_out(tables, actor, now), *forgetting.forgot_events((), (), unsettled, now)]
 
 
 def _plan(state: State, subject: Subject, now: int) -> tuple[list[Event], Held, Person]:

@@ -30,15 +30,17 @@ def listed(
         for edge in knowledge.edges.take(sorted(whole.edges))
     ]
     said = dict(activities(state))
+    activity = [_said(id, why, said[id].text, said[id], asker) for id, why in _among(whole.activities, said)]
+    # These go too, but they may be anyone's words on anything, so their text is not shown.
+    beside = _among(whole.turns, state.tables.turns.rows.keys() - whole.activities.keys())
+    activity += [HeldRecord(id=id, why=why, text=None, at=to_datetime(said[id].at)) for id, why in beside]
     return Held(
         name=person.names[0],
         names=list(person.names),
         facts=[fact for fact in facts if not fact.turn],
         edges=edges,
         turns=[fact for fact in facts if fact.turn],
-        activity=[
-            _said(id, why, said[id].text, said[id], asker) for id, why in _among(whole.activities, said)
-        ],
+        activity=activity,
         suggestions=list(_suggestions(state, whole.suggestions, said, asker)),
         jobs=list(_jobs(state, whole.jobs)),
         dismissals=list(_dismissals(state, whole.dismissals, asker)),

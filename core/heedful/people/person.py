@@ -9,6 +9,7 @@ import numpy as np
 from heedful.checks import invalid
 from heedful.state import State
 from heedful.text.names import has_accents, identity_key, meanings, name_key, same_accents, without_suffix
+from heedful.upkeep.forgetting import activities
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -92,6 +93,5 @@ def _actors(state: State) -> Iterator[str | None]:
     for id in np.flatnonzero(facts.sourced.values).tolist():
         if source := facts.body(id).source:
             yield source.actor
-    yield from (record.activity.actor for record in tables.pending.rows.values())
-    yield from (record.activity.actor for record in tables.heard.rows.values())
+    yield from (said.actor for _, said in activities(state))
     yield from (job.actor for job in tables.jobs.rows.values())

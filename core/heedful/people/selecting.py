@@ -40,7 +40,9 @@ def as_entity(state: State, person: Person, names: Names) -> Selection:
         suggestions={
             id: NAMED
             for id, proposal in tables.proposals.rows.items()
-            if noticed([proposal.entity]) or names([proposal.text, proposal.entity])
+            if noticed([proposal.entity])
+            or names([proposal.text, proposal.entity, *proposal.tags])
+            or noticed(end for link in proposal.links for end in (link.src, link.dst))
         },
         jobs=jobs | {id: SAID for id, job in tables.jobs.rows.items() if person.is_called(job.actor)},
         dismissals={
@@ -84,7 +86,7 @@ def everything(state: State, person: Person) -> tuple[Selection, list[int]]:
     labelled = {
         id: NAMED
         for id, said in activities(state)
-        if said.thread and mentions.in_label(said.thread) is Naming.SURE
+        if any(label and mentions.in_label(label) is Naming.SURE for label in (said.thread, said.source_id))
     }
     selection = attrs.evolve(
         filed,
@@ -95,7 +97,9 @@ def everything(state: State, person: Person) -> tuple[Selection, list[int]]:
         dismissals=spoken.dismissals | filed.dismissals,
         aliases=aliases(state, person),
     )
-    return selection, sorted(naming.keys() - facts.keys())
+    # Format 1 filed José under Jose, if that spelling came first.
+    alike = _ids(state.knowledge.facts.by_entity, state.knowledge.entities.numbers_of(person.names[0]))
+    return selection, sorted(id for id in {*naming, *alike} - facts.keys() if id in state.knowledge.facts)
 
 
 def aliases(state: State, person: Person) -> Reasons:
@@ -108,13 +112,22 @@ def naming_facts(state: State, mentions: Mentions) -> dict[int, Naming]:
     for id in np.flatnonzero(facts.kept.values).tolist():
         fact = facts.payload(id)
         namings = [mentions.in_text(fact.text), mentions.in_text(fact.entity or "")]
-        namings += [mentions.in_label(label) for label in (*fact.tags, fact.key, fact.thread) if label]
+        labels = *fact.tags, fact.key, fact.thread, fact.source.source_id if fact.source else None
+        namings += [mentions.in_label(label) for label in labels if label]
         for field, value in (fact.metadata or {}).items():
             # What comes before a JSON object, such as a LangGraph item's namespace and key, is a label.
             namings += [mentions.in_text(value), mentions.in_label(f"{field}:{value.partition('{')[0]}")]
         if how := max(namings):
             found[id] = how
     return found
+
+
+def naming_turns(state: State, person: Person) -> Reasons:
+    facts, ids = state.knowledge.facts, np.flatnonzero(state.knowledge.facts.turn.values).tolist()
+    if not ids:
+        return {}
+    mentions = Mentions(person, state.knowledge.entities.gazetteer)
+    return {id: NAMED for id in ids if id in facts and mentions.in_text(facts.body(id).text) is Naming.SURE}
 
 
 def _naming_edges(state: State, mentions: Mentions) -> Reasons:

@@ -24,7 +24,7 @@ class HeldRecord(Result, frozen=True, kw_only=True):
     """A message, suggestion, job, dismissal or setting, and *why* it is listed.
 
     A *private* record shows its *text* and *actor* only when it is asked for under its owner's own name.
-    *result* is a job's.
+    Nor is there text for a turn that is only held beside theirs. *result* is a job's.
     """
 
     id: int

@@ -52,7 +52,12 @@ def source(state: State, source_id: str, now: int) -> Decision:
 
 def forget(state: State, selection: Selection, now: int) -> Decision:
     whole = widened(state, selection)
-    return events(whole, now), sum(not state.knowledge.facts.turn.values[id] for id in whole.facts)
+    return events(whole, now), count(state, whole)
+
+
+def count(state: State, whole: Selection) -> int:
+    """How many facts go. Kept turns are not counted."""
+    return sum(not state.knowledge.facts.turn.values[id] for id in whole.facts)
 
 
 def widened(state: State, chosen: Selection) -> Selection:

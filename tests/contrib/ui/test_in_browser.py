@@ -1,48 +1,14 @@
 import pytest
 from playwright.sync_api import expect
-from starlette.applications import Starlette
-from starlette.routing import Mount
 
 import heedful
 from heedful_contrib.ui import create_app
 from tests.support import screenshots
-from tests.support.browser import chromium, serving
-from tests.support.page import heedful_ui
+from tests.support.browser import serving
+from tests.support.page import cards, heedful_ui, told
 
 MET = "Met with CardioNova about their Series A."
 MARKUP = """<b id="made">bold</b> & "quoted" </textarea><img src="x"> {{ 7 * 7 }}"""
-
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser, mem):
-    """Mounted as a host would mount it. A script error, a policy violation or a stray request fails."""
-    host = Starlette(routes=[Mount("/my/memory", create_app(mem, user="ann"))])
-    with serving(host) as address, browser.new_context(base_url=f"{address}/my/memory/") as context:
-        page, faults = context.new_page(), []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-        page.on(
-            "request", lambda sent: sent.url.startswith(f"{address}/my/memory/") or faults.append(sent.url)
-        )
-        yield page
-        assert not faults
-
-
-def cards(page):
-    return page.locator(".suggestion:visible")
-
-
-def told(page, words):
-    expect(page.locator("#toast")).to_contain_text(words)
-    expect(page.locator("#toast")).to_be_visible()
 
 
 def test_notice_approve_recall_with_the_real_command(browser, tmp_path):

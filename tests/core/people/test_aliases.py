@@ -107,7 +107,8 @@ def test_a_name_is_found_with_or_without_its_accents(mem):
         ["José"],
     )
     assert ids(mem.facts(entity="Müller")) == [1]
-    assert "Muller" in mem.erase("Müller").remains[0] and mem.get(1)
+    erasure = mem.erase("Müller")
+    assert erasure.doubtful == [1] and "Muller" in erasure.remains[1] and mem.get(1)
 
 
 def test_an_alias_joins_spellings_that_differ_in_accents(mem):

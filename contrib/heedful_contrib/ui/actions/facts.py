@@ -39,7 +39,7 @@ def end(visit: Visit) -> Done:
 
 def undo_end(visit: Visit) -> Done:
     return Done(
-        "Its end is taken back." if visit.memory.undo_end(visit.number("id")) else "It has no end to undo."
+        "Its end is taken back." if _reopen(visit.memory, visit.number("id")) else "It has no end to undo."
     )
 
 
@@ -74,7 +74,7 @@ def take_back(visit: Visit) -> Done:
     if earlier is None:
         return Done("Taken back.")
     if not earlier.corrected:
-        memory.undo_end(earlier.id)
+        _reopen(memory, earlier.id)
         return Done(f"Taken back. f{earlier.id} holds again.")
     fields = "entity", "key", "thread", "tags", "metadata", "valid_from", "valid_to", "occurs_at"
     made = memory.remember(earlier.text, **{field: getattr(earlier, field) for field in fields})
@@ -85,6 +85,17 @@ def _fact(visit: Visit) -> heedful.Fact:
     if (fact := visit.memory.get(visit.number("id"))) is None:
         raise heedful.HeedfulError("not_found", "that fact has been forgotten")
     return fact
+
+
+def _reopen(memory: heedful.Memory, id: int) -> bool:
+    """Undo a fact's end, and that of the links which an approval ended with it."""
+    fact = memory.get(id)
+    if not memory.undo_end(id) or fact is None:
+        return False
+    for edge in memory.edges(closed=True):
+        if edge.provenance == id and edge.valid_to == fact.valid_to:
+            memory.link(edge.src, edge.rel, edge.dst, provenance=id, valid_from=edge.valid_to)
+    return True
 
 
 def _with_retagged(memory: heedful.Memory, id: int) -> list[heedful.Fact]:

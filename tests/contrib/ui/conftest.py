@@ -1,0 +1,41 @@
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect
+from starlette.applications import Starlette
+from starlette.routing import Mount
+
+from heedful_contrib.ui import create_app
+from tests.support.browser import chromium, serving
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page_of(browser):
+    """Mounted as a host would mount it. A script error, a policy violation or a stray request fails."""
+    faults = []
+    with ExitStack() as stack:
+
+        def page_of(memory, **look):
+            host = Starlette(routes=[Mount("/my/memory", create_app(memory, user="ann"))])
+            root = f"{stack.enter_context(serving(host))}/my/memory/"
+            page = stack.enter_context(browser.new_context(base_url=root, **look)).new_page()
+            page.on("pageerror", lambda error: faults.append(error))
+            page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+            page.on("request", lambda sent: sent.url.startswith(root) or faults.append(sent.url))
+            return page
+
+        yield page_of
+    assert not faults
+
+
+@pytest.fixture
+def page(mem, page_of):
+    return page_of(mem)
