@@ -110,9 +110,7 @@ def test_what_a_reviewer_approved_can_be_taken_back(page_of, clock):
         memory.link("Kim", "works_at", "Initech", provenance=0)
         before, edges = live(memory), memory.edges()
         clock.advance(days=1)
-        memory.notice_turns(
-            [{"role": "user", "content": "I now work at Hooli."}], user="Kim"
-        )
+        memory.notice_turns([{"role": "user", "content": "I now work at Hooli."}], user="Kim")
         assert memory.facts()[0].revises == 0 and not memory.edges()
         page = page_of(memory)
         page.goto("unattended")
