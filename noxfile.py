@@ -112,6 +112,14 @@ def faults(session):
 
 
 @nox.session(default=False)
+def service(session):
+    """The full fuzzing of `heedful serve`, and its benchmark on Postgres."""
+    install(session, EXTRAS, groups=["test"])
+    session.run("pytest", "tests/contrib/serve/test_document.py", env={"HEEDFUL_FAULTS": "full"})
+    session.run("python", "-m", "tests.benchmarks.service", *session.posargs)
+
+
+@nox.session(default=False)
 def quality(session):
     """Recall quality beside plugmem: nox -s quality -- DATA"""
     install(session, ["local"], "plugmem")

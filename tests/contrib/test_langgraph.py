@@ -191,7 +191,7 @@ def test_a_query_ranks_matches_first_and_scores_only_those(store):
 
 def test_a_filter_applies_before_the_cut(store):
     store.batch([PutOp(KIM, str(n), {"text": "tea tea"}) for n in range(150)])
-    store.put(KIM, "unrelated", {"text": "coffee", "rare": True})
+    store.put(KIM, "unrelated", {"text": "kayak", "rare": True})
     store.put(KIM, "rare", {"text": "once in a long while has a cup of tea", "rare": True})
     assert keys(store.search(KIM, query="tea", filter={"rare": True}, limit=1)) == ["rare"]
 

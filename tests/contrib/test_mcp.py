@@ -246,7 +246,7 @@ def test_parallel_writes_are_all_kept_beside_a_second_server_and_the_page(tmp_pa
                 f"first {n}" for n in range(20)
             }
             assert (await first.call_tool("inbox")).structured_content["total"] == 1
-            assert (await page.get(f"{root}search")).text.count('class="hit"') == 24
+            assert (await page.get(f"{root}search")).text.count('<li id="hit') == 24
         async with server("--read-only") as reader:
             assert {tool.name for tool in (await reader.list_tools()).tools} == READS
 

@@ -121,6 +121,7 @@ class Facts(_Listing, frozen=True, kw_only=True):
     tags: Tags = None
     metadata: Metadata = None
     upcoming: Upcoming = False
+    corrected: Annotated[bool, Meta(description="Also the facts that were corrected.")] = False
     limit: Limit = 50
 
 

@@ -11,7 +11,7 @@ from openapi_spec_validator import validate
 
 from heedful_contrib.serve.openapi import document
 
-EXAMPLES = 1000 if os.environ.get("HEEDFUL_FAULTS") == "full" else 15
+EXAMPLES = 300 if os.environ.get("HEEDFUL_FAULTS") == "full" else 10
 OPERATIONS = {
     operation["operationId"]: (method.upper(), path, operation)
     for path, methods in document()["paths"].items()

@@ -10,13 +10,21 @@ from heedful_contrib.ui.views import VIEWS
 from tests.support.browser import chromium, serving
 
 MET = "Met with CardioNova about their Series A."
-LEAST_ROLE = {"notice": "write", "set_policy": "admin"}  # Every other action is a reviewer's.
+# Written apart from the service's own table. Every other action is an admin's.
+LEAST_ROLE = {
+    **dict.fromkeys(
+        ["notice", "remember", "correct", "revise", "end", "undo_end", "always", "forget"], "write"
+    ),
+    **dict.fromkeys(["approve", "dismiss", "reopen", "research", "take_back"], "review"),
+    **dict.fromkeys(["dismiss_entity", "undismiss"], "review"),
+}
 
 
 @pytest.fixture(autouse=True)
 def memories(workspace):
     for name in "club-a", "club-b", "rival":
         workspace.open(name).notice(MET, actor="ann")
+        workspace.open(name).remember("likes tea", entity="ann")
 
 
 @pytest.mark.parametrize("action", ACTIONS)
@@ -24,21 +32,26 @@ def test_an_action_takes_its_role_and_those_above(caller, action):
     refused = [
         caller(role).send("POST", f"/ui/do/{action}?memory=club-a").status_code == 403 for role in ROLES
     ]
-    least = ROLES.index(LEAST_ROLE.get(action, "review"))
+    least = ROLES.index(LEAST_ROLE.get(action, "admin"))
     assert refused == [rank < least for rank in range(len(ROLES))]
 
 
-@pytest.mark.parametrize("view", ["", "generation", *sorted(VIEWS.keys() - {"inbox"})])
+@pytest.mark.parametrize("view", ["", "generation", "report", *sorted(VIEWS.keys() - {"inbox"})])
 def test_a_view_shows_nothing_of_other_memories(caller, view):
     def show(memory):
-        response = caller("read", "club-*").send(
-            "GET", f"/ui/{view}", params={"memory": memory, "name": "ann"}
+        response = caller("admin", "club-*").send(
+            "GET", f"/ui/{view}", params={"memory": memory, "name": "ann", "id": 0}
         )
         return response.status_code, response.text
 
     status, own = show("club-a")
     assert status == 200 and "rival" not in own
     assert show("rival") == (403, show("absent")[1].replace("absent", "rival"))
+
+
+@pytest.mark.parametrize("view", ["held", "report"])
+def test_only_an_admin_sees_what_is_held_about_a_person(caller, view):
+    assert caller("review").send("GET", f"/ui/{view}?memory=club-a&name=ann").status_code == 403
 
 
 def test_another_site_cannot_use_the_password_that_a_browser_keeps(client, admin):
@@ -56,5 +69,5 @@ def test_a_reviewer_signs_in_with_a_key_and_approves(workspace):
         page = context.new_page()
         page.goto(address)
         page.get_by_role("button", name="Approve").first.click()
-        expect(page.locator("#toast")).to_contain_text("Remembered as f0", timeout=20_000)
-    assert workspace.open("club-a").get(0).source.approved_by == "cy"
+        expect(page.locator("#toast")).to_contain_text("Remembered as f1", timeout=20_000)
+    assert workspace.open("club-a").get(1).source.approved_by == "cy"
