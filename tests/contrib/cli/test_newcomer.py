@@ -68,10 +68,12 @@ def test_the_repl_completes_with_tab_and_has_its_own_help(cli):
             assert "Usage" not in terminal.until(shown)
 
 
-def test_in_the_repl_an_apostrophe_is_no_quote(cli):
-    lines = """remember "kim's dog is Rex"\nremember 'Bo's cat'\nrecall what's the dog called\n"""
-    assert "kim's dog is Rex" in cli("repl", input=lines)
-    assert cli.json("get", 1)["text"] == "Bo's cat"
+def test_an_apostrophe_typed_in_the_repl_is_no_quote(cli):
+    cli("remember", "the dog is Rex")
+    with on_terminal("--db", cli.db, "repl") as terminal:
+        terminal.until("default> ")
+        terminal.type("recall what's the dog called\n")
+        assert "quot" not in terminal.until("Rex")
 
 
 def test_review_answers_a_question_mark(cli):

@@ -202,7 +202,7 @@ def test_the_demo_shows_each_step(cli):
 
 def test_the_repl_holds_one_memory_and_outlives_an_error():
     lines = (
-        "remember 'lives in Oslo'\nget 7\nremember 'it\n--name x stats\nhelp get\nrecall oslo --json\nfacts"
+        "remember 'lives in Oslo'\nget 7\nremember it's\n--name x stats\nhelp get\nrecall oslo --json\nfacts"
     )
     result = Command("memory://").run("repl", input=lines + "\nquit\nstats")
     assert result.status == 1 and result.err.count("heedful: ") == 3

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 import attrs
@@ -55,7 +56,7 @@ def repl(app: App) -> None:
         if line in ("help", "?"):
             screen.lines(_HELP.splitlines())
         elif line and not line.startswith("#"):
-            status = _run_line(line, attrs.evolve(app, held=memory))
+            status = _run_line(line, attrs.evolve(app, held=memory), _words if typed else shlex.split)
             if status == 130 and not typed:  # Ctrl-C stops a script, and not just its current line.
                 click.get_current_context().exit(status)
             failed |= status != 0
@@ -63,16 +64,18 @@ def repl(app: App) -> None:
         click.get_current_context().exit(1)
 
 
-def _run_line(line: str, app: App) -> int:
+def _run_line(line: str, app: App, split: Callable[[str], list[str]]) -> int:
     try:
-        words = _words(line)
+        words = split(line)
     except ValueError as error:
-        return app.fail("invalid_argument", f'{error}; close it, or put "double quotes" around the text')
+        return app.fail(
+            "invalid_argument", f'{error}; put "double quotes" around text that has an apostrophe'
+        )
     return run(words[1:] if words[0] == "heedful" else words, app)  # As pasted from the manual.
 
 
 def _words(line: str) -> list[str]:
-    """Split as a shell would, but take an apostrophe inside a word, as in "what's", for no quote."""
+    """Split what a person typed. An apostrophe inside a word, as in "what's", is no quote."""
     return [word.replace("\0", "'") for word in shlex.split(re.sub(r"(?<=\w)'(?=\w)", "\0", line))]
 
 
