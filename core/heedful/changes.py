@@ -91,6 +91,8 @@ def _forgotten(forgot: log.Forgot) -> list[tuple[str, int]]:
 
 def _record_kind(table: log.Table, record: log.Payload | None) -> str | None:
     match record:
+        case records.SuggestionRecord(standing="open", created_at=records.NOT_OFFERED):
+            return None
         case records.SuggestionRecord(standing=standing):
             return "suggested" if standing == "open" else standing
         case records.JobRecord(status=status):

@@ -3,7 +3,8 @@
 from datetime import datetime
 
 from heedful.facts.times import PRESENT, to_datetime
-from heedful.notice.intake import next_due
+from heedful.log.records import NOT_OFFERED
+from heedful.notice import intake, threads
 from heedful.notice.privacy import PUBLIC
 from heedful.results import Result
 from heedful.state import State
@@ -12,7 +13,8 @@ from heedful.state import State
 class Stats(Result, frozen=True, kw_only=True):
     """*facts* counts all that are not forgotten; *live_facts* and *edges*, those valid now.
 
-    *suggestions* counts the open ones that are not private. *pending* activity is next due at *next_due*.
+    *suggestions* counts the open ones that are not private, less those still *waiting* for the quota or a
+    reviewer. *pending* activity and turns are next due at *next_due*.
     *turns* counts the kept turns, which are not among the facts.
     """
 
@@ -31,11 +33,18 @@ class Stats(Result, frozen=True, kw_only=True):
     jobs: int
     generation: int
     turns: int = 0
+    waiting: int = 0
 
 
 def count(state: State, now: int) -> Stats:
     knowledge, tables = state.knowledge, state.tables
-    facts, space, due = knowledge.facts, knowledge.space, next_due(tables, now)
+    facts, space = knowledge.facts, knowledge.space
+    times = intake.next_due(tables, now), threads.next_due(tables)
+    due = min((time for time in times if time is not None), default=None)
+    shared = [
+        each for id in tables.suggestions.find("open") if PUBLIC.sees(each := tables.suggestions.rows[id])
+    ]
+    waiting = sum(each.created_at == NOT_OFFERED for each in shared)
     return Stats(
         facts=int(facts.listed.values.sum()),
         live_facts=int(facts.mask(PRESENT, now).sum()),
@@ -46,12 +55,11 @@ def count(state: State, now: int) -> Stats:
         vectors=0 if space is None else int(space.held.values.sum()),
         model=None if space is None else space.model,
         dim=None if space is None else space.dim,
-        pending=len(tables.pending.rows),
+        pending=len(tables.pending.rows) + tables.turns.count("waiting"),
         next_due=None if due is None else to_datetime(due),
-        suggestions=sum(
-            each.standing == "open" and PUBLIC.sees(each) for each in tables.suggestions.rows.values()
-        ),
+        suggestions=len(shared) - waiting,
         jobs=len(tables.jobs.rows),
         generation=state.ledger.position,
         turns=int(facts.turns(PRESENT, now).sum()),
+        waiting=waiting,
     )

@@ -48,6 +48,9 @@ def moves(memory, clock, chance):
             "visibility": pick(["room", "room", "private"]),
         }
 
+    def turns():
+        return [{"role": "user", "content": pick(CHATTER), "id": pick("abcdef")} for _ in range(2)]
+
     def fact():
         stats = memory.stats()
         return chance.randint(0, stats.facts + stats.forgotten)
@@ -68,8 +71,10 @@ def moves(memory, clock, chance):
                 pick(PEOPLE), "knows", pick(PEOPLE + COMPANIES), provenance=pick([None, fact()])
             ),
         ),
-        (2, lambda: memory.unlink(pick(PEOPLE), "knows", pick(PEOPLE))),
+        (4, lambda: memory.unlink(pick(PEOPLE), "knows", pick(PEOPLE))),
         (3, lambda: memory.observe(**activity())),
+        (2, lambda: memory.notice_turns(turns(), user="Kim", thread="chat", keep=pick([True, False]))),
+        (1, lambda: memory.observe_turns(turns(), user="Ann", thread=pick([None, "chat"]))),
         (2, memory.scan),
         (6, lambda: memory.notice(**activity())),
         (1, lambda: memory.propose(text(), entity=pick(PEOPLE), key="city")),
@@ -154,7 +159,7 @@ def story(memories, seed, chapters, steps):
 def reference():
     """The shared history, as the in-memory store tells it, and its last moment and views."""
     with memories_at("memory://") as memories:
-        told = story(memories, seed=1, chapters=2, steps=70)
+        told = story(memories, seed=10, chapters=2, steps=70)
         return told, memories.clock(), views(memories.open())
 
 
@@ -168,12 +173,12 @@ def memories(request, tmp_path):
 def test_the_shared_history_leaves_something_of_every_kind():
     *_, dump = reference()[2]
     kinds = ["stated", "linked", "ended", "unlinked", "forgot", "embedded", "requested"]
-    tables = ["heard", "outcome", "proposal", "dismissal", "job", "policy"]
+    tables = ["heard", "outcome", "proposal", "dismissal", "job", "policy", "seen"]
     assert [word for word in kinds + tables if f':"{word}"'.encode() not in dump] == []
 
 
 def test_one_history_gives_the_same_answers(memories):
-    assert story(memories, seed=1, chapters=2, steps=70) == reference()[0]
+    assert story(memories, seed=10, chapters=2, steps=70) == reference()[0]
 
 
 @pytest.mark.parametrize("seed", range(2, 8))

@@ -28,7 +28,7 @@ def test_run_works_from_any_folder_and_touches_no_other_data(tmp_path, monkeypat
         chosen = "workspace or dump or no_copy or junk or racing_processes"
         assert heedful_conformance.run("data/agent.db", ["-k", chosen], single_process=True) == 0
         assert store.heads() == before
-    assert "4 passed, 1 skipped" in capfd.readouterr().out
+    assert "5 passed, 1 skipped" in capfd.readouterr().out
     assert sorted(os.listdir()) == ["conftest.py", "data", "pytest.ini"]
 
 

@@ -30,6 +30,7 @@ def test_what_the_quota_stops_waits_and_is_offered_later(opened, extractor, cloc
     assert verdicts(outcomes) == ["noteworthy", "room_quota_exceeded", "room_quota_exceeded"]
     mem.maintain()
     assert texts(mem.inbox()) == heard == ["first"]
+    assert (mem.stats().suggestions, mem.stats().waiting) == (1, 2)
     clock.advance(hours=1)
     assert texts(mem.inbox()) == ["first", "allergy"]
     mem.approve(mem.inbox()[1].id)

@@ -192,7 +192,7 @@ def test_nothing_is_read_or_stored_against_the_policy_or_a_wish(agent, extractor
 def test_observed_turns_are_settled_by_a_scan_with_their_context(opened, extractor, thread):
     front, worker = opened(), opened()
     assert front.observe_turns(HISTORY[:2], user="kim", thread=thread, keep=True) == 2
-    assert (extractor.shown, front.stats().turns) == ([], 2)
+    assert (extractor.shown, front.stats().turns, front.stats().pending) == ([], 2, 2)
     assert texts(worker.scan()) == ["I like tea"]
     assert front.observe_turns(HISTORY[:3], user="kim", thread=thread, keep=True) == 1
     assert (texts(worker.scan()), worker.scan()) == (["yes"], [])

@@ -94,5 +94,7 @@ def _plugged(
         raise checks.invalid(
             f"{kind} must be a name, or an object with the method `{method}`; not {made!r:.60}"
         )
+    if isinstance(chosen, str) and chosen not in registry.offers(f"{kind}s"):
+        chosen = chosen.lower()
     names: Iterable[object] = (chosen, getattr(made, "name", None), type(made).__name__)
     return made, next(name for name in names if isinstance(name, str) and name.strip())
