@@ -15,6 +15,7 @@ def extractor():
 @pytest.fixture
 def opened(tmp_path, clock, extractor):
     """Opens handles on one memory, and verifies it at the end."""
+    handles = []
     with ExitStack() as stack:
 
         def open(**options):
@@ -25,10 +26,11 @@ def opened(tmp_path, clock, extractor):
                 "reviewer": "rules",
                 "config": config,
             } | options
-            return stack.enter_context(heedful.open(tmp_path / "a.db", **options))
+            handles.append(stack.enter_context(heedful.open(tmp_path / "a.db", **options)))
+            return handles[-1]
 
         yield open
-        open().verify()
+        handles[-1].verify()
 
 
 @pytest.fixture

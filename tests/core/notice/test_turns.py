@@ -276,3 +276,20 @@ def test_maintenance_merges_the_digests_and_a_handle_that_lagged_still_knows_the
     laggard.stats()
     assert held(mem).count('"table":"seen"') == 1
     assert laggard.observe_turns(said) == opened().observe_turns(said) == 0
+
+
+def test_facts_and_kept_turns_get_vectors_and_a_failed_embedding_loses_nothing(opened):
+    class Flaky:
+        model, dim, calls = "flaky", 2, 0
+
+        def embed(self, given):
+            self.calls += 1
+            if self.calls == 2:
+                raise TimeoutError
+            return [[1.0, len(text)] for text in given]
+
+    mem = opened(embedder=Flaky())
+    with refused("embedder"):
+        mem.notice_turns(HISTORY[:2], user="kim", keep=True)
+    mem.notice_turns(HISTORY[:2], user="kim", keep=True)
+    assert (texts(mem.facts()), mem.stats().vectors) == (["I like tea"], 3)
