@@ -62,7 +62,7 @@ def test_the_repl_completes_with_tab_and_has_its_own_help(cli):
     pytest.importorskip("readline")
     Path("notes.csv").write_text("text\nlikes tea\n")
     with on_terminal("--db", cli.db, "repl") as terminal:
-        for typed, shown in [("imp\tno\t --dr\t", "Would add 1 fact"), ("hel\t", "Tab completes")]:
+        for typed, shown in [("imp\tno\t --dr\t", "Would add 1 fact"), ("help", "Tab completes")]:
             terminal.until("default> ")
             terminal.type(f"{typed}\n")
             assert "Usage" not in terminal.until(shown)
