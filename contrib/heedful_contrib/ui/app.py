@@ -50,15 +50,6 @@ def create_app(
         home: The memory that a workspace shows first.
     """
     access = Access(source=memory, user=user, allows=allows, home=home)
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.globals.update(wording=wording, marked=evidence.marked, matched=evidence.matched)
-    templates.filters["json"] = lambda value: msgspec.json.encode(value).decode()
 
     def linker(request: Request, name: str) -> Callable[..., str]:
         """Every address names its memory, so that two tabs can show two memories."""
@@ -74,12 +65,16 @@ def create_app(
         return link
 
     def render(request: Request, view: str, name: str, context: Mapping[str, Any], status: int) -> Response:
-        page = templates.get_template(f"{view}.html").render(
-            context,
-            view=view,
-            link=linker(request, name),
-            memory_name=name,
-            in_workspace=isinstance(memory, heedful.Workspace),
+        page = (
+            _templates()
+            .get_template(f"{view}.html")
+            .render(
+                context,
+                view=view,
+                link=linker(request, name),
+                memory_name=name,
+                in_workspace=isinstance(memory, heedful.Workspace),
+            )
         )
         return HTMLResponse(page, status)
 
@@ -158,6 +153,20 @@ def create_app(
         middleware=[Middleware(SameOrigin)],
         exception_handlers={heedful.HeedfulError: refuse},
     )
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(wording=wording, marked=evidence.marked, matched=evidence.matched)
+    templates.filters["json"] = lambda value: msgspec.json.encode(value).decode()
+    return templates
 
 
 def _wants_json(request: Request) -> bool:

@@ -18,10 +18,13 @@ _GATES = {
     "signal_disabled": Gate("Muted signal", "The policy mutes one of its signals."),
     "not_on_watchlist": Gate("Not on the watchlist", "It names nothing on the watchlist."),
     "duplicate_entity": Gate("Already in the inbox", "It joined the evidence of an open suggestion."),
-    "room_quota_exceeded": Gate("Over the hourly cap", "The last hour's suggestions reached the cap."),
+    "room_quota_exceeded": Gate(
+        "Over the hourly cap", "The last hour's suggestions reached the cap, so it waits."
+    ),
     "previously_dismissed": Gate("Dismissed before", "Its subject was dismissed."),
     "already_known": Gate("Already known", "The memory holds this statement."),
     "already_delivered": Gate("Seen before", "The same message was delivered before."),
+    "secret": Gate("Held a secret", "It held a password, key or card number, which is masked."),
     "opted_out": Gate("Opted out", "Its speaker has opted out, so no text was kept."),
     "ignored": Gate("Nothing to keep", "Nothing in it seemed worth keeping."),
 }
@@ -44,7 +47,6 @@ SWITCHES = {
     "allow_reviewer": "Let the reviewer approve unattended",
     "mask_secrets": "Mask passwords, keys and card numbers",
 }
-CHANGES = {"revises": "Replaces", "corrects": "Corrects", "ends": "Ends"}
 SIMILARITIES = {
     "same_key": "May contradict",
     "lexical_overlap": "Similar words to",

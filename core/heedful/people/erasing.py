@@ -20,7 +20,7 @@ from heedful.upkeep.forgetting import Decision
 _ALWAYS_REMAINS = (
     "Backups, dumps and exports made earlier, and what the database keeps for its own recovery.",
     "Text that was already sent elsewhere: to an embedder, an extractor, a research job or a prompt.",
-    "Text that refers to them only by a pronoun, a part of their name, or a name that is not an alias.",
+    "Text that refers to them only by a pronoun, or by a name that is not an alias.",
     "Digests by which a repeated request, message or turn is known again. They hold no text.",
 )
 

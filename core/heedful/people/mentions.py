@@ -1,7 +1,7 @@
 """Whether a text or a label names a person.
 
 Erasure cannot be undone, so a word that may not be their name is only ever doubtful: "pay the bill",
-"in May", or "Bill Gates" when the person is Bill.
+"in May", "Bill Gates" when the person is Bill, or "Erin" alone when she is Erin Vance.
 """
 
 import re
@@ -41,13 +41,19 @@ _AFTER_SUBJECT = _words(
     " taught doesn didn isn wasn hasn"
 )
 _AFTER_THING = re.compile(r"(?i) (?:\w+s (?:are|were|have|go)|(?:is|was) (?:due|overdue|paid|payable))\b")
+_BEFORE_AMOUNT = re.compile(r": [$€£]?\d")
+_AFTER_MONTH = re.compile(
+    r" (?:is|was|will be) (?:\w+ )?(?:the|an?|when|hot|cold|warm|wet|dry|rainy|sunny|mild|quiet|slow|over)\b"
+)
 _BEFORE = re.compile(r"(\w+)([. _-]|\. )$")
 _AFTER = re.compile(r"([ _-])(\w+)")
 _OPENING = re.compile(r"(?:^|[.!?:;\n\"“(])[\s\"“(*-]*$")
 _CONTEXT = 40
 _SEGMENTS = re.compile(r"[.:/|=,@#\[\]\"]+")
 # In a label such as "user:bill", these show that what follows is someone's name.
-_OWNERS = _words("langgraph user users person people member customer contact dm author speaker actor owner")
+_OWNERS = _words(
+    "langgraph user users profiles person people member customer contact dm author speaker actor owner"
+)
 
 
 class Mentions:
@@ -56,14 +62,16 @@ class Mentions:
     def __init__(self, person: Person, known: Gazetteer) -> None:
         self._person, self._known = person, known
         self._names = Gazetteer(person.names)
-        starts = (re.search(r"[^\W_]+|$", name_key(name)) for name in person.names)
-        self._first_words = re.compile("|".join(start[0] for start in starts if start))
+        words = {word for name in person.names for word in re.findall(r"[^\W_]+", name_key(name))}
+        self._any_word = re.compile("|".join(words))
+        parts = (part for name in person.names if " " in name for part in name.split())
+        self._parts = Gazetteer(part for part in parts if not _is_common(name_key(part)))
         self._common = {name for name in person.names if _is_common(name_key(name))}
         self._labels = {name: [name_key(part) for part in _segments(name)] for name in person.names}
 
     def _is_absent(self, text: str) -> bool:
         """A quick test that rules out nearly every text."""
-        return text.isascii() and self._first_words.search(text.lower()) is None
+        return text.isascii() and self._any_word.search(text.lower()) is None
 
     def in_texts(self, texts: Iterable[str | None]) -> Naming:
         return max((self.in_text(text) for text in texts if text), default=Naming.NO)
@@ -71,13 +79,19 @@ class Mentions:
     def in_text(self, text: str) -> Naming:
         if self._is_absent(text):
             return Naming.NO
+        naming = self._in_words(text)
+        if naming is not Naming.SURE and "_" in text:  # As in "erin_vance.md".
+            naming = max(naming, self._in_words(text.replace("_", " ")))
+        return naming
+
+    def _in_words(self, text: str) -> Naming:
         found = [
             each
             for each in self._names.find(text)
             if self._person.is_written(each[0], text[each[1] : each[2]])
         ]
         if not found:
-            return Naming.NO
+            return Naming.DOUBTFUL if self._parts.find(text) else Naming.NO
         others = [span for name, *span in self._known.find(text) if not self._person.is_noticed_as(name)]
         for name, start, end in found:
             within_other = any(a <= start and end <= b and b - a > end - start for a, b in others)
@@ -112,6 +126,8 @@ class Mentions:
             return not (name in self._common and written.islower())
         if _continues(before, after, is_common=name in self._common):
             return False
+        if name.islower() and _OPENING.search(before):  # Whoever writes "bob" writes no capitals.
+            written = written.title()
         return name not in self._common or _reads_as_name(before, written, after)
 
 
@@ -159,26 +175,28 @@ def _reads_as_name(before: str, written: str, after: str) -> bool:
     next = following[2].lower() if following else ""
     if before.endswith("@"):
         return True
-    if not written[0].isupper() or written == "I" or last in _ARTICLES:
+    if not written[0].isupper() or written == "I" or last in _ARTICLES or _BEFORE_AMOUNT.match(after):
         return False
     is_month = written.lower() in _MONTHS
-    if is_month and _is_date(before, last, next):
+    if is_month and _is_date(before, last, next, after):
         return False
     if not _OPENING.search(before) or (previous and previous[1].lower() in _TITLES):
         return True
     if not following:
         return not after.startswith(":") or not is_month
-    if _AFTER_THING.match(after) or (is_month and re.match(r" (?:is|was|will be) (?:the|an?)\b", after)):
+    if _AFTER_THING.match(after) or (is_month and _AFTER_MONTH.match(after)):
         return False
     return next in _AFTER_SUBJECT or (
         next not in GRAMMAR and re.search(r"(?:[^s]s|[^e]ed|ly)$", next) is not None
     )
 
 
-def _is_date(before: str, last: str, next: str) -> bool:
+def _is_date(before: str, last: str, next: str, after: str) -> bool:
     if last in _BEFORE_MONTH or last[:1].isdigit() or next[:1].isdigit():
         return True
     nearby = set(re.findall(r"\w+", before.lower())[-3:])
+    if last in ("for", "is", "was") and "name" not in nearby and not after.startswith(("'s", "’s")):
+        return True
     planned = nearby & {"scheduled", "planned", "due", "booked", "postponed", "moved", "delayed", "set"}
     return last in _BEFORE_RANGE and bool(
         planned or nearby & _MONTHS or last == "from" and next in ("to", "until")

@@ -116,7 +116,8 @@ def naming_facts(state: State, mentions: Mentions) -> dict[int, Naming]:
         namings += [mentions.in_label(label) for label in labels if label]
         for field, value in (fact.metadata or {}).items():
             # What comes before a JSON object, such as a LangGraph item's namespace and key, is a label.
-            namings += [mentions.in_text(value), mentions.in_label(f"{field}:{value.partition('{')[0]}")]
+            label = f"{field.rpartition('.')[2]}:{value.partition('{')[0]}"
+            namings += [mentions.in_text(value), mentions.in_label(label)]
         if how := max(namings):
             found[id] = how
     return found

@@ -103,3 +103,13 @@ def test_only_its_owner_sees_a_private_message_among_what_is_held(get, mem, view
     for actor in "ann", "bob":
         mem.notice(f"I'm allergic to {actor}berries.", actor=actor, visibility="private")
     assert "annberries" in get(view, name="ann") and "bobberries" not in get(view, name="bob")
+
+
+def test_a_suggestion_that_only_ends_a_fact_says_so(get, mem):
+    for text in "I have a dog named Rex.", "I no longer have a dog.":
+        [outcome] = mem.notice_turns([{"role": "user", "content": text}], user="Kim")
+        html, form = get(""), {"id": outcome.suggestion.id}
+        reply = TestClient(create_app(mem)).post(
+            "/do/approve", data=form, headers={"accept": "application/json"}
+        )
+    assert "End that fact" in html and reply.json()["message"] == "Ended f0."

@@ -85,6 +85,10 @@ def test_a_repeated_request_erases_nothing_new(mem):
         ("May", "went hiking with May", "we may need a bigger room"),
         ("May", "May said that she is leaving", "was born on May 5"),
         ("May", "reports to May", "May is the busiest month"),
+        ("May", "May is allergic to nuts", "Rent for May was paid"),
+        ("May", "her name is May", "May was rainy"),
+        ("bob", "bob likes tea", "has a bob haircut"),
+        ("Erin Vance", "see erin_vance.md", "admires Erin Brockovich"),
         ("Will", "asked Will for help", "Will you call tomorrow?"),
         ("Rose", "Rose joined the team", "prices rose in March"),
         ("Erin", "had lunch with erin", "is catering the party"),
@@ -104,6 +108,8 @@ def test_what_is_doubtful_is_reported(mem):
     mem.remember("must pay the bill")
     erasure = mem.erase("Bill")
     assert erasure.doubtful == [0] and "f0" in erasure.remains[0]
+    assert mem.held_about("Erin Vance").doubtful == []
+    assert [mem.remember("Vance, Erin called").id] == mem.held_about("Erin Vance").doubtful
 
 
 def test_langgraph_items_under_their_name_go(mem):
@@ -117,6 +123,9 @@ def test_langgraph_items_under_their_name_go(mem):
     mem.erase("Erin Vance")
     assert [(item.namespace, item.key) for item in store.search(())] == [(("users", "hugo"), "diet")]
     assert b"erin" not in dumped(mem)
+    store.put(("memories", "bill"), "diet", {"likes": "tea"})
+    store.put(("accounts", "hugo"), "bill", {"amount": 40})
+    assert len(mem.erase("Bill").facts) == 1 and store.get(("accounts", "hugo"), "bill")
 
 
 def test_a_workspace_erases_in_every_memory(tmp_path):

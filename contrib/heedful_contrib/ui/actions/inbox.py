@@ -43,8 +43,9 @@ def approve(visit: Visit) -> Done:
 
 def dismiss(visit: Visit) -> Done:
     id = visit.number("id")
-    visit.memory.dismiss(id, by=visit.user)
-    return Done("Dismissed. It will not be suggested again.", id, Offer("Undo", "reopen", id))
+    silenced = visit.memory.dismiss(id, by=visit.user)
+    names = ", ".join(each.name for each in silenced if not each.key.startswith("statement#"))
+    return Done(f"Dismissed. {names or 'It'} will not be suggested again.", id, Offer("Undo", "reopen", id))
 
 
 def reopen(visit: Visit) -> Done:
