@@ -39,6 +39,7 @@ class Candidate:
     links: tuple[EdgePayload, ...] = ()
     turn: int | None = None
     extracted: bool = False
+    is_news: bool = False  # It was extracted, but tells of the names in it more than of its speaker.
 
     @property
     def topics(self) -> list[str]:

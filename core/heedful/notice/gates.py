@@ -77,7 +77,9 @@ class Gates:
             return _stopped("duplicate_entity", rivals)
         if candidate.extracted and candidate.subject and candidate.subject != activity.actor:
             topics.append(mention_key(candidate.subject))
-        if any(is_dismissed(self.tables, topic, owner) for topic in topics):
+        if any(is_dismissed(self.tables, topic, owner) for topic in topics) or (
+            candidate.is_news and self._is_silenced(entities, owner)
+        ):
             return _stopped("previously_dismissed")
         known = None if candidate.follows is not None else self._known(activity, candidate)
         if known is not None and candidate.target in (None, known):
@@ -111,6 +113,14 @@ class Gates:
         entities = tuple(mentions[topic] for topic in topics)
         proposal = _proposal(candidate, min(entities, key=_rank).name, entities, topics)
         return Ruling(status="noteworthy", joins=tuple(joins), proposal=proposal)
+
+    def _is_silenced(self, entities: Sequence[Mention], owner: Viewer) -> bool:
+        """Whether all the names that a statement is about are dismissed, whatever bystanders it has."""
+        first = min(map(_rank, entities), default=None)
+        leading = [each for each in entities if _rank(each) == first]
+        return bool(leading) and all(
+            is_dismissed(self.tables, each.key, owner, each.name) for each in leading
+        )
 
     def _rivals(self, topic: str, name: str | None, owner: Viewer) -> list[int]:
         proposals = self.tables.proposals.rows

@@ -34,7 +34,7 @@ def heard(
 ) -> list[Heard]:
     """A turn that held a secret gets a statement for it, so that the caller learns of the masking."""
     found = [
-        Heard(turn, number, candidate, as_statement(finding, candidate, candidate.text))
+        Heard(turn, number, _marked(candidate, finding), as_statement(finding, candidate, candidate.text))
         for number, ((turn, candidate), finding) in enumerate(zip(statements, findings, strict=True))
     ]
     told = {each.turn for each in found if MASK in each.candidate.text}
@@ -49,6 +49,13 @@ def heard(
 def with_facts_masked(shown: Conversation) -> Conversation:
     """`remember` stores what it is given, so a fact may hold a secret too."""
     return replace(shown, facts=[replace(fact, text=mask(fact.text), metadata={}) for fact in shown.facts])
+
+
+def _marked(candidate: Candidate, finding: Finding) -> Candidate:
+    is_personal = (
+        _SIGNAL in finding.signals or candidate.key or candidate.change or "always" in candidate.tags
+    )
+    return candidate if is_personal or not finding.entities else attrs.evolve(candidate, is_news=True)
 
 
 def as_statement(finding: Finding, candidate: Candidate, text: str) -> Finding:

@@ -179,3 +179,10 @@ def test_with_a_reviewer_notice_reads_dates_and_changes(opened, clock):
     clock.advance(days=8)
     assert mem.facts(key="home")[0].valid_from.year == 2019
     assert ["Talkdesk" in text for text in texts(mem.facts(entity="kim", key="employer"))] == [True]
+
+
+def test_a_turn_does_not_carry_a_dismissed_name_back_in_unless_it_is_personal(agent):
+    agent.dismiss_entity("CardioNova")
+    said = ["Met with CardioNova in Denver", "Sarah from CardioNova called", "I work at CardioNova"]
+    outcomes = agent.notice_turns(map(user, said), user="kim")
+    assert verdicts(outcomes) == ["previously_dismissed", "previously_dismissed", "noteworthy"]
