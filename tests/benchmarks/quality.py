@@ -1,54 +1,59 @@
-"""Evidence recall@10 on conversations, beside plugmem, and with each feature off in turn.
+"""Evidence recall@10 beside plugmem, with and without a model, and with each feature off in turn.
 
-    python tests/benchmarks/quality.py DATA
+    python -m tests.benchmarks.quality DATA
 
-DATA is a folder with JSON files, at any depth, each of which is loaded into an empty memory:
+DATA has a folder for each data set, or is one. Each JSON file in it is loaded into an empty memory:
 
     {"facts": [{"key": "D1:3", "text": ..., "entity": ..., "at": ISO 8601}],
      "questions": [{"query": ..., "evidence": ["D1:3"]}]}
 
-A key's part before the colon names its sitting. The figure is the mean, over all questions, of the
-share of a question's evidence among the first ten facts.
+A key's part before the colon names its sitting. A set whose sittings have one fact each is no
+conversation, and is asked with `fill`. The figure is the mean, over all questions, of the share of a
+question's evidence among the first ten facts.
 """
 
 import argparse
 import json
 import tempfile
-from contextlib import nullcontext
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from statistics import mean
-from unittest.mock import patch
 
+import attrs
 import numpy as np
-from plugmem import Plugmem
 
 import heedful
 from heedful.settings import EmbedderSettings
-from heedful.text import words
 from heedful_adapters.embedders.local import heedful_embedders
 
 K = 10
 MODEL = "Xenova/all-MiniLM-L6-v2"
-document = words.Analyzer.document
 
-# What each row passes to `evaluate`. The words have no switch, so those rows replace a function.
-ROWS = {
-    "heedful": {},
-    "within the default budget of 512 tokens": {"token_budget": 512},
-    "the named speaker passed in `entities`": {"pass_entities": True},
+# What each row passes to `evaluate`.
+MODES = {"heedful": {}, '`fusion = "sum"`': {"settings": {"fusion": "sum"}}}
+VARIANTS = {
     '`fusion = "rrf"`': {"settings": {"fusion": "rrf"}},
-    "`k1 = 1.2`, `b = 0.75`": {"settings": {"k1": 1.2, "b": 0.75}},
-    "no stemming": {"change": patch.object(words.Analyzer, "_stems", lambda self, word: [word])},
-    "no stop words": {"change": patch.object(words, "stop_words_among", lambda found: frozenset())},
-    "entity's name not indexed": {
-        "change": patch.object(words.Analyzer, "document", lambda self, text, entity: document(self, text))
-    },
+    "within the default budget of 512 tokens": {"token_budget": 512},
     **{
         f"`{weight} = 0`": {"settings": {weight: 0}}
-        for weight in ("w_lex", "w_graph", "w_time", "w_thread", "w_when", "w_recency")
+        for weight in ("w_vec", "w_graph", "w_time", "w_thread", "w_when", "w_recency")
     },
 }
+
+
+@attrs.frozen(kw_only=True)
+class Case:
+    """A column of the table: a data set, and how it is stored and asked."""
+
+    data_set: str
+    conversations: list
+    threads: bool = False
+    fill: bool = False
+
+    @property
+    def title(self):
+        return self.data_set + (", `fill`" if self.fill else ", threads" if self.threads else ", no threads")
 
 
 class CachedEmbedder:
@@ -81,41 +86,50 @@ def share_found(conversation, question, ids):
     return len(evidence & {conversation["facts"][id]["key"] for id in ids[:K]}) / len(evidence)
 
 
-def evaluate(
-    conversations, embedder, threads, settings=None, change=None, token_budget=None, pass_entities=False
-):
+def sitting(fact):
+    return fact["key"].partition(":")[0]
+
+
+@contextmanager
+def loaded(conversation, threads, embedder, settings=None):
+    with heedful.open(
+        "memory://", config={"recall": settings or {}}, embedder=embedder, timezone="UTC"
+    ) as memory:
+        memory.remember_many(
+            {
+                "text": fact["text"],
+                "entity": fact["entity"],
+                "valid_from": fact["at"],
+                "thread": sitting(fact) if threads else None,
+            }
+            for fact in conversation["facts"]
+        )
+        yield memory
+
+
+def evaluate(case, embedder, settings=None, token_budget=None):
     shares = []
-    config = {"recall": settings or {}}
-    for conversation in conversations:
-        speakers = sorted({fact["entity"] for fact in conversation["facts"]})
-        with change or nullcontext(), heedful.open("memory://", config=config, embedder=embedder) as memory:
-            memory.remember_many(
-                {
-                    "text": fact["text"],
-                    "entity": fact["entity"],
-                    "valid_from": fact["at"],
-                    "thread": fact["key"].partition(":")[0] if threads else None,
-                }
-                for fact in conversation["facts"]
-            )
+    for conversation in case.conversations:
+        with loaded(conversation, case.threads, embedder, settings) as memory:
             for question in conversation["questions"]:
-                query = question["query"]
-                named = [name for name in speakers if pass_entities and name in query]
-                hits = memory.recall(query, entities=named, k=K, token_budget=token_budget).facts
+                hits = memory.recall(question["query"], k=K, token_budget=token_budget, fill=case.fill).facts
                 shares.append(share_found(conversation, question, [hit.id for hit in hits]))
     return mean(shares)
 
 
-def evaluate_plugmem(conversations, embedder, name_in_text):
+def evaluate_plugmem(case, embedder):
+    """It does best with the speaker's name in the text."""
+    from plugmem import Plugmem
+
     def vector(text):
         return embedder.embed([text])[0].tolist() if embedder else None
 
     shares = []
-    for conversation in conversations:
+    for conversation in case.conversations:
         with tempfile.TemporaryDirectory() as folder:
             memory = Plugmem.open(f"{folder}/memory", dim=len(vector("text") or ()))
             for fact in conversation["facts"]:
-                text = f"{fact['entity']}: {fact['text']}" if name_in_text else fact["text"]
+                text = f"{fact['entity']}: {fact['text']}"
                 began = int(datetime.fromisoformat(fact["at"]).timestamp() * 1000)
                 memory.remember(text, entity=fact["entity"], valid_from=began, vector=vector(text))
             for question in conversation["questions"]:
@@ -131,32 +145,43 @@ def print_row(label, figures):
     print(f"| {label} | {' | '.join(cells)} |", flush=True)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+def cases_in(data):
+    for folder in sorted({path.parent for path in data.rglob("*.json")}):
+        conversations = [json.loads(path.read_bytes()) for path in sorted(folder.glob("*.json"))]
+        facts = conversations[0]["facts"]
+        if len(set(map(sitting, facts))) == len(facts):
+            yield Case(data_set=folder.name, conversations=conversations, fill=True)
+        else:
+            for threads in True, False:
+                yield Case(data_set=folder.name, conversations=conversations, threads=threads)
+
+
+def read_arguments(description):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--model", default=MODEL, help="an ONNX model's name or folder")
     parser.add_argument("--cache", type=Path, help="a file in which to keep the vectors between runs")
     arguments = parser.parse_args()
-    conversations = [json.loads(path.read_bytes()) for path in sorted(arguments.data.rglob("*.json"))]
-    if not conversations:
+    cases = list(cases_in(arguments.data))
+    if not cases:
         parser.error(f"there is no JSON file under {arguments.data}")
+    return cases, CachedEmbedder(arguments.model, arguments.cache)
 
-    embedder = CachedEmbedder(arguments.model, arguments.cache)
-    questions = sum(len(conversation["questions"]) for conversation in conversations)
-    print(
-        f"Evidence recall@{K}: {len(conversations)} conversations, {questions} questions, {embedder.model}\n"
-    )
-    print_row("", ["no model", "model", "threads, no model", "threads, model"])
-    print("|---" * 5 + "|")
-    for label, name_in_text in ("plugmem", False), ("plugmem, the speaker's name in the text", True):
+
+def main():
+    cases, embedder = read_arguments(__doc__)
+    print(f"Evidence recall@{K}. The model is {embedder.model}.\n")
+    print_row("", [case.title for case in cases])
+    print("|---" * (1 + len(cases)) + "|")
+    for suffix, model in ("", None), (", with the model", embedder):
+        for label, options in MODES.items():
+            print_row(label + suffix, [evaluate(case, model, **options) for case in cases])
         print_row(
-            label,
-            [evaluate_plugmem(conversations, each, name_in_text) for each in (None, embedder)] + [""] * 2,
+            "plugmem" + suffix, ["" if case.threads else evaluate_plugmem(case, model) for case in cases]
         )
-    for label, options in ROWS.items():
-        cells = [(each, threads) for threads in (False, True) for each in (None, embedder)]
-        print_row(label, [evaluate(conversations, *cell, **options) for cell in cells])
     embedder.save()
+    for label, options in VARIANTS.items():
+        print_row(label, [evaluate(case, None, **options) for case in cases])
 
 
 if __name__ == "__main__":

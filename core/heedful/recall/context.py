@@ -13,8 +13,8 @@ from heedful.recall import filters
 from heedful.recall.block import Block
 from heedful.recall.hits import hits_of, in_order
 from heedful.recall.question import Question
-from heedful.recall.ranking import Ranking, distinct, rank
-from heedful.recall.repeats import statement
+from heedful.recall.ranking import Ranking, rank
+from heedful.recall.repeats import distinct, statement
 from heedful.recall.sources import Search
 from heedful.recall.temporal import newest
 from heedful.recall.values import Hit, Recall
@@ -25,6 +25,7 @@ _SOON = 30 * DAY
 _MOST_UPCOMING = 5
 _MOST_QUOTATIONS = 4
 _MOST_LISTED = 4096
+_MOST_TOLD = 256
 _SHORTEST_LINE = 5  # In tokens.
 # The share of the budget that the block may have used by the end of each part.
 _PROFILE, _UPCOMING, _BEFORE_QUOTATIONS = 0.5, 0.7, 0.85
@@ -45,7 +46,7 @@ def collect(search: Search) -> Parts:
     most = min(_MOST_LISTED, 1 + (question.token_budget or 2**62) // _SHORTEST_LINE)
     present = filters.passing(search.knowledge, attrs.evolve(question, turns=False), [], search.now)
     own = _of_user(search, present)
-    profile = _listed(search, _profile(search, own), "profile", most)
+    profile = _listed(search, _profile(search, present, own), "profile", most)
     upcoming = _listed(search, _soon(search), "temporal", 2 * _MOST_UPCOMING)
     if search.asks_nothing:
         others = _listed(search, newest(own, _MOST_LISTED), "temporal", most + len(profile))
@@ -91,14 +92,16 @@ def _of_user(search: Search, mask: Mask) -> Mask:
     return mask if user is None else facts.about(mask, [user]) | mask & (facts.entity.values == NONE)
 
 
-def _profile(search: Search, own: Mask) -> Ids:
+def _profile(search: Search, present: Mask, own: Mask) -> Ids:
     """Oldest first, so that a new fact leaves the lines before it as they were."""
     facts = search.knowledge.facts
-    always = facts.tagged(own, [ALWAYS])
+    always = facts.tagged(present, [ALWAYS])
     keyed = own & ~always & (facts.key.values != NONE)
     if search.question.user is not None:
         keyed &= facts.entity.values != NONE
-    return np.concatenate((np.flatnonzero(always), np.flatnonzero(keyed)))[:_MOST_LISTED]
+    # The user may have told of another person's allergy. `_Concerns` keeps those that they did.
+    told = np.flatnonzero(always & ~own & facts.sourced.values)[-_MOST_TOLD:]
+    return np.concatenate((np.flatnonzero(always & own), np.flatnonzero(keyed), told))[:_MOST_LISTED]
 
 
 def _soon(search: Search) -> Ids:

@@ -14,7 +14,7 @@ from heedful.recall.boosts import ASKS_WHEN
 from heedful.recall.fusion import fuse
 from heedful.recall.hits import hits_of, in_order
 from heedful.recall.lines import Lines
-from heedful.recall.repeats import statement
+from heedful.recall.repeats import echoes_last, statement
 from heedful.recall.scores import Pool
 from heedful.recall.sources import Found, Search, gather
 from heedful.recall.temporal import newest
@@ -45,21 +45,13 @@ def rank(search: Search) -> Ranking:
     known = search.question.times.known
     # One more than k, to tell whether more matched.
     found = gather(search, max(search.settings.candidates, search.question.k + 1))
+    hits = _distinct_hits(search, found)
     return Ranking(
-        hits=_distinct_hits(search, found),
+        hits=echoes_last(hits) if search.question.turns and search.question.facts else hits,
         edges=_edges(search.knowledge.edges, found.reach.edges if found.reach else [], known),
         lines=search.lines,
         cut=bool(found.reach and found.reach.cut),
     )
-
-
-def distinct(hits: Iterable[Hit]) -> Iterator[Hit]:
-    """Of several copies, the first."""
-    seen = set()
-    for hit in hits:
-        if (said := statement(hit)) not in seen:
-            seen.add(said)
-            yield hit
 
 
 def _distinct_hits(search: Search, found: Found) -> Iterator[Hit]:

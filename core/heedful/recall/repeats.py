@@ -1,8 +1,11 @@
 """Keeps one statement from taking several places in a block."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
+
+from msgspec.structs import replace
 
 from heedful.facts.values import Fact
+from heedful.recall.values import Hit
 
 
 def statement(fact: Fact, dated: bool = False) -> Hashable:
@@ -13,3 +16,28 @@ def statement(fact: Fact, dated: bool = False) -> Hashable:
     words = " ".join(fact.text.casefold().split()).rstrip(".!")
     ends = None if fact.turn else fact.valid_to  # A turn's end is only the day when it expires.
     return fact.entity, fact.key, words, ends, fact.occurs_at, fact.turn, dated and fact.valid_from.date()
+
+
+def distinct(hits: Iterable[Hit]) -> Iterator[Hit]:
+    """Of several copies, the first."""
+    seen = set()
+    for hit in hits:
+        if (said := statement(hit)) not in seen:
+            seen.add(said)
+            yield hit
+
+
+def echoes_last(hits: Iterable[Hit]) -> Iterator[Hit]:
+    """A kept turn and a fact that came from it say the same, so the weaker waits until the other hits end."""
+    shown: set[tuple[int, bool]] = set()
+    echoes, score = [], 1.0
+    for hit in hits:
+        turn = hit.id if hit.turn else None if hit.source is None else hit.source.turn
+        if turn is not None and (turn, not hit.turn) in shown:
+            echoes.append(hit)
+            continue
+        if turn is not None:
+            shown.add((turn, hit.turn))
+        score = hit.score
+        yield hit
+    yield from (replace(hit, score=min(hit.score, score)) for hit in echoes)

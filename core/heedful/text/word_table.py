@@ -17,6 +17,8 @@ from heedful.ports import Ids
 
 DIMENSIONS = 256
 _SHORTEST_START, _LONGEST_START = 4, 20
+_PLURALS = {"children": ["child"], "men": ["man"], "women": ["woman"], "feet": ["foot"], "teeth": ["tooth"]}
+_SAME_WORD = 0.55  # Below this cosine, a word only looks like another's plural, as "news" does.
 _COMMON = 16_384  # `related` looks among this many words.
 
 
@@ -56,6 +58,18 @@ def closest(word: str) -> int | None:
     ends = range(max(_SHORTEST_START, len(word) // 2), min(len(word), _LONGEST_START))
     starts = (word[:end] for end in reversed(ends))
     return next((numbers[start] for start in starts if start in numbers), None)
+
+
+@lru_cache(2**16)
+def singular(number: int) -> int:
+    """The number of a plural's singular, or else *number*. "Kid" is far nearer to "son" than "kids" is."""
+    table = _table()
+    word = table.words[number]
+    forms = [word[:-1], word[:-2], f"{word[:-3]}y", f"{word[:-3]}fe"] if word.endswith("s") else []
+    for other in map(table.numbers.get, _PLURALS.get(word, forms)):
+        if other is not None and np.dot(*take(np.array([number, other]))) >= _SAME_WORD:
+            return other
+    return number
 
 
 def take(numbers: Ids) -> NDArray[np.float32]:

@@ -1,55 +1,86 @@
 """Compares a query's words with facts' words, through the table of word vectors."""
 
-import attrs
+from collections.abc import Sequence
+
 import numpy as np
 
+from heedful.ports import Ids
 from heedful.recall.learned.query import Word
 from heedful.recall.learned.reading import END, Texts
 from heedful.recall.scores import Floats
 from heedful.text import word_table
 
 _PADDING = 25.0  # As if each fact had one more rare word, so that a fact of one word does not score too much.
+_MANY_FACTS = 50  # Fewer say little about what is usual.
 
 
-@attrs.frozen(kw_only=True)
-class Meaning:
-    """*stated* and *asked* have a row for each word of the query, and a column for each fact.
+class Meanings:
+    """The words of some facts, with their vectors. Each is looked up once, however many facts have it."""
 
-    They hold the word's best cosine with a word of the fact's statements, and of its questions.
-    *whole* is about the cosine between all of the query and all of a fact.
-    """
+    def __init__(self, texts: Texts) -> None:
+        counts = np.bincount(texts.words)
+        present = np.flatnonzero(counts > 0)
+        places = np.empty(len(counts), np.intp)
+        places[present] = np.arange(len(present))
+        self._words = places.take(texts.words)
+        self._runs = np.concatenate(([0], np.flatnonzero(texts.words == END) + 1))
+        self._starts = self._runs[:-1:2]  # Where each fact's words start.
+        self._vectors = word_table.take(present)
+        self._vectors[END] = 0
 
-    stated: Floats
-    asked: Floats
-    whole: Floats
+        facts, holders = len(self._starts), counts[present].astype(np.float32)
+        self._idf = np.log((facts + 1) / (holders + 0.5)).clip(0)
+        self._lengths = np.sqrt(self._per_fact(self._idf**2) + _PADDING)
+        self._usual = _unit((holders * self._idf) @ self._vectors) * min(1, facts / _MANY_FACTS) ** 0.5
+
+    def nearest(self, words: Sequence[Word]) -> tuple[Floats, Floats]:
+        """Each word's best cosine with a word of each fact's statements, and with one of its questions."""
+        cosines = np.ascontiguousarray((self._vectors @ _vectors_of(words).T).T)
+        best = np.maximum.reduceat(cosines.take(self._words, axis=1), self._runs[:-1], axis=1)
+        return best[:, ::2], best[:, 1::2]
+
+    def topic(self, words: Sequence[Word], weights: Floats) -> tuple[Floats, Floats]:
+        """How near the weighted sum of *words* is to each fact as a whole, and to its most telling word."""
+        shares = self._toward(weights @ _vectors_of(words))
+        telling = np.maximum.reduceat(shares.take(self._words), self._starts) / (self._idf.max() + 1e-9)
+        return self._per_fact(shares) / self._lengths, telling
+
+    def likeness(self, rows: Ids) -> Floats:
+        """How near each fact is to the facts at *rows*, taken together."""
+        direction = np.zeros(word_table.DIMENSIONS, np.float32)
+        for row in rows.tolist():
+            words = self._words[self._runs[2 * row] : self._runs[2 * row + 2]]
+            direction += self._idf[words] @ self._vectors[words] / self._lengths[row]
+        return np.divide(self._per_fact(self._toward(direction)), self._lengths)
+
+    def new_words(self) -> Floats:
+        """How many of each fact's words no fact before it has."""
+        first = np.full(len(self._vectors), len(self._words))
+        np.minimum.at(first, self._words, np.arange(len(self._words)))
+        is_first = np.zeros(len(self._words), np.float32)
+        is_first[first[END + 1 :]] = 1
+        return np.add.reduceat(is_first, self._starts)
+
+    def _toward(self, direction: Floats) -> Floats:
+        """Each word's cosine with *direction*, times its idf.
+
+        What all the facts are about tells none from another, so that is first taken out of *direction*.
+        """
+        direction = _unit(direction)
+        direction -= self._usual * (direction @ self._usual)
+        shares: Floats = self._vectors @ direction * self._idf
+        return shares
+
+    def _per_fact(self, by_word: Floats) -> Floats:
+        return np.add.reduceat(by_word.take(self._words), self._starts)
 
 
-def compare(words: list[Word], weights: Floats, texts: Texts) -> Meaning:
-    """*weights* says how much each of *words* counts in the whole."""
-    counts = np.bincount(texts.words)
-    present = np.flatnonzero(counts > 0)  # Each word is compared once, however many facts have it.
-    places = np.empty(len(counts), np.intp)
-    places[present] = np.arange(len(present))
-    tokens = places.take(texts.words)
-    runs = np.concatenate(([0], np.flatnonzero(texts.words == END)[:-1] + 1))
-
-    theirs = word_table.take(present)
-    theirs[END] = 0
-    ours = word_table.take(np.array([word.number or 0 for word in words]))
-    ours[[word.number is None for word in words]] = 0
-    idf = np.log((len(runs) / 2 + 1) / (counts[present] + 0.5)).clip(0).astype(np.float32)
-    # What all the facts are about tells none from another, so that direction is taken out of the query.
-    usual = _unit((counts[present] * idf).astype(np.float32) @ theirs)
-    topic = weights.astype(np.float32) @ ours
-    topic = _unit(topic - usual * (topic @ usual) * min(1, len(runs) / 100))
-
-    cosines = theirs @ np.vstack((ours, topic)).T
-    per_token = np.ascontiguousarray(cosines[:, :-1].T).take(tokens, axis=1)
-    best = np.maximum.reduceat(per_token, runs, axis=1)
-    lengths = np.sqrt(np.add.reduceat((idf**2).take(tokens), runs[::2]) + _PADDING)
-    whole = np.add.reduceat((cosines[:, -1] * idf).take(tokens), runs[::2]) / lengths
-    return Meaning(stated=best[:, ::2], asked=best[:, 1::2], whole=whole)
+def _vectors_of(words: Sequence[Word]) -> Floats:
+    vectors = word_table.take(np.array([word.number or 0 for word in words]))
+    vectors[[word.number is None for word in words]] = 0
+    return vectors
 
 
 def _unit(vector: Floats) -> Floats:
-    return vector / (np.sqrt(vector @ vector) + 1e-9)
+    unit: Floats = vector / (float(vector @ vector) ** 0.5 + 1e-9)
+    return unit

@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import pairwise
 
 import attrs
 
@@ -15,15 +16,17 @@ from heedful.text.words import STOP_WEIGHT
 _MOST_WORDS = 16
 _OTHER_TERMS = 0.5  # The weight of each stop word and word of a date.
 _RAREST = 30_000  # The place by commonness of a word that the table lacks.
+_PROPER = re.compile(r"(?<=[\w,] )[A-Z][a-z]+|^[A-Z][a-z]+$")
 _IDENTIFIER = re.compile(r"[\d_]|[a-z][A-Z]|\w[./@]\w")
 
 # These frame a request, and seldom say what it is about.
 _FRAMING_WEIGHT = 0.3
 _FRAMING_WORDS = """
-    advice anything best get give good great happen happened help idea ideas interested kind kinds like
-    likely look looking
-    mention mentioned need options please recommend recommendation recommendations something sort suggest
-    suggestion suggestions tell thing things tips try type types want way ways
+    advice anything ask asked best describe feel felt get give go good great happen happened hello help
+    helps hi idea ideas interested kind kinds know like likely look looking made make many mention mentioned
+    much need options please recommend recommendation recommendations said say says share shared something
+    sort suggest suggestion suggestions take talk talked tell thank thanks thing things think thought tips
+    took try type types use used want way ways went
 """
 _FRAMING = frozenset(_FRAMING_WORDS.split())
 
@@ -35,7 +38,8 @@ class Word:
     text: str
     terms: dict[str, float]
     number: int | None
-    is_name: bool
+    is_name: bool  # Of a known entity.
+    is_proper: bool  # It has a capital that is not just the start of a sentence.
 
     @property
     def weight(self) -> float:
@@ -63,12 +67,21 @@ def read_query(search: Search, found: Found) -> Query | None:
     terms = analyzer.query(f"{text} {aliases}")
     names = set(split(" ".join((aliases, *(found.reach.names if found.reach else ())))))
     exact = names.union(*(split(chunk) for chunk in text.split() if _IDENTIFIER.search(chunk)))
+    proper = set() if text.istitle() and " " in text else set(split(" ".join(_PROPER.findall(text))))
     words = []
     for word in dict.fromkeys(split(without_dates(text) if found.period else text) + split(aliases)):
         own = {term: terms[term] for term in analyzer.query(word) if terms.get(term, 0) > STOP_WEIGHT}
         if own:
             number = word_table.find(word) if word.isascii() and word not in exact else None
-            words.append(Word(text=word, terms=own, number=number, is_name=word in names))
+            words.append(
+                Word(
+                    text=word,
+                    terms=own,
+                    number=number and word_table.singular(number),
+                    is_name=word in names,
+                    is_proper=word in proper,
+                )
+            )
     known = sum(word.number is not None for word in words)
     if not any(word.number is not None and word.text not in _FRAMING for word in words):
         return None
@@ -76,6 +89,9 @@ def read_query(search: Search, found: Found) -> Query | None:
         return None
     if len(words) > _MOST_WORDS:
         words = sorted(words, key=lambda word: -word.weight * word.rarity)[:_MOST_WORDS]
+    for first, second in pairwise(words):  # A fact with "icecream" has both words of "ice cream".
+        if (joined := first.text + next(iter(second.terms))) in terms:
+            first.terms[joined] = second.terms[joined] = 1.0
     used = set().union(*(word.terms for word in words))
     return Query(
         text=text, words=words, other_terms={term: _OTHER_TERMS for term in terms if term not in used}

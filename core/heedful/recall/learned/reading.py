@@ -16,7 +16,7 @@ from heedful.text.folding import Memo, split
 from heedful.text.languages import IRREGULAR, STOP_WORDS
 
 END = 0  # It closes each list of words. In the table it is the digit 0, which means nothing here.
-TRAITS = ("words", "first person", "second person", "past", "time", "names")
+TRAITS = ("length", "first person", "second person", "past", "time", "names")
 
 _MOST_FACTS = 2**17
 _MOST_CHARACTERS = 2048  # The rest of a long fact is matched by its terms alone.
@@ -80,7 +80,7 @@ def _read_chunk(chunk: str) -> tuple[tuple[int, ...], int]:
     numbers = [
         word_table.closest(word) for word in words if word.isalpha() and word not in STOP_WORDS["english"]
     ]
-    return tuple(filter(None, numbers)), _packed(
+    return tuple(map(word_table.singular, filter(None, numbers))), _packed(
         len(words),
         not _FIRST_PERSON.isdisjoint(words),
         not _SECOND_PERSON.isdisjoint(words),

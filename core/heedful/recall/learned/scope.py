@@ -1,12 +1,16 @@
 """The facts that the learned fusion scores, and how they lie in their threads."""
 
+from collections.abc import Sequence
+from functools import cached_property, reduce
+
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
 from heedful.facts.columns import NONE
 from heedful.facts.table import FactTable
-from heedful.ports import Ids
+from heedful.facts.times import DAY
+from heedful.ports import Ids, Mask
 from heedful.recall.learned.query import Query
 from heedful.recall.scores import Floats, union
 from heedful.recall.sources import Found, Search
@@ -31,30 +35,37 @@ class Scope:
 
     ids: Ids
     neighbours: NDArray[np.intp] | None
-    threads: Ids
+    _lending: float  # How much neighbours count, from 0 to 1.
+    _groups: Ids  # A small number for each thread, and for each day of the facts that have none.
 
-    def among(self, ids: Ids) -> NDArray[np.bool_]:
+    def among(self, ids: Ids) -> Mask:
         """Which facts of the scope are in *ids*, all of which it holds."""
         members = np.zeros(len(self.ids), np.bool_)
         members[self.ids.searchsorted(ids)] = True
         return members
 
-    def around(self, values: Floats, shares: tuple[float, ...]) -> list[Floats]:
-        """For each row of *neighbours*, the neighbour's value times that row's share."""
+    def around(self, values: Floats, shares: Sequence[float]) -> list[Floats]:
+        """For each of *shares*, the values of that row's neighbours, times the share."""
         if self.neighbours is None:
             return []
         padded = np.concatenate((values, np.zeros((*values.shape[:-1], 1), values.dtype)), axis=-1)
-        return [
-            share * padded.take(places, axis=-1)
-            for share, places in zip(shares, self.neighbours, strict=False)
-        ]
+        rows = zip(shares, self.neighbours, strict=False)
+        return [self._lending * share * padded.take(places, axis=-1) for share, places in rows]
 
-    def best_of_thread(self, values: Floats) -> Floats:
-        if self.neighbours is None:
-            return values
-        best = np.zeros(self.threads.max() + 2, values.dtype)
-        np.maximum.at(best, self.threads, values)
-        return np.where(self.threads == NONE, values, best[self.threads])
+    def best_around(self, values: Floats, shares: Sequence[float]) -> Floats:
+        return reduce(np.maximum, self.around(values, shares), values)
+
+    def best_of_group(self, values: Floats) -> Floats:
+        """The best value in each fact's group. A group of most facts tells little, so it lends less."""
+        best = np.zeros(len(values), values.dtype)
+        np.maximum.at(best, self._groups, values)
+        lent: Floats = values + self._group_shares * (best.take(self._groups) - values)
+        return lent
+
+    @cached_property
+    def _group_shares(self) -> Floats:
+        sizes = np.bincount(self._groups).astype(np.float32)
+        return (self._lending * (1 - sizes / len(self.ids))).take(self._groups)
 
 
 def scope_of(search: Search, found: Found, query: Query) -> Scope:
@@ -74,12 +85,14 @@ def scope_of(search: Search, found: Found, query: Query) -> Scope:
             nearby = _neighbours(facts, np.concatenate([own[:_BEST] for own in matches])).ravel()
             lists.append(nearby[(nearby != NONE) & mask[nearby]])
         ids = union(lists)
-    places = None
-    if threaded and len(ids):
+    places, threads = None, facts.thread.values[ids]
+    if threaded and (threads != NONE).any():
         nearby = _neighbours(facts, ids)
         places = ids.searchsorted(nearby)
         places[ids.take(places, mode="clip") != nearby] = len(ids)
-    return Scope(ids=ids, neighbours=places, threads=facts.thread.values[ids])
+    days = facts.valid_from.values[ids] // DAY
+    groups = np.unique(np.where(threads == NONE, 2 * days, 2 * threads + 1), return_inverse=True)[1]
+    return Scope(ids=ids, neighbours=places, lending=search.settings.w_thread, groups=groups)
 
 
 def _by_related_words(search: Search, found: Found, query: Query) -> Ids:

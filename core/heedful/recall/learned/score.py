@@ -7,13 +7,14 @@ from heedful.recall.boosts import recency
 from heedful.recall.learned.features import Features, features_of
 from heedful.recall.learned.query import read_query
 from heedful.recall.learned.scope import Scope, scope_of
-from heedful.recall.learned.weights import WEIGHTS
+from heedful.recall.learned.weights import WEIGHTS, WORDS_BESIDE_VECTORS
 from heedful.recall.scores import Floats, Pool
 from heedful.recall.sources import Found, Search
 from heedful.settings import RecallSettings
 
 _DEFAULTS = RecallSettings()
-_FLOOR = 0.4  # The least coverage of a fact that only its meaning finds.
+# The least coverage of a fact that only its meaning finds. Among more facts, more come near by chance.
+_FLOORS = {20: 0.32, 400: 0.44}
 # A score is exp(sum / _SPREAD). That makes the boosts true factors, about as strong as they are in `sum`.
 _SPREAD = 6.0
 _LEAST_PART = 0.01
@@ -25,7 +26,7 @@ def score(search: Search, found: Found) -> Pool | None:
     if query is None or not len((scope := scope_of(search, found, query)).ids):
         return None
     features = features_of(search, found, query, scope)
-    sums = _sums(features, search.settings)
+    sums = _sums(features, scope, search.settings)
     finds = _finds(features, found, scope, search.question.fill)
     rows = np.flatnonzero(np.logical_or.reduce(list(finds.values())))
     ids = scope.ids[rows]
@@ -49,10 +50,12 @@ def score(search: Search, found: Found) -> Pool | None:
     return Pool(ids=ids, scores=scores, parts=parts, factors=factors)
 
 
-def _sums(features: Features, settings: RecallSettings) -> dict[str, Floats]:
+def _sums(features: Features, scope: Scope, settings: RecallSettings) -> dict[str, Floats]:
     """The weighted features of each group. A setting scales its group; its default leaves it as it is."""
     scales = {
-        "words": settings.w_lex / _DEFAULTS.w_lex,
+        "words": settings.w_lex
+        / _DEFAULTS.w_lex
+        * (WORDS_BESIDE_VECTORS if "vector" in features.values else 1),
         "vectors": settings.w_vec / _DEFAULTS.w_vec,
         "graph": settings.w_graph / _DEFAULTS.w_graph,
         "dates": settings.w_time / _DEFAULTS.w_time,
@@ -61,8 +64,8 @@ def _sums(features: Features, settings: RecallSettings) -> dict[str, Floats]:
     }
     sums: dict[str, Floats] = {group: np.zeros(len(features.coverage)) for group in scales}
     for name, values in features.values.items():
-        group, alone, with_vectors = WEIGHTS[name]
-        sums[group] += values * (scales[group] * (with_vectors if "vector" in features.values else alone))
+        group, alone, in_threads = WEIGHTS[name]
+        sums[group] += values * (scales[group] * (alone if scope.neighbours is None else in_threads))
     return sums
 
 
@@ -70,7 +73,8 @@ def _finds(features: Features, found: Found, scope: Scope, fill: bool) -> dict[s
     """The facts that each source found. With *fill*, a source of that name takes the rest."""
     assert found.lexical is not None
     finds = {"lexical": features.shares_a_word | scope.among(found.lexical.ids)}
-    finds["semantic"] = (features.coverage >= _FLOOR) & (features.by_meaning > 0)
+    floor = np.interp(np.log(len(scope.ids)), np.log(list(_FLOORS)), list(_FLOORS.values()))
+    finds["semantic"] = (features.coverage >= floor) & (features.by_meaning > 0)
     if found.near:
         finds["semantic"] |= scope.among(found.near.ids)
     finds["graph"] = features.values["graph"] > 0
