@@ -44,6 +44,8 @@ class Candidate:
     @property
     def topics(self) -> list[str]:
         """Its topic, and then the one that an earlier release, which was blind to signs, may have stored."""
+        if self.change == "ends":  # One retraction may end several facts.
+            return [statement_topic(f"ends {self.target} {self.follows}", self.text)]
         blind, signs = statement_topic(self.subject, self.text), _signs(self.text)
         return [statement_topic(f"{self.subject} {signs}", self.text), blind] if signs else [blind]
 

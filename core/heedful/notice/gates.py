@@ -81,7 +81,8 @@ class Gates:
             candidate.is_news and self._is_silenced(entities, owner)
         ):
             return _stopped("previously_dismissed")
-        known = None if candidate.follows is not None else self._known(activity, candidate)
+        may_repeat = candidate.follows is not None or candidate.change == "ends"
+        known = None if may_repeat else self._known(activity, candidate)
         if known is not None and candidate.target in (None, known):
             return Ruling(status="suppressed", reason="already_known", known=known)
         subject = candidate.subject or candidate.speaker

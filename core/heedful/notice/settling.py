@@ -163,8 +163,13 @@ class Settlement:
         text, entity, actor, start = self._described(target, follows)
         if change == "revises" and says_the_same(text, candidate.text):
             return evolve(candidate, change=None, target=None, follows=None, implied=False)
-        if change == "revises" and candidate.valid_from is None and activity.at < start:
-            # It was said before the fact that it would replace began, as in an old chat that is read late.
+        # Was it said before the fact began, as in an old chat that is read late? A plan may be called off.
+        is_older = activity.at < start and not (
+            start > self._now and candidate.change and not candidate.implied
+        )
+        if change == "ends" and is_older and follows is None:
+            implied = True
+        if change == "revises" and is_older and candidate.valid_from is None:
             return evolve(candidate, change=None, target=None, follows=None, implied=False, valid_to=start)
         # One speaker's word does not settle what another said, unless it was said of them.
         same = self._tables.aliases.names.same

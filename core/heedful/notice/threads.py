@@ -10,7 +10,7 @@ from heedful.log.events import Event
 from heedful.log.records import TurnRecord
 from heedful.notice.tables import Tables
 
-CONTEXT_TURNS = 6
+CONTEXT_TURNS = 8
 HELD_FOR = HOUR
 _LONGEST_HELD = 2000  # In characters, from the end, where a question would be.
 _FIRST_PAUSE, _LONGEST_PAUSE = 5 * SECOND, HOUR

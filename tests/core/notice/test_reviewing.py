@@ -215,3 +215,21 @@ def test_a_second_approval_with_another_edit_is_a_conflict(mem, edit):
     assert mem.approve(id).id == mem.approve(id, text="likes tea", entity="KIM").id
     with refused("conflict", "already approved"):
         mem.approve(id, **edit)
+
+
+def test_one_retraction_may_end_two_facts(agent, extractor, say):
+    extractor.fields = {f"not {text}": {"text": "Disregard that", "ends": text} for text in "ab"}
+    say(agent, "a", "b", "not a", "not b")
+    assert (agent.facts(), agent.inbox()) == ([], [])
+
+
+def test_an_old_chat_ends_no_newer_fact_but_a_plan_may_be_changed(agent, extractor, say, clock):
+    extractor.fields = {
+        "quit": {"ends": "job"},
+        "plan": {"valid_from": "2026-07-01"},
+        "instead": {"revises": "plan"},
+    }
+    say(agent, "job", "plan", "instead")
+    agent.notice_turns([user("quit", at="2020-01-01")], user="kim")
+    clock.advance(days=60)
+    assert (texts(agent.facts()), texts(agent.inbox())) == (["job", "instead"], ["quit"])

@@ -117,7 +117,7 @@ def test_context_is_the_last_few_turns_for_an_hour_in_any_process(opened, extrac
     opened().notice_turns([assistant(f"line {n}") for n in range(9)], user="kim", thread="t")
     other = opened()
     other.notice_turns([user("one")], user="kim", thread="t")
-    assert texts(extractor.shown[-1].context) == [f"line {n}" for n in range(3, 9)]
+    assert texts(extractor.shown[-1].context) == [f"line {n}" for n in range(1, 9)]
     for speaker, thread in ("kim", "elsewhere"), ("ann", "t"):
         other.notice_turns([user("two")], user=speaker, thread=thread)
         assert "line" not in repr(extractor.shown[-1].context)
