@@ -19,7 +19,7 @@ SUITES = {
     "postgres": ["tests/adapters/stores/postgres/test_store.py", f"{BEHAVIOUR}::TestPostgresBehaviour"],
     "convex": ["tests/adapters/stores/convex/test_store.py", f"{BEHAVIOUR}::TestConvexBehaviour"],
 }
-OLDEST_PYTHON, NEWEST_PYTHON = "3.11", "3.14"
+OLDEST_PYTHON, NEWEST_PYTHON = "3.11", "3.15"
 LOWEST = ["--resolution=lowest-direct", "--editable"]
 # hnswlib ships only as source. CI must test it; a machine with no compiler goes without.
 BUILDS_HNSW = bool(os.environ.get("CI") or shutil.which("c++") or shutil.which("cl"))
