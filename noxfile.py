@@ -20,7 +20,7 @@ SUITES = {
     "convex": ["tests/adapters/stores/convex/test_store.py", f"{BEHAVIOUR}::TestConvexBehaviour"],
 }
 OLDEST_PYTHON, NEWEST_PYTHON = "3.11", "3.15"
-LOWEST = ["--resolution=lowest-direct", "--editable"]
+LOWEST = "--resolution=lowest-direct"
 # hnswlib ships only as source. CI must test it; a machine with no compiler goes without.
 BUILDS_HNSW = bool(os.environ.get("CI") or shutil.which("c++") or shutil.which("cl"))
 
@@ -89,9 +89,9 @@ def lowest(session):
     for extra in ["", *(extra for extra in EXTRAS if extra != "hnsw" or BUILDS_HNSW)]:
         # One at a time, since one extra's needs would raise the versions that another is tried with.
         uv("venv", "--clear", "--python", session.python, str(python.parents[1]))
-        uv("pip", "install", "--python", str(python), *LOWEST, f".[{extra}]" if extra else ".")
+        uv("pip", "install", "--python", str(python), LOWEST, f".[{extra}]" if extra else ".")
         session.run(python, "-m", "tests.support.installed", extra or "base", external=True)
-    session.install(*LOWEST, ".[postgres,convex,conformance]", "pytest-timeout>=2.3")
+    session.install(LOWEST, ".[postgres,convex,conformance]", "pytest-timeout>=2.3")
     session.run("pytest", *(session.posargs or ["tests/core", "tests/adapters/stores", LOCAL]))
 
 

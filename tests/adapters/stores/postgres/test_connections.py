@@ -1,0 +1,49 @@
+"""What a memory asks of its connections: few round trips, and no more than one at a time."""
+
+import threading
+
+import heedful
+from heedful_conformance.store_scope import race
+from tests.support.round_trips import tapped
+
+
+def test_an_uncontended_call_is_one_round_trip(url):
+    with tapped(url) as wire, heedful.open(wire.url) as memory, heedful.open(url) as rival:
+        calls = {
+            "remember": lambda: memory.remember("likes tea", entity="kim"),
+            "remember_many": lambda: memory.remember_many([{"text": "a"}, {"text": "b"}]),
+            "notice": lambda: memory.notice("Met with CardioNova about their Series A.", actor="ann"),
+            "forget": lambda: memory.forget(0),
+            "recall": lambda: memory.recall("tea"),
+        }
+        memory.remember("first")
+        assert {verb: wire.round_trips_of(call) for verb, call in calls.items()} == dict.fromkeys(calls, 1)
+        rival.remember("comes between")
+        after_a_race = [wire.round_trips_of(calls["remember"]) for _ in range(3)]
+        assert after_a_race[0] > 1 == after_a_race[-1]
+
+
+def test_threads_share_an_engine_of_one_connection_while_another_replica_writes(url):
+    import sqlalchemy
+
+    address = url.replace("postgresql", "postgresql+psycopg")
+    engine = sqlalchemy.create_engine(address, pool_size=1, max_overflow=0, pool_timeout=10)
+    done = threading.Event()
+    with heedful.open(engine) as memory, heedful.open(url) as other:
+
+        def write():
+            try:
+                for number in range(40):
+                    other.remember(f"theirs {number}")
+                    memory.remember(f"ours {number}")
+            finally:
+                done.set()
+
+        def read():
+            while not done.wait(0.001):
+                memory.stats()
+
+        race(write, read, read)
+        memory.maintain()
+        assert memory.stats().facts == 80
+    engine.dispose()
