@@ -1,6 +1,7 @@
 """The verbs that take in activity and settle it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import msgspec
 from attrs import evolve
@@ -17,13 +18,17 @@ from heedful.notice.candidate import Candidate, candidate_of
 from heedful.notice.hearing import Heard
 from heedful.notice.intake import Delivery
 from heedful.notice.settling import Settled
-from heedful.notice.values import Outcome
+from heedful.notice.values import Outcome, Policy
 from heedful.shell.setup.noticing import warn
 from heedful.shell.sync.session import Session
 from heedful.shell.verbs import extracting, policy, review, waiting
 from heedful.state import State
 
 _Choose = Callable[[State, int], tuple[int, Activity] | None]
+
+
+class _Outdated(Exception):
+    """The memory has changed since the message was read."""
 
 
 def observe(session: Session, delivery: Delivery, request_id: str | None) -> int | None:
@@ -82,8 +87,8 @@ def outcomes(session: Session, viewer: str | None, limit: int) -> list[Outcome]:
     return session.read(lambda state, now: views.outcomes(state.tables, state.knowledge, viewer, limit, now))
 
 
-def _masked(session: Session, delivery: Delivery) -> Delivery:
-    text = review.clean(policy.current(session), delivery.activity.text)
+def _masked(session: Session, delivery: Delivery, in_force: Policy | None = None) -> Delivery:
+    text = review.clean(in_force or policy.current(session), delivery.activity.text)
     return evolve(delivery, activity=replace(delivery.activity, text=text))
 
 
@@ -91,10 +96,28 @@ def _settle_now(
     session: Session, delivery: Delivery, given: Candidate | None, asked: Request | None
 ) -> Outcome:
     session.require_writable()
-    delivery = _masked(session, delivery)
+    environment = session.environment
+    # With no plugin to see the text, bet that the policy and the opt-outs are as last seen.
+    # That saves asking the store first.
+    if not environment.classifiers and environment.extracting.name == "builtin":
+        seen, in_force = session.peek(lambda state, _: (_version(state), policy.in_force(session, state)))
+        with suppress(_Outdated):
+            return _settle_masked(session, _masked(session, delivery, in_force), given, asked, seen)
+    return _settle_masked(session, _masked(session, delivery), given, asked, None)
+
+
+def _version(state: State) -> object:
+    return state, state.ledger.position
+
+
+def _settle_masked(
+    session: Session, delivery: Delivery, given: Candidate | None, asked: Request | None, seen: object
+) -> Outcome:
     said = session.peek(lambda _, now: delivery.stamped(now))
 
     def choose(state: State, now: int) -> tuple[int, Activity]:
+        if seen and seen != _version(state):
+            raise _Outdated
         waiting = intake.waiting_like(state.tables, said)
         return state.tables.next_activity if waiting is None else waiting, delivery.stamped(now)
 

@@ -47,3 +47,14 @@ def test_threads_share_an_engine_of_one_connection_while_another_replica_writes(
         memory.maintain()
         assert memory.stats().facts == 80
     engine.dispose()
+
+
+def test_a_notice_in_one_round_trip_still_heeds_what_another_process_has_just_set(url):
+    with heedful.open(url) as memory, heedful.open(url) as other:
+        memory.opt_out("ann")
+        memory.remember("It wrote last, so it bets that nobody else has.")
+        other.opt_in("ann")
+        assert memory.notice("Met with CardioNova about their Series A.", actor="ann").status == "noteworthy"
+        memory.remember("And again.")
+        other.opt_out("ann")
+        assert memory.notice("Met with NeuroLink about their Series B.", actor="ann").reason == "opted_out"
