@@ -20,6 +20,7 @@ _WHY = {
     "not_on_watchlist": "no entity is on the watchlist; see `heedful policy`",
     "duplicate_entity": "added as evidence to a suggestion that is open",
     "room_quota_exceeded": "it waits, since the hourly quota of suggestions was reached",
+    "opted_out": "the speaker has opted out",
     "secret": "it held little but a password or a key",
     "previously_dismissed": "dismissed before; see `heedful dismissals`",
     "already_known": "the memory holds it already",
@@ -104,9 +105,9 @@ class Summary:
             yield "Decide with `heedful review`, or with the verbs approve and dismiss."
         elif stats.suggestions:
             yield f"Still open, for `heedful review`: {counted(stats.suggestions, 'suggestion')}."
-        if waiting := self._others["suppressed", "room_quota_exceeded"]:
+        if stats.waiting:
             quota = policy.max_suggestions_per_hour
-            raising = f"`heedful set-policy --max-suggestions-per-hour {quota + waiting}`"
+            raising = f"`heedful set-policy --max-suggestions-per-hour {quota + stats.waiting}`"
             yield f"The quota is {quota} an hour. To be offered the rest now, run {raising}."
 
 

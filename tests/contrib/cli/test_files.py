@@ -43,6 +43,7 @@ def test_the_summary_of_a_full_quota_gives_commands_that_work(cli):
     Path("chat.csv").write_text(TABLE + "Met with Globex Inc about their Series B.,bob,,8,\n")
     summary = cli("notice", "chat.csv")
     assert "3 messages, 1 new suggestion." in summary
+    assert "waiting for the hourly quota: 1." in cli.run("inbox").err
     [raising] = re.findall("`(.*?)`", summary.splitlines()[-1])
     cli(*raising.split()[1:])
     assert len(cli.json("inbox")) == 2

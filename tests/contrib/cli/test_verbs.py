@@ -24,6 +24,15 @@ def test_every_call_has_a_verb_that_takes_its_arguments():
             assert verb and wanted | {"json"} <= {each.name for each in verb.params}, name
 
 
+def test_every_verb_takes_the_shared_options_and_has_a_short_description():
+    context = click.Context(command)
+    for name in set(command.list_commands(context)) - {"conformance"}:  # That one passes options to pytest.
+        verb = command.get_command(context, name)
+        for each in verb, *getattr(verb, "commands", {}).values():
+            assert {"--db", "--json"} <= {flag for option in each.params for flag in option.opts}, name
+            assert not each.get_short_help_str(70).endswith("..."), name
+
+
 def test_every_call_of_a_workspace_has_a_verb():
     handles = {"open", "reserved", "close", "close_idle", "open_count"}
     with_all = {"held_about", "erase"}  # Their own verbs take --all.

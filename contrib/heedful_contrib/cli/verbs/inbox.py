@@ -14,8 +14,12 @@ from ..app import App, aimed, verb
 @options.viewer
 def inbox(app: App, viewer: str | None) -> None:
     """List the open suggestions, best first."""
-    suggestions = app.reader_or_empty().inbox(viewer)
+    memory = app.reader_or_empty()
+    suggestions = memory.inbox(viewer)
     app.show(suggestions, views.inbox)
+    if not app.json and (waiting := memory.stats().waiting):
+        raising = aimed("`heedful set-policy --max-suggestions-per-hour N` raises it")
+        screen.note(f"Still waiting for the hourly quota: {waiting:,}. {raising}.")
     if not app.json and any(each.visibility == "private" for each in suggestions):
         screen.note("Approving a private suggestion shares its text with everyone who uses this memory.")
 

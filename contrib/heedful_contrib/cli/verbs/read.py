@@ -60,7 +60,7 @@ def recall(app: App, **given: Any) -> None:
 @_explain
 @_timezone
 def context(app: App, **given: Any) -> None:
-    """Print all that a turn needs: the profile, what is coming up, and what fits."""
+    """Print a turn's block: the profile, what is coming up, and what fits."""
     _show_block(app, app.reader_or_empty().context(**given), given["explain"])
 
 

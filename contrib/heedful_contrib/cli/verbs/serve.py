@@ -3,12 +3,13 @@
 import logging
 
 import click
+from msgspec.structs import asdict
 
 import heedful
 from heedful_contrib.keys import ROLES, Keys, Role
 
 from .. import screen
-from ..app import App, aimed, json_option, verb
+from ..app import App, aimed, shared_options, verb
 
 
 @verb
@@ -48,7 +49,7 @@ from ..app import App, aimed, json_option, verb
 def serve(
     app: App, host: str, port: int, max_open: int, no_worker: bool, maintain_every: float, log_level: str
 ) -> None:
-    """Serve every memory in the store over HTTP: a JSON API, MCP and the page.
+    """Serve every memory over HTTP: a JSON API, MCP and the page.
 
     Callers need a key from `heedful keys create`. SIGINT or SIGTERM stops it once the requests under
     way are answered.
@@ -67,8 +68,8 @@ def serve(
         service.serve(workspace, host=host, port=port, worker=not no_worker, maintain_every=maintain_every)
 
 
+@shared_options
 @click.group()
-@json_option
 def keys() -> None:
     """Make, list and revoke the keys of `heedful serve`."""
 
@@ -96,7 +97,7 @@ def create(app: App, memory: str, role: Role, user: str | None) -> None:
 def list_(app: App) -> None:
     """List the keys that are not revoked."""
     listed = Keys(app.workspace()).list()
-    app.show(listed, lambda _: screen.table(heedful.to_json(listed), "There are no keys."))
+    app.show(listed, lambda _: screen.table(map(asdict, listed), "There are no keys."))
 
 
 @verb
