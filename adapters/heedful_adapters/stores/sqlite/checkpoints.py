@@ -28,7 +28,7 @@ def checkpoint(link: Link, wal: str) -> None:
     link.db.execute("PRAGMA busy_timeout = 0")
     try:
         if _move_and_clean(link, wal, "PASSIVE") and paths.size_of(wal) > 2 * WAL_BYTES:
-            _move(link.db, "TRUNCATE")
+            _empty(link, wal)
     finally:
         link.db.rollback()
         link.db.execute(f"PRAGMA busy_timeout = {patience}")
@@ -36,11 +36,12 @@ def checkpoint(link: Link, wal: str) -> None:
 
 def wipe(link: Link, wal: str) -> bool:
     """Leave no deleted byte in the file or its WAL. False if a reader still needs the WAL."""
-    if not (_move_and_clean(link, wal, "FULL", search=True) and _move(link.db, "TRUNCATE")):
+    if not _move_and_clean(link, wal, "FULL", search=True):
         return False
-    # A cached page could be written back with its old gap. A commit empties every cache but this one.
+    # A cached page could be written back with its old gap. The next commit empties every cache but this one.
     link.db.execute("PRAGMA shrink_memory")
-    link.db.execute(f"PRAGMA user_version = {layout.VERSION}")
+    if not _empty(link, wal):
+        return False
     paths.sync_file(wal)
     return True
 
@@ -56,6 +57,18 @@ def mark_clean(path_or_descriptor: str | int) -> None:
 def _is_clean(file: io.FileIO) -> bool:
     """Whether every page with a used gap is also in the WAL."""
     return os.fstat(file.fileno()).st_mtime_ns % _SECOND == _CLEAN
+
+
+def _empty(link: Link, wal: str) -> bool:
+    """Cut the WAL to nothing, once all of it has been moved.
+
+    A power cut may leave part of a file that was being cut, and SQLite would lay that part over the
+    newer pages. So first a commit that changes nothing starts the WAL again, which voids the old frames.
+    """
+    if not _move(link.db, "RESTART"):
+        return False
+    link.db.execute(f"PRAGMA user_version = {layout.VERSION}")
+    return _move_and_clean(link, wal, "TRUNCATE")
 
 
 def _move_and_clean(link: Link, wal: str, mode: str, *, search: bool = False) -> bool:

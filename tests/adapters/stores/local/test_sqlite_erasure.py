@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from heedful.ports import Entry
-from heedful_adapters.stores.sqlite import gaps
+from heedful_adapters.stores.sqlite import checkpoints, gaps
 from heedful_conformance.store_scope import entries, extend, read_all
 from tests.support.files import bytes_under
 from tests.support.local_stores import only_sqlite
@@ -77,6 +77,26 @@ def test_another_handle_does_not_write_erased_bytes_back_from_its_cache(site):
         extend(other, name, entries(other.head(name).position + 1, 1))
     stored = bytes_under(site.folder)
     assert [name for name in NAMES if name.encode() in stored] == NAMES[1::2]
+
+
+def test_no_part_of_a_wal_that_was_being_cut_can_undo_a_commit(site, monkeypatch):
+    wal, move, before_the_cut = Path(f"{site.path}-wal"), checkpoints._move, []
+
+    def move_and_watch(db, mode):
+        before_the_cut.extend([wal.read_bytes()] * (mode == "TRUNCATE"))
+        return move(db, mode)
+
+    monkeypatch.setattr(checkpoints, "_move", move_and_watch)
+    store = site.open(fsync="on_snapshot")
+    for first in 1, 101, 201:
+        head = extend(store, "a", entries(first, 100))
+    store.erase("a", head.log_id, [], [1])
+    site.close()
+    stored, [frames] = site.path.read_bytes(), before_the_cut
+    for size in range(0, len(frames), 4096):
+        site.path.write_bytes(stored), wal.write_bytes(frames[:size])
+        assert read_all(site.open(), "a") == entries(2, 299)
+        site.close()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts bytes in /proc")
