@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from functools import partial
 from pathlib import Path
 
 import nox
@@ -80,18 +79,19 @@ def tests(session):
 
 
 @nox.session(default=False, venv_backend="uv", python=OLDEST_PYTHON)
-def lowest(session):
-    """Each extra does its job at the lowest versions that it allows, and the stores and core pass on them."""
-    python = (
-        Path(session.create_tmp()).resolve() / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
-    )
-    uv = partial(session.run, "uv", "--quiet", external=True)
-    for extra in ["", *(extra for extra in EXTRAS if extra != "hnsw" or BUILDS_HNSW)]:
-        # One at a time, since one extra's needs would raise the versions that another is tried with.
-        uv("venv", "--clear", "--python", session.python, str(python.parents[1]))
-        uv("pip", "install", "--python", str(python), LOWEST, f".[{extra}]" if extra else ".")
-        session.run(python, "-m", "tests.support.installed", extra or "base", external=True)
-    session.install(LOWEST, ".[postgres,convex,conformance]", "pytest-timeout>=2.3")
+@nox.parametrize("extra", ["base", *EXTRAS], ids=["base", *EXTRAS])
+def lowest(session, extra):
+    """One extra does its job at the lowest versions that it allows."""
+    if extra == "hnsw" and not BUILDS_HNSW:
+        session.skip("hnswlib needs a compiler")
+    session.install(LOWEST, "--reinstall-package=heedful", "." if extra == "base" else f".[{extra}]")
+    session.run("python", "-m", "tests.support.installed", extra)
+
+
+@nox.session(default=False, venv_backend="uv", python=OLDEST_PYTHON)
+def lowest_tests(session):
+    """The tests of the core and the stores, at the lowest versions."""
+    session.install(LOWEST, "-e", ".[postgres,convex,conformance]", "pytest-timeout>=2.3")
     session.run("pytest", *(session.posargs or ["tests/core", "tests/adapters/stores", LOCAL]))
 
 

@@ -87,11 +87,11 @@ def local():
 
 
 def mcp():
-    from mcp import Client, StdioServerParameters
+    from mcp import Client, StdioServerParameters, stdio_client
 
     async def main():
         server = StdioServerParameters(command=str(COMMAND), args=["--db", "memory://", "mcp"])
-        async with Client(server) as client:
+        async with Client(stdio_client(server)) as client:
             await client.call_tool("remember", {"text": "likes tea"})
             return await client.call_tool("recall", {"query": "tea"})
 
