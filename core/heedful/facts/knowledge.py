@@ -88,7 +88,7 @@ class Knowledge:
                 labels = _labels(payload.entity, payload.tags)
                 terms, sketches[number] = self.analyzer.read(payload.text, labels)
                 ids.append(event.skeleton.id)
-                documents.append(terms)
+                documents.append(tuple(terms))  # The cycle collector soon stops looking into a tuple.
         self.sketches.add(sketches)
         if ids:
             self.text_index.add(ids, documents)
