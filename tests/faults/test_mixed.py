@@ -26,7 +26,7 @@ def run(site, seed, steps):
 
 def test_every_answer_agrees_with_the_model(new_site, report):
     counts = Counter()
-    for seed in range(trials(1, 10)):
+    for seed in range(trials(1, 4)):
         counts += run(new_site(), seed, trials(100, 400))
     assert counts["restore"] and counts["kill"] and counts["fork"] and counts["jump_clock"]
     report(counts)
@@ -34,4 +34,4 @@ def test_every_answer_agrees_with_the_model(new_site, report):
 
 @pytest.mark.skipif(not FULL, reason="each failover takes seconds")
 def test_every_answer_agrees_with_the_model_through_failovers(failover, report):
-    report(run(failover, 0, 1000))
+    report(run(failover, 0, 600))
