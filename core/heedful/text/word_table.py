@@ -19,6 +19,7 @@ DIMENSIONS = 256
 _SHORTEST_START, _LONGEST_START = 4, 20
 _PLURALS = {"children": ["child"], "men": ["man"], "women": ["woman"], "feet": ["foot"], "teeth": ["tooth"]}
 _SAME_WORD = 0.55  # Below this cosine, a word only looks like another's plural, as "news" does.
+_ROUGH = 64
 _COMMON = 16_384  # `related` looks among this many words.
 
 
@@ -73,23 +74,33 @@ def singular(number: int) -> int:
 
 
 def take(numbers: Ids) -> NDArray[np.float32]:
-    table = _table()
-    rows = table.rows.take(numbers, axis=0).astype(np.float32)
-    rows *= table.scales.take(numbers)[:, None]
+    rows, scales = unscaled(numbers)
+    rows *= scales[:, None]
     return rows
+
+
+def unscaled(numbers: Ids) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Rows, and the scales that make unit vectors of them."""
+    table = _table()
+    return table.rows.take(numbers, axis=0).astype(np.float32), table.scales.take(numbers)
 
 
 @lru_cache(4096)
 def related(number: int, count: int) -> tuple[tuple[str, float], ...]:
-    """The *count* common words that are nearest to this one, with their cosines, the nearest last."""
-    cosines = _common_vectors() @ take(np.array([number]))[0]
-    nearest = sorted(np.argpartition(-cosines, count)[:count].tolist(), key=cosines.item)
-    return tuple((_table().words[other], cosines.item(other)) for other in nearest)
+    """About the *count* common words that are nearest to this one, with their cosines, the nearest last."""
+    vector = take(np.array([number]))[0]
+    close = np.argpartition(vector[:_ROUGH] @ _rough_vectors(), -6 * count)[-6 * count :]
+    cosines = take(close) @ vector
+    return tuple(
+        (_table().words[close[row]], cosines.item(row)) for row in cosines.argsort()[-count:].tolist()
+    )
 
 
 @cache
-def _common_vectors() -> NDArray[np.float32]:
-    return take(np.arange(_COMMON))
+def _rough_vectors() -> NDArray[np.float32]:
+    """A column for each common word. The first dimensions say the most, and are enough to find candidates."""
+    table = _table()
+    return np.multiply(table.rows[:_COMMON, :_ROUGH].T, table.scales[:_COMMON], order="C")
 
 
 @cache

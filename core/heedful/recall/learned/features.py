@@ -6,7 +6,8 @@ import re
 import attrs
 import numpy as np
 
-from heedful.ports import Mask
+from heedful.facts.knowledge import Knowledge
+from heedful.ports import Ids, Mask
 from heedful.recall.boosts import ASKS_WHEN
 from heedful.recall.learned.meaning import Meanings
 from heedful.recall.learned.query import Query
@@ -24,6 +25,9 @@ _EVENLY = (1, 1, 1, 1)
 _CLEAR_MATCH = 0.4  # Soft matches are scaled by the best one, but never as if that were weaker than this.
 _RELATED = 0.3  # Words with a lower cosine have nothing to do with each other.
 _SAME_NAME = 0.75
+_MOST_USUAL = 0.5  # So that a word which every fact has still beats a related one.
+_FAR_BELOW = -0.4  # To be further below the mean says nothing more.
+_VERY_LIKE = 0.7  # A cap, since the examples are most like themselves.
 _EXAMPLES = 5
 _ASKS_A_NAME = re.compile(
     r"^(?:where|who|which)\b|\b(?:names?|called|city|cities|country|countries|places?|books?|movies?|games?)\b",
@@ -41,10 +45,24 @@ class Features:
     by_meaning: Floats  # The share of its match that is not by the same words.
 
 
+@attrs.define
+class _LastRead:
+    """In a small memory every query has the same scope, until a fact is added."""
+
+    _ids: bytes = b""
+    _read: tuple[Texts, Meanings] | None = None
+
+    def of(self, knowledge: Knowledge, ids: Ids) -> tuple[Texts, Meanings]:
+        if self._read is None or ids.tobytes() != self._ids:
+            texts = knowledge.derived(Readings).of(knowledge.facts, ids)
+            self._ids, self._read = ids.tobytes(), (texts, Meanings(texts))
+        return self._read
+
+
 def features_of(search: Search, found: Found, query: Query, scope: Scope) -> Features:
     knowledge = search.knowledge
-    texts = knowledge.derived(Readings).of(knowledge.facts, scope.ids)
-    features = _match(search, query, scope, Meanings(texts))
+    texts, meanings = knowledge.derived(_LastRead).of(knowledge, scope.ids)
+    features = _match(search, query, scope, meanings)
     values = features.values
     values |= _names(search, found, query, scope, texts) | _vectors(search, scope)
     values |= _dates(found, scope, texts) | _style(query, texts)
@@ -64,7 +82,8 @@ def _match(search: Search, query: Query, scope: Scope, meanings: Meanings) -> Fe
     idf = np.where(holders > 0, bm25.sum(axis=1) / np.maximum(holders, 1), rarest).astype(np.float32)
     weights = np.array([word.weight for word in words], np.float32)
     total = weights @ idf
-    stated, asked = meanings.nearest(words)
+    cosines = meanings.cosines(words)
+    stated, asked = meanings.nearest(cosines)
     nearby = scope.best_around(bm25, _WINDOW)
     values = {
         "words": weights @ nearby / total,
@@ -75,7 +94,7 @@ def _match(search: Search, query: Query, scope: Scope, meanings: Meanings) -> Fe
         values["words that day"] = weights @ np.array([scope.best_of_group(row) for row in bm25]) / total
     else:
         values["replies"] = scope.around(values["asks"], _EVENLY[:1])[0]
-        values["new words"] = np.log1p(meanings.new_words())
+        values["new words"] = np.log1p(meanings.new_words)
 
     by_table = bool(search.settings.w_vec)
     best = np.maximum(np.maximum(stated, asked) * by_table, matched)
@@ -83,11 +102,16 @@ def _match(search: Search, query: Query, scope: Scope, meanings: Meanings) -> Fe
     telling = weights * rarity.astype(np.float32)
     values |= _soft(scope, best, telling * np.sqrt(idf))
     if by_table:
-        whole, values["telling word"] = meanings.topic(words, weights * idf)
-        values["topic"] = _standard(_blended(scope, whole), 0.02)
+        # A query whose words are in most facts has no topic that could tell them apart.
+        distinct = min(1, float(idf.max()))
+        whole, telling_word = meanings.topic(words, cosines, weights * idf)
+        values["topic"] = distinct * _standard(_blended(scope, whole), 0.02)
+        values["telling word"] = distinct * telling_word
         fit = values["words"] + values["soft nearby"] + values["soft"] + values["topic"]
         examples = np.argsort(-fit, kind="stable")[: min(_EXAMPLES, 1 + len(fit) // 20)]
-        values["like the best"] = _standard(meanings.likeness(examples), 0.02).clip(max=0.7)
+        values["like the best"] = distinct * np.minimum(
+            _standard(meanings.likeness(examples), 0.02), _VERY_LIKE
+        )
 
     inexact, exact = telling @ (best * (~matched & (best > _RELATED))), telling @ (nearby > 0)
     # To the table one city is much like another, so a proper name needs a far closer match.
@@ -102,7 +126,7 @@ def _match(search: Search, query: Query, scope: Scope, meanings: Meanings) -> Fe
 
 def _soft(scope: Scope, best: Floats, weights: Floats) -> dict[str, Floats]:
     """*best* holds each word's best cosine in each fact. It counts by its lead over the mean of all facts."""
-    usual = np.minimum(best.sum(axis=1, keepdims=True) / (len(scope.ids) + 4), 0.9)
+    usual = np.minimum(best.sum(axis=1, keepdims=True) / (len(scope.ids) + 4), _MOST_USUAL)
     lead, floor = np.maximum(best - usual, 0), _CLEAR_MATCH * weights.max()
     own = _scaled(weights @ lead, floor)
     nearby = own if scope.neighbours is None else _scaled(weights @ scope.best_around(lead, _WINDOW), floor)
@@ -188,7 +212,7 @@ def _standard(values: Floats, slack: float) -> Floats:
     """A quarter of each value's z-score. *slack* keeps small differences small."""
     centred = values - values.sum() / len(values)
     standard: Floats = centred / (4 * (math.sqrt(centred @ centred / len(values)) + slack))
-    return standard
+    return np.maximum(standard, _FAR_BELOW)
 
 
 def _blended(scope: Scope, values: Floats) -> Floats:

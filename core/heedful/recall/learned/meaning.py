@@ -1,6 +1,8 @@
 """Compares a query's words with facts' words, through the table of word vectors."""
 
+import math
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -25,51 +27,54 @@ class Meanings:
         self._words = places.take(texts.words)
         self._runs = np.concatenate(([0], np.flatnonzero(texts.words == END) + 1))
         self._starts = self._runs[:-1:2]  # Where each fact's words start.
-        self._vectors = word_table.take(present)
-        self._vectors[END] = 0
+        # A word's vector is its row times its scale. Scaling the products instead saves a pass over the rows.
+        self._rows, self._scales = word_table.unscaled(present)
+        self._scales[END] = 0
 
         facts, holders = len(self._starts), counts[present].astype(np.float32)
-        self._idf = np.log((facts + 1) / (holders + 0.5)).clip(0)
+        self._idf = np.maximum(np.log((facts + 1) / (holders + 0.5)), 0)
+        self._weights = self._idf * self._scales
         self._lengths = np.sqrt(self._per_fact(self._idf**2) + _PADDING)
-        self._usual = _unit((holders * self._idf) @ self._vectors) * min(1, facts / _MANY_FACTS) ** 0.5
+        # What all the facts are about tells none from another, so it is taken out of each direction.
+        self._usual = _unit((holders * self._weights) @ self._rows) * min(1, facts / _MANY_FACTS) ** 0.5
+        self._toward_usual = self._rows @ self._usual * self._scales
 
-    def nearest(self, words: Sequence[Word]) -> tuple[Floats, Floats]:
-        """Each word's best cosine with a word of each fact's statements, and with one of its questions."""
-        cosines = np.ascontiguousarray((self._vectors @ _vectors_of(words).T).T)
+    def cosines(self, words: Sequence[Word]) -> Floats:
+        """A row for each of *words*, with its cosine with each word of the facts."""
+        return np.multiply((self._rows @ _vectors_of(words).T).T, self._scales, order="C")
+
+    def nearest(self, cosines: Floats) -> tuple[Floats, Floats]:
+        """Each row's best cosine in each fact's statements, and in its questions."""
         best = np.maximum.reduceat(cosines.take(self._words, axis=1), self._runs[:-1], axis=1)
         return best[:, ::2], best[:, 1::2]
 
-    def topic(self, words: Sequence[Word], weights: Floats) -> tuple[Floats, Floats]:
+    def topic(self, words: Sequence[Word], cosines: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """How near the weighted sum of *words* is to each fact as a whole, and to its most telling word."""
-        shares = self._toward(weights @ _vectors_of(words))
-        telling = np.maximum.reduceat(shares.take(self._words), self._starts) / (self._idf.max() + 1e-9)
-        return self._per_fact(shares) / self._lengths, telling
+        direction = weights @ _vectors_of(words)
+        shares = weights @ cosines - self._toward_usual * (direction @ self._usual)
+        shares = (shares * self._idf / _length(direction)).take(self._words)
+        telling = np.maximum.reduceat(shares, self._starts) / (self._idf.max() + 1e-9)
+        return np.add.reduceat(shares, self._starts) / self._lengths, telling
 
     def likeness(self, rows: Ids) -> Floats:
         """How near each fact is to the facts at *rows*, taken together."""
         direction = np.zeros(word_table.DIMENSIONS, np.float32)
         for row in rows.tolist():
             words = self._words[self._runs[2 * row] : self._runs[2 * row + 2]]
-            direction += self._idf[words] @ self._vectors[words] / self._lengths[row]
-        return np.divide(self._per_fact(self._toward(direction)), self._lengths)
+            direction += self._weights[words] @ self._rows[words] / self._lengths[row]
+        direction = _unit(direction)
+        direction -= self._usual * (direction @ self._usual)
+        likeness: Floats = self._per_fact(self._rows @ direction * self._weights) / self._lengths
+        return likeness
 
+    @cached_property
     def new_words(self) -> Floats:
         """How many of each fact's words no fact before it has."""
-        first = np.full(len(self._vectors), len(self._words))
+        first = np.full(len(self._rows), len(self._words))
         np.minimum.at(first, self._words, np.arange(len(self._words)))
         is_first = np.zeros(len(self._words), np.float32)
         is_first[first[END + 1 :]] = 1
         return np.add.reduceat(is_first, self._starts)
-
-    def _toward(self, direction: Floats) -> Floats:
-        """Each word's cosine with *direction*, times its idf.
-
-        What all the facts are about tells none from another, so that is first taken out of *direction*.
-        """
-        direction = _unit(direction)
-        direction -= self._usual * (direction @ self._usual)
-        shares: Floats = self._vectors @ direction * self._idf
-        return shares
 
     def _per_fact(self, by_word: Floats) -> Floats:
         return np.add.reduceat(by_word.take(self._words), self._starts)
@@ -81,6 +86,9 @@ def _vectors_of(words: Sequence[Word]) -> Floats:
     return vectors
 
 
+def _length(vector: Floats) -> float:
+    return math.sqrt(vector @ vector) + 1e-9
+
+
 def _unit(vector: Floats) -> Floats:
-    unit: Floats = vector / (float(vector @ vector) ** 0.5 + 1e-9)
-    return unit
+    return vector / _length(vector)

@@ -19,8 +19,10 @@ from heedful.recall.threads import two_steps
 from heedful.text import word_table
 from heedful.text.languages import STOP_WORDS
 
-_NEWEST = 1024  # So many facts are read whether or not a source found them.
-_RELATED_WORDS = 48
+_SMALL = 2048  # Up to so many facts, all are read. Beyond that, these and what the sources found:
+_NEWEST = 64
+_OF_ANCHORS = 192
+_RELATED_WORDS = 24
 _RELATED_FACTS = 64
 _BEST = 32  # So many of each source's facts bring their neighbours.
 
@@ -70,7 +72,7 @@ class Scope:
 
 def scope_of(search: Search, found: Found, query: Query) -> Scope:
     """The sources' candidates and the newest facts. In a small memory that is every fact."""
-    facts, mask, count = search.knowledge.facts, found.mask, max(_NEWEST, found.limit)
+    facts, mask, count = search.knowledge.facts, found.mask, max(_SMALL, found.limit)
     threaded = bool(facts.threads.numbers and search.settings.w_thread)
     ids = newest(mask, count + 1)
     if len(ids) <= count:
@@ -78,9 +80,9 @@ def scope_of(search: Search, found: Found, query: Query) -> Scope:
     else:
         matches = [source.ids for source in (found.lexical, found.near) if source]
         matches.append(_by_related_words(search, found, query))
-        lists = [ids, *matches, *found.offers]
+        lists = [ids[:_NEWEST], *matches, *found.offers]
         if found.reach:
-            lists.append(found.reach.of_anchors(mask, count))
+            lists.append(found.reach.of_anchors(mask, _OF_ANCHORS))
         if threaded:
             nearby = _neighbours(facts, np.concatenate([own[:_BEST] for own in matches])).ravel()
             lists.append(nearby[(nearby != NONE) & mask[nearby]])
@@ -97,7 +99,8 @@ def scope_of(search: Search, found: Found, query: Query) -> Scope:
 
 def _by_related_words(search: Search, found: Found, query: Query) -> Ids:
     """Older facts that may fit by meaning: those that hold a word which is near to one of the query's."""
-    knowledge, terms = search.knowledge, {}
+    knowledge = search.knowledge
+    terms: dict[str, float] = {}
     for word in query.words:
         if word.number is not None and word.weight == 1 and search.settings.w_vec:
             for other, cosine in word_table.related(word.number, _RELATED_WORDS):
