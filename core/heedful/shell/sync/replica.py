@@ -122,7 +122,8 @@ class Replica:
         reloads = 0
         while reloads < _MOST_RELOADS:
             if not self._leads_to(head):
-                self.reset()
+                if self.mark.log_id:  # Otherwise it is still empty.
+                    self.reset()
                 self.mark.log_id = head.log_id
             if self._skip_to_snapshot(head) and self.position >= head.position:
                 if self.position == head.position:
