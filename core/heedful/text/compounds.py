@@ -27,7 +27,7 @@ _PREFIXES = {
 }
 
 
-def other_spellings(chunk: str) -> list[str]:
+def other_spellings(chunk: str, *, with_parts: bool = True) -> list[str]:
     """The other folded words that *chunk*, which has no space, may be written as.
 
     They are its parts, each two neighbours joined, which tells their order, and the whole.
@@ -38,7 +38,7 @@ def other_spellings(chunk: str) -> list[str]:
     for run in re.findall(_RUN, chunk):
         parts = split(re.sub(_WORD, _with_spaces, run))[:_MOST_PARTS]
         if len(parts) > 1 and not any(map(is_unspaced, parts)):
-            found += [*parts, *map(join, parts, parts[1:]), reduce(join, parts)]
+            found += [*(parts if with_parts else ()), *map(join, parts, parts[1:]), reduce(join, parts)]
     written = set(split(chunk))
     return [word for word in dict.fromkeys(found) if word not in written]
 

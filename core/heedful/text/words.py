@@ -177,8 +177,8 @@ class Analyzer:
 
 
 def _respellings(text: str, found: list[str], stop_words: frozenset[str]) -> list[str]:
-    """The compounds of a query taken apart, and its neighbouring words joined, as "log in" is in "login"."""
-    spellings = [word for chunk in text.split() for word in other_spellings(chunk)]
+    """A query's compounds and neighbouring words, joined, as "log in" is in "login"."""
+    spellings = [word for chunk in text.split() for word in other_spellings(chunk, with_parts=False)]
     return spellings + [
         join(first, second)
         for first, second in pairwise(found)

@@ -102,6 +102,22 @@ def test_a_compound_is_found_however_it_is_written(query):
 
 
 @pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("payrollservice", ["the payroll services retry"]),
+        ("how often does PayrollService fail?", ["the payroll services retry"]),
+        ("icecream", ["likes Ice Cream"]),
+        ("FrobnicatorService", []),
+        ("creamservice", []),
+    ],
+)
+def test_a_joined_word_finds_its_parts_only_where_they_stand_side_by_side(query, found):
+    with heedful.open("memory://") as mem:
+        mem.remember_many([{"text": "the payroll services retry"}, {"text": "likes Ice Cream"}])
+        assert [hit.text for hit in mem.recall(query).facts] == found
+
+
+@pytest.mark.parametrize(
     ("exact", "other"),
     [
         ("10.0.1.5", "10.0.5.1"),

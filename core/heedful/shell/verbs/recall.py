@@ -12,7 +12,7 @@ from heedful.errors import HeedfulWarning
 from heedful.facts import embedding
 from heedful.facts.drafts import given_vector
 from heedful.facts.vectors import unit
-from heedful.recall import reranking
+from heedful.recall import joined_words, reranking
 from heedful.recall.answer import render
 from heedful.recall.context import collect, compose
 from heedful.recall.question import Question
@@ -73,11 +73,9 @@ def _search(
             embedding.require_length(knowledge, embedder.model, direction)
             if knowledge.space is not None and knowledge.space.dim == len(direction.codes):
                 probe = unit(direction)
-        settings = session.environment.settings.recall
+        asked, settings = joined_words.with_parts(knowledge, question), session.environment.settings.recall
         return look(
-            Search(
-                knowledge=knowledge, question=question, vector=probe, settings=settings, now=now, zone=zone
-            )
+            Search(knowledge=knowledge, question=asked, vector=probe, settings=settings, now=now, zone=zone)
         )
 
     return session.read(read), degraded
