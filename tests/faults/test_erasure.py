@@ -55,7 +55,7 @@ def a_history(memory):
 
 def an_approved_fact(memory):
     suggestion = memory.notice(news_of("ZqxjkNova"), actor=f"{MARK}actor").suggestion.id
-    memory.notice(f"ZqxjkNova raised a {MARK}round of funding.")
+    memory.notice(news_of("ZqxjkNova"), actor=f"{MARK}witness")  # Other news would be suggested anew.
     memory.research(suggestion)
     id = memory.approve(suggestion, by=f"{MARK}approver").id
     return lambda: memory.forget(id)
