@@ -97,8 +97,8 @@ def lowest_tests(session):
 
 @nox.session(default=False, python=NEWEST_PYTHON)
 def newest(session):
-    """All tests on the newest Python."""
-    install(session, EXTRAS, groups=["test"])
+    """All tests on the newest Python, but for the `local` extra: onnxruntime's wheels come months later."""
+    install(session, [extra for extra in EXTRAS if extra != "local"], groups=["test"])
     session.run("pytest", *(session.posargs or ["--numprocesses=2"]))
 
 

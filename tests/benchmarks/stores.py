@@ -1,0 +1,117 @@
+"""What a store's size costs an erasure and a worker's round: python -m tests.benchmarks.stores
+
+It starts a Postgres of its own, and needs Linux to count bytes.
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+import heedful
+from heedful.ports import Entry
+from tests.support import postgres
+from tests.support.round_trips import tapped
+
+CHANGED = 10
+ROUNDS = 15
+
+
+def milliseconds(call):
+    began = time.perf_counter()
+    call()
+    return (time.perf_counter() - began) * 1000
+
+
+def bytes_moved():
+    counts = dict(line.split(": ") for line in Path("/proc/self/io").read_text().splitlines())
+    return int(counts["rchar"]), int(counts["wchar"])
+
+
+def extend(store, name, count=1):
+    head = store.head(name)
+    first = head.position + 1 if head else 1
+    store.append(name, head, [Entry(n, b"s" * 150, b"p" * 700) for n in range(first, first + count)])
+
+
+def filled(url, memories, rounds):
+    """The memories are written in turn, so that their rows share pages."""
+    with closing(heedful.open_store(url, config={"database": {"fsync": "on_snapshot"}})) as store:
+        for count in rounds:
+            for number in range(memories):
+                extend(store, f"copy-{number + 1}", count)
+    return url
+
+
+def report_erasure(folder):
+    print("| memories | file MB | kB read | kB written | median ms |\n|---|---|---|---|---|")
+    for memories in 50, 5000:
+        url, costs = filled(f"{folder}/erasure-{memories}.db", memories, [5] * 4), []
+        for number in range(ROUNDS):
+            with heedful.open(url, name=f"copy-{number + 1}x") as memory:
+                memory.remember("stays")
+                memory.forget(memory.remember("goes").id)
+                before, took = bytes_moved(), milliseconds(memory.maintain)
+                costs.append([*((b - a) / 1000 for a, b in zip(before, bytes_moved(), strict=True)), took])
+        read, written, took = zip(*costs, strict=True)
+        size = Path(url).stat().st_size / 1e6
+        cells = size, max(read), max(written), statistics.median(took)
+        print(f"| {memories:,} |", *(f"{cell:.0f} |" for cell in cells))
+
+
+def report_changes(kind, urls):
+    stores = {memories: heedful.open_store(url) for memories, url in urls.items()}
+    cursors = {memories: store.changed(None)[1] for memories, store in stores.items()}
+    times = {memories: [] for memories in stores}
+    for _ in range(ROUNDS):  # Interleaved, so that a noisy moment falls on all alike.
+        for memories, store in stores.items():
+            for number in range(CHANGED):
+                extend(store, f"copy-{number + 1}")
+            began = time.perf_counter()
+            heads, cursors[memories] = store.changed(cursors[memories])
+            times[memories].append((time.perf_counter() - began) * 1000)
+            assert CHANGED <= len(heads) <= CHANGED + 1  # SQLite also gives the log written last before.
+    listing = milliseconds(stores[max(stores)].heads)
+    print(f"| {kind} |", *(f"{statistics.median(each):.2f} |" for each in times.values()), f"{listing:.0f} |")
+    for store in stores.values():
+        store.close()
+
+
+def on_postgres(server_url, memories):
+    url = postgres.new_database(server_url)
+    with closing(heedful.open_store(url)) as store:
+        extend(store, "default")
+    postgres.copy_memory(url, "default", memories - 1)
+    return url
+
+
+def report_round_trips(url):
+    with tapped(url) as wire, heedful.open(wire.url, name="tapped") as memory:
+        calls = {
+            "a handle's first write": lambda: memory.remember("first"),
+            "`remember`": lambda: memory.remember("likes tea", entity="kim"),
+            "`notice`": lambda: memory.notice("Met with CardioNova about their Series A."),
+            "`recall`": lambda: memory.recall("tea"),
+        }
+        print("\n| on Postgres | round trips |\n|---|---|")
+        for what, call in calls.items():
+            print(f"| {what} | {wire.round_trips_of(call)} |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--memories", type=int, default=100_000)
+    sizes = 1000, parser.parse_args().memories
+    with tempfile.TemporaryDirectory() as folder, postgres.postgres() as url:
+        report_erasure(folder)
+        print(f"\n| ms to find {CHANGED} changed | among {sizes[0]:,} | among {sizes[1]:,} | to list all |")
+        print("|---|---|---|---|")
+        report_changes("SQLite", {size: filled(f"{folder}/{size}.db", size, [1]) for size in sizes})
+        report_changes("Postgres", {size: on_postgres(url, size) for size in sizes})
+        report_round_trips(url)
+
+
+if __name__ == "__main__":
+    main()
