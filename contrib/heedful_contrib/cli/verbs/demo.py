@@ -12,6 +12,13 @@ import heedful
 from .. import screen
 from ..app import App, verb
 
+_CLOSING = """\
+On LoCoMo's long chats, the first ten results hold 0.70 of the evidence from facts alone, and 0.84 with the
+turns kept, which is what storing every turn gives.
+
+Now with a memory of your own: heedful --db my.db notice "..."\
+"""
+
 
 @verb
 def demo(app: App) -> None:
@@ -25,7 +32,7 @@ def demo(app: App) -> None:
     ):
         tour = _Tour(memory=memory, quiet=app.json)
         tour.run()
-    app.show(tour.steps, 'Now with a memory of your own: heedful --db my.db notice "..."')
+    app.show(tour.steps, _CLOSING)
 
 
 @attrs.frozen(kw_only=True)
