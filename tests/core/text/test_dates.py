@@ -32,6 +32,8 @@ the week before last week                 2026-07-27 2026-08-02
 the year before last                      2024-01-01 2024-12-31
 over the weekend                          2026-08-08 2026-08-09
 the last two weeks                        2026-07-29 2026-08-12
+all week                                  2026-08-10 2026-08-16
+for the rest of the month                 2026-08-12 2026-08-31
 last quarter                              2026-04-01 2026-06-30
 in Q1 2025                                2025-01-01 2025-03-31
 last summer                               2025-06-01 2025-08-31

@@ -166,6 +166,12 @@ def _calendar(view: Viewpoint, which: str, unit: str) -> Days:
     return around(shift(view.today, unit, _STEPS[v.which(which) or "this"]), unit)
 
 
+@_form(r"(?:the )?(rest of (?:the|this)|all) (weekend|week|month|year)\b(?![ -](?:round|long))")
+def _current(view: Viewpoint, part: str, unit: str) -> Days:
+    days = around(view.today, unit)
+    return days if part == "all" else Days(max(days.start, view.today), days.end)
+
+
 @_form(weak=r"(?:the )?(weekend)\b")
 def _weekend(view: Viewpoint, unit: str) -> Days:
     return view.choose(around(shift(view.near, unit, weeks), unit) for weeks in (-1, 0, 1))
