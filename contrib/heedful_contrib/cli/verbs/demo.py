@@ -12,12 +12,10 @@ import heedful
 from .. import screen
 from ..app import App, verb
 
-_CLOSING = """\
-On LoCoMo's long chats, the first ten results hold 0.70 of the evidence from facts alone, and 0.84 with the
-turns kept, which is what storing every turn gives.
-
-Now with a memory of your own: heedful --db my.db notice "..."\
-"""
+_FIGURES = (
+    "The first ten results hold 0.70 of the evidence for a question from the facts alone.",
+    "With the turns kept they hold 0.84, which is what storing every turn gives.",
+)
 
 
 @verb
@@ -32,7 +30,7 @@ def demo(app: App) -> None:
     ):
         tour = _Tour(memory=memory, quiet=app.json)
         tour.run()
-    app.show(tour.steps, _CLOSING)
+    app.show(tour.steps, 'Now with a memory of your own: heedful --db my.db notice "..."')
 
 
 @attrs.frozen(kw_only=True)
@@ -73,6 +71,10 @@ class _Tour:
         self._heading("5. An old fact is closed, and not lost. Recall answers for now, or for any time past.")
         self._recall("where does Kim live?")
         self._recall("where does Kim live?", valid_at=str((now - timedelta(days=90)).date()))
+
+        self._heading("6. How well it does, on the long chats of the LoCoMo data set.")
+        for line in () if self._quiet else _FIGURES:
+            screen.say(f"   {line}")
         self._heading("")
 
     def _chat(self, at: datetime, text: str) -> None:
