@@ -6,7 +6,6 @@ from importlib.resources import files
 from typing import Any
 
 import attrs
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,7 +24,8 @@ _MIXES = np.array([[1, 40009, 40009**2, 30011, 30011], [0, 1, 40009, 0, 0], [0, 
 _AHEAD = np.arange(4)
 
 
-class Opinion(msgspec.Struct):
+@attrs.define
+class Opinion:
     """What the model makes of a sentence."""
 
     request: float  # The log odds that it asks for or proposes an action.

@@ -17,7 +17,10 @@ _TOLD = re.compile(r"\bi(?:'?m| am) (?:\w+ )?allergic to \w|\bi prefer (?!(?:not
 
 # A wrong key would offer to revise a fact that still holds, so the sentence must have a word that suits it.
 _SURE_OF_KEY = 0.6
-_OF_ANOTHER = re.compile(r"(?:(?!(?:i|im|my|we|our)\b)\S+ ){0,3}(?:s?he|her|his|their|(?:my|our) \w+'s)\b")
+_OF_ANOTHER = re.compile(
+    r"(?:(?!(?:i|im|my|we|our)\b)\S+ ){0,3}"
+    r"(?:s?he|her|his|their|(?:my|our) (?!name|birthday|bday|email|number|address|job|home|timezone)\w+'s)\b"
+)
 _KEY_WORDS = {
     "home": r"liv|mov|locat|migrat|based|settl|resid|stay|home|address|house|place|flat|apartment|rent|left",
     "employer": r"\b(?:at|for|with|join|employ|hire|company|firm)",

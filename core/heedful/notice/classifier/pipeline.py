@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from operator import itemgetter
 
-import msgspec
+import attrs
 
 from heedful.notice.classifier import hedges, model, orders, personal_facts, prose, tasks, topics, wordlists
 from heedful.notice.classifier.names import Names
@@ -23,7 +23,8 @@ _CALLS = re.compile(r"[,!] *(?:i|we|my|our)\b")
 _Evidence = dict[str, tuple[int, int]]
 
 
-class _Parsed(msgspec.Struct):
+@attrs.define
+class _Parsed:
     """What one sentence holds. Evidence is counted from the sentence's start."""
 
     sentence: prose.Sentence

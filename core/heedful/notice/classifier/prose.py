@@ -6,7 +6,6 @@ from itertools import accumulate, pairwise
 from unicodedata import normalize
 
 import attrs
-import msgspec
 
 from heedful.notice.classifier.patterns import phrases
 from heedful.text.folding import UNSPACED
@@ -62,7 +61,8 @@ _PASTED = phrases(
 )
 
 
-class Sentence(msgspec.Struct, frozen=True):
+@attrs.define  # A frozen one is slower to make.
+class Sentence:
     """The sentence at `text[start:end]`, whose words are `words[first:stop]`, edges included."""
 
     start: int
@@ -84,8 +84,8 @@ class Prose:
 
 
 def read(text: str) -> Prose:
-    text = _blank_markup(text)
-    prose = Prose(text=text, sentences=[], words=[], starts=[], ends=[])
+    prose = Prose(text=_blank_tags(text), sentences=[], words=[], starts=[], ends=[])
+    text = prose.text if text.isascii() else _ODD_SPACE.sub(" ", prose.text)
     for start, end in _sentences(_PASTED.sub(lambda pasted: " " * len(pasted[0]), text)):
         sentence, first = text[start:end], len(prose.words)
         parts = _WORD.split(sentence)
@@ -104,11 +104,9 @@ def without_tags(text: str) -> str:
     return _TAG.sub(lambda tag: "\n" if tag["block"] else " " * (tag[0] == "&nbsp;"), text)
 
 
-def _blank_markup(text: str) -> str:
-    """*text* with plain spaces in place of unusual ones and of HTML tags. It keeps its length."""
-    if "<" in text:
-        text = _TAG.sub(lambda tag: ("\n" if tag["block"] else " ").ljust(len(tag[0])), text)
-    return text if text.isascii() else _ODD_SPACE.sub(" ", text)
+def _blank_tags(text: str) -> str:
+    """*text* with white space in place of HTML tags. It keeps its length."""
+    return _TAG.sub(lambda tag: ("\n" if tag["block"] else " ").ljust(len(tag[0])), text)
 
 
 def lower_case(text: str) -> str:
