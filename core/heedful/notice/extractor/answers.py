@@ -3,94 +3,67 @@
 import re
 from collections.abc import Sequence
 
-from heedful.notice.extractor import clauses
+from heedful.notice.extractor import clauses, questions
 from heedful.notice.extractor.clauses import Clause
 
 _LONGEST_QUESTION = 200
 _LONGEST_ANSWER = 8  # Words.
-_LAST_QUESTION = re.compile(r"[^.!?\n:]+\?(?=[^?]*$)")
-_PURPOSE = re.compile(r"(?i)(?:,? so (?:that )?I\b|, if\b|, and\b|,? (?:that )?I should know).*")
-_SWAPS = {"you": "I", "your": "my", "yours": "mine", "yourself": "myself", "i": "you", "any": ""}
-_SWAPPED = re.compile(rf"(?i)\b(?:{'|'.join(_SWAPS)})\b")
-_SUBJECT = r"(?P<who>I|s?he|they|it|(?:my|her|his|their|the) [\w' ]+?)"
-_VERB = r"(?P<verb>do|does|did|are|is|have|has|were|was|will)"
-_ASKED = re.compile(
-    rf"(?i)(?:(?P<wh>what|which|where|when|who|how(?: many| much| \w+)?)(?P<what> [\w' -]+?)?? )?"
-    rf"{_VERB} {_SUBJECT}"
-    r"(?P<rest>(?<!\bmy)(?<!\bthe) .*|)"
+_PERSONAL = 0.3  # The least chance that a question asks about the speaker's life.
+_QUESTION = re.compile(r"[^.!?\n:]+\?")
+_FULL = re.compile(r"(?i)(?!it\b|that\b)(?:(?:i|im|ive|we|my|our|s?hes?|they|theyre)\b|\S+ (?:is|are|has)\b)")
+_OPENING = re.compile(
+    r"(?i)^(?:(?:yes|yeah|yep|yup)[, ]+)?(?:(?:it|that)(?:['’]?s| is|['’]d be| would be) |is |like )?"
 )
-_NAMED = re.compile(r"(?i)(?:what|when|who|where)(?:'s| (is|are)) ((?:my|her|his|their|the) .*)")
-_FIRST_PERSON = {"are": "am", "were": "was", "do": "", "did": ""}
-_HAS_PREPOSITION = re.compile(r"(?i)(?:in|at|on|near|from|for|with|by|since|to|just|outside)\b")
-_FULL = re.compile(r"(?i)(?:i|im|ive|we|my|our|s?hes?|they)\b")
+_ONLY_YES = re.compile(
+    r"(?i)(?:yes|yeah|yep|yup|(?:i|we|s?he) (?:am|are|is|do|does|have)|\w+ly|always|very|\W)+"
+)
 _NO = re.compile(r"(?i)(?:no|nope|nah|not|none|never|nothing)\b")
 
 
-def question_in(text: str) -> str:
-    """The last question of a turn, or nothing. Only the end of a long turn is searched."""
-    found = _LAST_QUESTION.search(text[-2 * _LONGEST_QUESTION :]) if "?" in text else None
-    return found[0].strip() if found and len(found[0]) <= _LONGEST_QUESTION else ""
+def questions_in(text: str) -> list[str]:
+    """The last questions of a turn. Only the end of a long turn is searched."""
+    found = _QUESTION.findall(text[-2 * _LONGEST_QUESTION :]) if "?" in text else []
+    return [question.strip() for question in found[-2:] if len(question) <= _LONGEST_QUESTION]
 
 
-def may_answer(said: Sequence[Clause]) -> bool:
-    """Whether a turn opens with words that could not stand alone."""
-    if not said or (said[0].kind not in ("value", "yes") and said[0].worth < 0.3):
-        return False
-    return said[0].text.count(" ") < _LONGEST_ANSWER and not _FULL.match(said[0].text)
+def find(said: Sequence[Clause]) -> int | None:
+    """The clause that may be an answer: words that could not stand alone, and that open a sentence."""
+    for at, clause in enumerate(said[:6]):
+        follows_yes = at and said[at - 1].kind == "yes"
+        opens = not at or clause.sentence != said[at - 1].sentence or said[at - 1].chance("none") > 0.7
+        is_followed = clause.kind == "yes" and at + 1 < len(said) and _is_fragment(said[at + 1], 0.25)
+        if not is_followed and (opens or follows_yes) and _is_fragment(clause, 0.6 if at and opens else 0.25):
+            return at
+    return None
 
 
-def with_question(question: str, said: Sequence[Clause]) -> list[Clause]:
-    """The turn's clauses, with its opening answer made whole if *question* asks about the speaker's life."""
-    [asked] = clauses.read([question])
-    personal = [clause for clause in asked if clause.kind == "ask"]
-    if not personal:
-        return list(said)
-    first, *rest = said
-    agrees = first.kind == "yes"
-    if agrees and rest and (rest[0].kind == "value" or rest[0].worth > 0.5):
-        if not may_answer(rest):
-            return rest
-        (first, *rest), agrees = rest, False
-    if _NO.match(first.text) or (first.kind != "value" and not agrees and first.text.count(" ") > 2):
-        return list(said)
+def with_question(asked: Sequence[str], said: Sequence[Clause], at: int) -> list[Clause]:
+    """The turn's clauses, with the answer made whole if it was *asked* about the speaker's life."""
+    read = [[part for part in parts if part.chance("ask") > _PERSONAL] for parts in clauses.read(asked)]
+    question = next((parts[0].text for parts in reversed(read) if parts), None)
+    first, *rest = said[at:]
     end = first.end
-    while rest and rest[0].kind == "value" and rest[0].sentence == first.sentence:
+    while rest and rest[0].sentence == first.sentence and _is_fragment(rest[0], 0.25) and rest[0].worth < 0.5:
         end = rest.pop(0).end
-    answer = None if agrees else " ".join(first.message[first.start : end].split())
-    text = _statement(personal[0].text, answer)
-    if not text or not (whole := clauses.whole(text)):
+    answer = " ".join(first.message[first.start : end].split())
+    agrees = _ONLY_YES.fullmatch(answer[:60]) or " " not in answer if first.kind == "yes" else False
+    text = questions.stated(question, None if agrees else _OPENING.sub("", answer)) if question else None
+    [whole] = clauses.whole([text]) if text else [None]
+    if not whole:
         return list(said)
     whole.names = first.names | whole.names
-    return [whole, *rest]
+    if whole.kept_as in ("change", "end", "rule"):
+        whole.kind = whole.kept_as = "fact"
+    return [*said[:at], whole, *rest]
 
 
-def _statement(question: str, answer: str | None) -> str | None:
-    """The question as the speaker would state it. An *answer* of None is a plain yes."""
-    asked = _PURPOSE.sub("", question.replace("’", "'"))
-    asked = " ".join(_SWAPPED.sub(lambda word: _SWAPS[word[0].lower()], asked).split())
-    if answer and (named := _NAMED.fullmatch(asked)):
-        return f"{named[2]} {named[1] or 'is'} {answer}"
-    parts = _ASKED.fullmatch(asked)
-    if not parts:
-        return f"{asked}: {answer or 'yes'}"
-    wh, what, rest = (parts["wh"] or "").lower(), (parts["what"] or "").strip(), parts["rest"].strip()
-    who, verb = parts["who"], parts["verb"].lower()
-    if who == "I":
-        verb = _FIRST_PERSON.get(verb, verb)
-    if not answer:
-        return None if wh or " or " in rest else _joined(who, verb, rest)
-    if not wh:
-        return _joined(who, verb, f"{rest}:", answer)
-    if rest.startswith("do") and rest[2:] in ("", " for a living", " for work"):
-        return _joined(who, "work as" if who in ("I", "they") else "works as", answer)
-    if wh == "where" and not _HAS_PREPOSITION.match(answer) and not rest.endswith((" to", "from")):
-        answer = f"{'at' if rest == 'work' else 'in'} {answer}"
-    if wh == "how many" and what.split()[:1] != answer.split()[-1:]:
-        answer = f"{answer} {what}"
-    elif what and not rest.endswith(("in", "at", "for", "with")):
-        answer = f"{answer} ({what})"
-    return _joined(who, verb, rest, answer)
-
-
-def _joined(*parts: str) -> str:
-    return " ".join(filter(None, parts))
+def _is_fragment(clause: Clause, least: float) -> bool:
+    text = clause.text
+    if text.count(" ") >= _LONGEST_ANSWER or _NO.match(text) or clause.message.startswith("?", clause.end):
+        return False
+    if clause.kind == "yes":
+        return True
+    if clause.kind in ("fix", "passing") and " " in text:
+        return False
+    is_one_word = " " not in text and clause.chance("none", "passing") < 1 - least / 2
+    return not _FULL.match(text) and (is_one_word or clause.chance("value", "yes") + clause.worth > least)

@@ -3,161 +3,136 @@
 import re
 from collections.abc import Iterator
 
-import msgspec
+import attrs
+import numpy as np
 
-from heedful.notice.extractor import slots
-from heedful.notice.extractor.drafts import Draft
-from heedful.notice.extractor.earlier import Earlier, Said, subject_of
-from heedful.notice.extractor.terms import LIGHT, likeness, sort_of, terms
+from heedful.notice.extractor import matching, model, rewording, safeguards, slots
+from heedful.notice.extractor.claims import Claim
+from heedful.notice.extractor.earlier import Earlier, Said
+from heedful.notice.extractor.terms import LIGHT, sort_of, terms
 
-_FORMER = re.compile(
-    r"(?i)\b(?:(?:switch|mov|chang|migrat|went|gone|over)\w* (?:\w+ )?from|instead of|rather than|no more"
-    r"|replac\w+|swapp\w+|traded(?: in)?) (.+?)(?= (?:to|with|for|as|now)\b|[,;]|$)"
-)
-_DUTY = re.compile(
-    r"(?i)\b(?:handl|own|lead|responsib|in charge|t(?:ook|ak\w+) over|contact|manag"
-    r"|run|suppl|cover|our\b|the\b)"
-)
-_ONLY_DENIES = re.compile(r"(?i)\b(?:not|no longer|no more)\b|n['’]?t\b")
-_QUOTED = re.compile(r"""(?<!\w)["“'‘]\w""")
-_WORKPLACE = frozenset(terms("company team department another firm project resigned retired here job"))
-_ALIKE = 0.45
+_ONLY_DENIES = re.compile(r"(?i)\b(?:not|no longer|no more|dont|are fine|is fine)\b|n['’]t\b")
+_CHANGES_IT = re.compile(r"(?i)\bit (?:\w+ ){0,3}to\b")
+_NEWS = re.compile(r"(?i)\b(?:update|news)\b")
+# The matcher's least chance for a change that is applied, and for one that is left to a person.
+SURE, POSSIBLE = 0.65, 0.25
+_MAY_CHANGE = 0.2
+_ALIKE = 0.55
+_MOST_COMPARED, _MOST_ALIKE = 6, 24
 
 
-def apply(draft: Draft, earlier: Earlier) -> list[Draft]:
-    """Sets what *draft* replaces. It returns a further draft for each other fact that the same words end."""
-    found = list(_by_slot(draft, earlier))
-    if not found and draft.kind == "end":
-        found = list(_ended(draft, earlier))
-    elif not found and draft.kind == "change":
-        found = list(_replaced(draft, earlier))
+def apply(claims: list[Claim], earlier: Earlier) -> None:
+    """Sets what each of a turn's claims replaces, and adds one for each further fact that they end."""
+    endings = [claim for claim in claims if claim.kind == "end" and not claim.action]
+    turn_changes = any(claim.kind == "end" for claim in claims)
+    replaced: list[Said] = []
+    for claim in [claim for claim in claims if claim.kind != "end" and not claim.action]:
+        found = _find(claim, earlier, turn_changes=turn_changes)
+        replaced += [said for said, is_plain in found if is_plain]
+        claims += _aim(claim, found)
+    claims[:] = [claim for claim in claims if claim.action or claim.key or not _is_dangling(claim)]
+    for claim in endings:
+        # In "I left Acme, starting at Globex", the first clause is no fact: it says when the old one stopped.
+        named, own = claim.terms.keys() - LIGHT, slots.overlapping(claim.slot or "")
+        if same := [said for said in replaced if said.slot in own or named & said.terms.keys()]:
+            claim.action, claim.target = "ends", same[0].reference
+        else:
+            claims += _aim(claim, _find(claim, earlier, turn_changes=True))
+
+
+def _find(claim: Claim, earlier: Earlier, *, turn_changes: bool) -> list[tuple[Said, bool]]:
+    """What it may replace, and whether plainly. With *turn_changes*, another clause tells of a change."""
+    is_change = claim.clause.chance("change", "end") > _MAY_CHANGE
+    is_news = bool(_NEWS.search(claim.clause.message, 0, min(claim.clause.start, 40)))
+    found = list(_by_slot(claim, earlier, is_change=claim.kind == "change" or turn_changes or is_news))
+    if not found and (is_change or turn_changes):
+        found = list(_by_words(claim, earlier))
+    if not any(is_plain for _, is_plain in found) and claim.kind == "end" and claim.slot:
+        found = list(_left(claim, earlier)) or found
+    return found
+
+
+def _aim(claim: Claim, found: list[tuple[Said, bool]]) -> list[Claim]:
     if not found:
         return []
     (first, is_plain), *others = found
-    draft.target, draft.implied = first.reference, not is_plain
+    claim.target, claim.implied = first.reference, not is_plain
     # "I quit smoking" is worth keeping, while "I don't smoke any more" only ends a fact.
-    draft.action = (
-        "ends" if draft.kind == "end" and is_plain and _ONLY_DENIES.search(draft.text) else "revises"
-    )
-    if draft.kind == "change" and "always" in first.source.tags and not first.slot:
-        draft.kind = "rule"
+    only_ends = claim.kind == "end" and is_plain and _ONLY_DENIES.search(claim.text)
+    claim.action = "ends" if only_ends else "revises"
+    if is_plain and claim.kind == "change" and _is_dangling(claim):
+        # "They cut it to 25k" is put in the words of the fact, so that it stands alone.
+        fit, text = rewording.fitted(first.source.text, claim.clause.names["new"][0])
+        claim.text = text.removesuffix(".") if fit else claim.text
+    if claim.kind == "change" and "always" in first.source.tags and not first.slot:
+        claim.kind = "rule"
     for said, is_plain in found:
         said.is_open = not is_plain
-    return [ending(draft, said) for said, is_plain in others if is_plain]
+    return [_ending(claim, said) for said, is_plain in others if is_plain]
 
 
-def ending(draft: Draft, said: Said) -> Draft:
-    return msgspec.structs.replace(
-        draft, action="ends", target=said.reference, key=None, links=(), implied=False
-    )
+def _is_dangling(claim: Claim) -> bool:
+    return "new" in claim.clause.names and bool(_CHANGES_IT.search(claim.text))
 
 
-def is_restated(draft: Draft, said: Said) -> bool:
-    """Whether the two speak of one thing, and give it different values: "standup is at 9" and "is at 10"."""
-    new, old = terms(draft.text), said.terms
-    names = terms(f"{subject_of(draft)} {said.subject}").keys()
-    shared = (new.keys() & old) - LIGHT - names
-    if not shared or not old.keys() - new or slots.is_allergy(said.source.text, said.slot):
-        return False
-    if subject_of(draft) != said.subject:  # A duty passes from one person to another. A hobby does not.
-        return bool(
-            _DUTY.search(draft.text) and _DUTY.search(said.source.text) and _have_rival_values(draft, said)
-        )
-    if all(sort_of(new[stem]) in ("number", "weekday", "month") for stem in shared):
-        return False
-    opens_both = (
-        next(iter(new)) in shared
-        and next(iter(old)) in shared
-        and not re.match(r"(?i)(?:i|we)\b", draft.text)
-    )
-    most = len(shared) >= 2 and len(shared) >= 0.6 * min(len(new), len(old))
-    return (
-        most or _have_rival_values(draft, said) or (opens_both and len(shared) * 2 >= min(len(new), len(old)))
-    )
+def _ending(claim: Claim, said: Said) -> Claim:
+    return attrs.evolve(claim, action="ends", target=said.reference, key=None, links=(), implied=False)
 
 
-def _have_rival_values(draft: Draft, said: Said) -> bool:
-    def sorts(own: dict[str, str], other: dict[str, str], text: str) -> set[str | None]:
-        found = {sort_of(own[stem]) for stem in own.keys() - other} - {None}
-        dated = {"date"} if found & {"ordinal", "month", "weekday"} else set()
-        return found | dated | ({"quotation"} if _QUOTED.search(text) else set())
-
-    new = terms(draft.text)
-    return bool(sorts(new, said.terms, draft.text) & sorts(said.terms, new, said.source.text))
-
-
-def _by_slot(draft: Draft, earlier: Earlier) -> Iterator[tuple[Said, bool]]:
-    if not draft.key or not draft.slot:
+def _by_slot(claim: Claim, earlier: Earlier, *, is_change: bool) -> Iterator[tuple[Said, bool]]:
+    if not claim.key or not claim.slot:
         return
-    is_change = draft.kind == "change"
-    rivals = earlier.filling(subject_of(draft), draft.slot if is_change else draft.key, read=is_change)
-    new = terms(draft.text).keys()
+    rivals = earlier.filling(claim.about, claim.slot) if is_change else earlier.keyed(claim.about, claim.key)
+    new = claim.terms.keys()
     if any(new == said.terms.keys() for said in rivals):
         return
-    if rivals and draft.key in slots.PLURAL and not is_change:
-        draft.key = None
+    if rivals and claim.key in slots.PLURAL and not is_change:
+        claim.key = None
         yield rivals[0], False
         return
-    keyed = [said for said in rivals if said.source.key == draft.key]
-    for said in sorted(rivals, key=lambda said: said not in keyed):
+    for said in sorted(rivals, key=lambda said: said.source.key != claim.key):
         yield said, bool(said.source.key) or len(rivals) == 1
 
 
-def _ended(draft: Draft, earlier: Earlier) -> Iterator[tuple[Said, bool]]:
-    subject = subject_of(draft)
-    own = terms(draft.text)
-    name = terms(subject).keys()
-    named = {stem for stem in own.keys() - name - _WORKPLACE if sort_of(own[stem]) not in ("number", "month")}
-    telling = named - LIGHT or named
-    candidates = [
-        said for said in earlier.sharing(telling) if said.subject in (subject, *map(str.lower, own.values()))
-    ]
-    if not slots.is_allergy(draft.text, None):
-        candidates = [said for said in candidates if not slots.is_allergy(said.source.text, said.slot)]
-    if candidates:
-        best = max(candidates, key=lambda said: (len(named & said.terms.keys()), -len(said.terms)))
-        shared = telling & best.terms.keys()
-        has_name = any(sort_of(own[stem]) == "name" for stem in shared)
-        yield (
-            best,
-            has_name
-            or (2 * len(shared) >= len(telling) and 4 * len(shared) >= len(best.terms.keys() - LIGHT - name)),
-        )
-    elif draft.slot and (rivals := earlier.filling(subject, draft.slot, read=True)):
-        # "I quit my job" names no employer, and so means the known one. "I left Acme" may mean another.
-        yield rivals[0], len(rivals) == 1 and not any(sort_of(own[stem]) == "name" for stem in telling)
-    elif not telling and name and (about := earlier.sharing(name)):
-        yield about[0], len(about) == 1 and bool(_DUTY.search(about[0].source.text))
-    else:
-        yield from _alike(draft, earlier)
+def _by_words(claim: Claim, earlier: Earlier) -> Iterator[tuple[Said, bool]]:
+    """A change is plain only if it has a word of the fact, or is about what was just said."""
+    last_turn = next(iter(earlier.lately()), []) if matching.refers_back(claim) else []
+    own = claim.terms.keys()
+    sharing = sorted(earlier.sharing(own), key=lambda said: -len(own & said.terms.keys() - LIGHT))
+    named = list(dict.fromkeys([*last_turn, *sharing]))[:_MOST_COMPARED]
+    alike = _nearest(claim, earlier) if claim.kind in ("change", "end") else []
+    candidates = [said for said in dict.fromkeys([*named, *alike]) if safeguards.may_replace(claim, said)]
+    scored = zip(matching.chances(claim, candidates, last_turn), candidates, strict=True)
+    ranked = sorted(scored, key=lambda each: -each[0])
+    sure = [said for chance, said in ranked if chance > SURE and said in named]
+    if sure := [said for said in sure if not safeguards.is_one_of_several(claim, said)]:
+        # A new value replaces one fact. An ending may end several.
+        yield from ((said, True) for said in (sure if claim.kind == "end" else sure[:1]))
+    elif ranked and ranked[0][0] > POSSIBLE:
+        yield ranked[0][1], False
+    elif alike and alike[0] in candidates and alike[0] not in named:
+        yield alike[0], False
 
 
-def _replaced(draft: Draft, earlier: Earlier) -> Iterator[tuple[Said, bool]]:
-    former = _FORMER.search(draft.text)
-    if former and (named := terms(former[1]).keys() - LIGHT):
-        holding = [
-            said for said in earlier.sharing(named) if 2 * len(named & said.terms.keys()) >= len(named)
-        ]
-        holding = [said for said in holding if said.subject in (subject_of(draft), former[1].lower())]
-        if holding := [said for said in holding if not slots.is_allergy(said.source.text, said.slot)]:
-            yield min(holding, key=lambda said: len(said.terms)), True
-            return
-    new = terms(draft.text).keys()
-    if restated := [said for said in earlier.sharing(new - LIGHT) if is_restated(draft, said)]:
-        yield max(restated, key=lambda said: len(new & said.terms) / len(new | said.terms)), True
-    else:
-        yield from _alike(draft, earlier)
+def _nearest(claim: Claim, earlier: Earlier) -> list[Said]:
+    """The fact about the same subject that is nearest in meaning, if one is near."""
+    stems = claim.terms.keys() - LIGHT - terms(claim.about).keys()
+    words = [claim.terms[stem] for stem in stems if sort_of(claim.terms[stem]) in (None, "name")]
+    others = [said for said in earlier.newest()[:_MOST_ALIKE] if said.subject == claim.about and said.terms]
+    if not words or not others:
+        return []
+    cosines = (np.concatenate([said.vectors for said in others]) @ model.directions(words).T).max(1)
+    owners = [said for said in others for _ in said.terms]
+    return [owners[cosines.argmax()]] if cosines.max() > _ALIKE else []
 
 
-def _alike(draft: Draft, earlier: Earlier) -> Iterator[tuple[Said, bool]]:
-    """The fact that is nearest in meaning, for a person to judge."""
-    new = [
-        word for stem, word in terms(draft.text).items() if stem not in LIGHT and sort_of(word) != "number"
-    ]
-    best, found = _ALIKE, None
-    for said in earlier.newest():
-        if said.subject == subject_of(draft) and not slots.is_allergy(said.source.text, said.slot):
-            score = likeness(new, [word for stem, word in said.terms.items() if stem not in LIGHT])
-            best, found = (score, said) if score > best else (best, found)
-    if found:
-        yield found, False
+def _left(claim: Claim, earlier: Earlier) -> Iterator[tuple[Said, bool]]:
+    """ "I quit my job" names no employer, and so means the known one. "I left Acme" may mean another."""
+    assert claim.slot
+    own = claim.terms
+    names = {stem for stem in own.keys() - terms(claim.about).keys() if sort_of(own[stem]) == "name"}
+    rivals = earlier.filling(claim.about, claim.slot)
+    if named := [said for said in rivals if names & said.terms.keys()]:
+        yield named[0], True
+    elif rivals:
+        yield rivals[0], len(rivals) == 1 and not names

@@ -6,18 +6,25 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 import attrs
-import msgspec
 
-from heedful.notice.classifier import prose
+from heedful.notice.classifier import prose, wordlists
 from heedful.notice.extractor import model, quotations
-from heedful.notice.extractor.model import KEPT, KINDS, NAMES, PLACES, SLOTS
+from heedful.notice.extractor.model import KEPT, KINDS, NAMES, PLACES, ROLES, SLOTS
+from heedful.text.ordinary import GRAMMAR
 
 _INSIDE, _START, _FILLER = (PLACES.index(place) for place in ("inside", "start", "filler"))
-_WORDY = re.compile(r'[\w"*$€£#@(]')
+_PERSON = NAMES.index("person")
+_SPEAKER = ("i", "im", "we")
+_SUBJECTS = (*_SPEAKER, "he", "she", "hes", "shes", "they")
+_CONDITIONS = ("if", "when", "whenever", "every", "any", "unless")
+_WORDY = re.compile(r'[\w"*$€£#@(\[]')
+_TRAILING = frozenset((*",;:.!?-–—", "and", "but"))
+_NOT_IN_NAMES = GRAMMAR | wordlists.JARGON
 _ENTITY = re.compile(r"&#?\w{2,8};")
 
 
-class Clause(msgspec.Struct, kw_only=True):
+@attrs.define(eq=False, kw_only=True)
+class Clause:
     """The words at `message[start:end]`, less the *lead* that joins them to what came before."""
 
     message: str
@@ -26,9 +33,10 @@ class Clause(msgspec.Struct, kw_only=True):
     lead: str  # In lower case, such as ", and also".
     sentence: int
     place: str  # One of PLACES, which tells whether its subject is left out.
-    names: dict[str, list[str]]  # For each of NAMES that it holds, the words.
-    kind: str = "none"
-    certainty: float = 0  # The chance of that kind.
+    names: dict[str, list[str]]  # For each of NAMES and ROLES that it holds, the words.
+    span: range  # The words that the model judges: its lead, itself and any closing words.
+    chances: dict[str, float] = attrs.Factory(dict)  # Of each of KINDS.
+    kind: str = "none"  # The likeliest of them.
     worth: float = 0  # The chance that it is of any kind in KEPT.
     kept_as: str = "fact"  # The likeliest of those kinds.
     slot: str | None = None
@@ -36,6 +44,14 @@ class Clause(msgspec.Struct, kw_only=True):
     @property
     def text(self) -> str:
         return " ".join(self.message[self.start : self.end].split())
+
+    @property
+    def full_stop(self) -> str:
+        """The one that closes its sentence, if it runs so far."""
+        return "." if self.message[self.end : self.end + 2].rstrip() == "." else ""
+
+    def chance(self, kind: str, other: str = "") -> float:
+        return self.chances[kind] + self.chances.get(other, 0)
 
 
 @attrs.frozen(kw_only=True)
@@ -47,78 +63,75 @@ class _Tagged:
     offset: int
     places: Sequence[int]
     names: Sequence[int]
+    roles: Sequence[int]
 
 
 def read(messages: Sequence[str]) -> list[list[Clause]]:
     """The clauses of each message. The networks run once for all of them."""
-    messages = [
-        prose.without_tags(_ENTITY.sub(lambda found: html.unescape(found[0]), each)) for each in messages
-    ]
-    texts = [quotations.read(message) for message in messages]
-    words = [word for text in texts for word in text.words]
-    if not words:
-        return [[] for _ in messages]
-    trained, encoded = model.load(), model.encode(words)
-    places, names = trained.tags(encoded)
-    found: list[list[Clause]] = []
-    spans: list[range] = []
-    offset = 0
-    for message, text in zip(messages, texts, strict=True):
-        stop = offset + len(text.words)
-        tagged = _Tagged(
-            message=message, read=text, offset=offset, places=places[offset:stop], names=names[offset:stop]
-        )
-        cut = list(_cut(tagged))
-        found.append([clause for clause, _ in cut])
-        spans += [span for _, span in cut]
-        offset = stop
-    if spans:
-        kinds, slots = trained.chances(encoded, spans)
-        every = (clause for clauses in found for clause in clauses)
+    found, encoded = cut(messages)
+    if every := [clause for clauses in found for clause in clauses]:
+        kinds, slots = model.chances(encoded, [clause.span for clause in every])
         for clause, of_kinds, of_slots in zip(every, kinds.tolist(), slots.tolist(), strict=True):
             _label(clause, of_kinds, of_slots)
     return found
 
 
-def whole(text: str) -> Clause | None:
-    """*text* as one clause that is worth keeping, however the model would cut and judge it."""
-    [parts] = read([text])
-    if not parts:
-        return None
+def cut(messages: Sequence[str]) -> tuple[list[list[Clause]], model.Encoded]:
+    """The clauses of each message, not yet judged, and the words of all."""
+    messages = [prose.without_tags(_ENTITY.sub(_unescaped, message)) for message in messages]
+    texts = [quotations.read(message) for message in messages]
+    encoded = model.encode([word for text in texts for word in text.words] or [prose.EDGE])
+    tags = model.tags(encoded)
+    found, offset = [], 0
+    for message, text in zip(messages, texts, strict=True):
+        places, names, roles = (each[offset : offset + len(text.words)] for each in tags)
+        tagged = _Tagged(message=message, read=text, offset=offset, places=places, names=names, roles=roles)
+        found.append(list(_clauses(tagged)))
+        offset += len(text.words)
+    return found, encoded
+
+
+def whole(texts: Sequence[str]) -> list[Clause | None]:
+    """Each text as one clause that is worth keeping, however the model would cut and judge it."""
+    return [_merged(parts) if parts else None for parts in read(texts)]
+
+
+def _merged(parts: list[Clause]) -> Clause:
     clause = max(parts, key=lambda part: part.worth)
+    names: dict[str, list[str]] = {}
+    for part in parts:
+        for name, words in part.names.items():
+            names.setdefault(name, []).extend(words)
     clause.start, clause.end, clause.sentence, clause.place = 0, len(clause.message), -1, "start"
-    clause.kind, clause.worth = clause.kept_as, 1
-    clause.names = {name: words for part in parts for name, words in part.names.items()}
+    clause.kind, clause.worth, clause.names, clause.lead = clause.kept_as, 1, names, ""
     return clause
+
+
+def _unescaped(entity: re.Match[str]) -> str:
+    return html.unescape(entity[0])
 
 
 def _label(clause: Clause, kinds: list[float], slots: list[float]) -> None:
     kept = kinds[: len(KEPT)]
     clause.worth, clause.kept_as = sum(kept), KEPT[kept.index(max(kept))]
-    clause.certainty = max(kinds)
-    clause.kind = KINDS[kinds.index(clause.certainty)]
+    clause.chances, clause.kind = dict(zip(KINDS, kinds, strict=True)), KINDS[kinds.index(max(kinds))]
     if (chance := max(slots)) > 0.5 and chance != slots[0]:
         clause.slot = SLOTS[slots.index(chance)]
 
 
-def _cut(tagged: _Tagged) -> Iterator[tuple[Clause, range]]:
-    """Each clause, with the span of words that the model judges: its lead, itself and any closing words."""
+def _clauses(tagged: _Tagged) -> Iterator[Clause]:
     words, places, text = tagged.read.words, tagged.places, tagged.read
     for number, sentence in enumerate(text.sentences):
         first, stop = sentence.first + 1, sentence.stop - 1
-        content = [at for at in range(first, stop) if places[at] != _FILLER and _WORDY.match(words[at])]
-        content = content or [at for at in range(first, stop) if _WORDY.match(words[at])]
-        # A clause begins at a word that is tagged so, unless that word is the end of one such as "can't".
-        starts = [
-            at
-            for at in content[1:]
-            if places[at] not in (_INSIDE, _FILLER) and not words[at - 1][-1] in "'’("
-        ]
-        for start, following in pairwise([*content[:1], *starts, stop]):
+        wordy = [at for at in range(first, stop) if _WORDY.match(words[at])]
+        content = [at for at in wordy if places[at] != _FILLER] or wordy
+        starts = list(_starts(tagged, content))
+        for start, following in pairwise([*starts, stop]):
             last = following - 1
-            while last > start and (places[last] == _FILLER or words[last] in ",;:.!?-–—"):
+            while last > start and (places[last] == _FILLER or words[last] in _TRAILING):
                 last -= 1
-            clause = Clause(
+            last += words[last + 1] == ")" and "(" in words[start:last]
+            yield Clause(
                 message=tagged.message,
                 start=text.starts[start],
                 end=text.ends[last],
@@ -126,18 +139,54 @@ def _cut(tagged: _Tagged) -> Iterator[tuple[Clause, range]]:
                 sentence=number,
                 place=PLACES[places[start] if places[start] not in (_INSIDE, _FILLER) else _START],
                 names=_names(tagged, range(start, last + 1)),
+                span=range(tagged.offset + first, tagged.offset + (stop if following == stop else last + 1)),
             )
-            judged = range(tagged.offset + first, tagged.offset + (stop if following == stop else last + 1))
-            yield clause, judged
             first = last + 1
+
+
+def _starts(tagged: _Tagged, content: Sequence[int]) -> Iterator[int]:
+    """The words at which clauses begin. The tagger misses some that a new subject makes plain."""
+    words, has_speaker, is_condition = tagged.read.words, False, False
+    for at in content:
+        word, before = words[at].lower(), words[at - 1]
+        opens = tagged.places[at] not in (_INSIDE, _FILLER)
+        if before == "," and not is_condition:
+            opens = opens or word in _SUBJECTS or (tagged.names[at] == _PERSON and words[at + 1] == "is")
+        elif before in ("and", "but"):  # "Dana and I" is one subject, but a second "I" opens a clause.
+            opens = opens or (has_speaker and word in _SPEAKER and not is_condition)
+        is_attached = tagged.read.ends[at - 1] == tagged.read.starts[at] and before[-1:] not in ",.—"
+        if at == content[0] or (opens and not is_attached):
+            has_speaker, is_condition = False, word in _CONDITIONS
+            yield at
+        has_speaker = has_speaker or word in _SPEAKER
 
 
 def _names(tagged: _Tagged, span: range) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    if any(tagged.names[span.start : span.stop]):
-        for tag, group in groupby(span, tagged.names.__getitem__):
-            run = list(group)
-            name = tagged.message[tagged.read.starts[run[0]] : tagged.read.ends[run[-1]]].strip(" ,.*'’")
-            if tag and name:
-                found.setdefault(NAMES[tag], []).append(" ".join(name.split()))
-    return found
+    for tags, labels in (tagged.names, NAMES), (tagged.roles, ROLES):
+        stop = span.start
+        for tag, group in groupby(span, tags.__getitem__):
+            run = [at for at in group if at >= stop] if tag else None
+            if run:
+                start, stop = _widened(tagged.read, run, range(stop, span.stop), labels[tag])
+                name = tagged.message[tagged.read.starts[start] : tagged.read.ends[stop - 1]].strip(" ,.*'’")
+                found.setdefault(labels[tag], []).extend([" ".join(name.split())] if name else ())
+    return {label: names for label, names in found.items() if names}
+
+
+def _widened(text: prose.Prose, run: Sequence[int], within: range, label: str) -> tuple[int, int]:
+    """The tagger may mark only a part of "9:45" or of "Lumina Health"."""
+
+    def belongs(left: int, right: int) -> bool:
+        pair = text.words[left], text.words[right]
+        if text.ends[left] == text.starts[right]:
+            return all(word[0].isalnum() or word in ":-/" for word in pair)
+        is_name = label in ("person", "organization") and left > within.start
+        return is_name and all(word.istitle() and word.lower() not in _NOT_IN_NAMES for word in pair)
+
+    start, stop = run[0], run[-1] + 1
+    while start - 1 in within and belongs(start - 1, start):
+        start -= 1
+    while stop in within and belongs(stop - 1, stop):
+        stop += 1
+    return start, stop

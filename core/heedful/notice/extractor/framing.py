@@ -10,12 +10,12 @@ from heedful.notice.extractor.clauses import Clause
 _SURE = 0.6
 _PLAY_LASTS = 6  # Turns. A caller that sends one turn at a time shows little more context than this.
 _FOR_REAL = re.compile(
-    r"(?i)\b(?:out of character|ooc|(?:in )?real life|irl|for real|seriously|in reality"
-    r"|back to reality|real question"
-    r"|(?:stop|end|enough|done with|quit)(?: of)? (?:the |this )?"
+    r"(?i)\b(?:out of character|ooc|(?:in )?real life|irl|for real|seriously|in reality|back to reality"
+    r"|real question|(?:stop|end|enough|done with|quit)(?: of)? (?:the |this )?"
     r"(?:role-?play|game|pretending|story|scene))\b"
 )
-_INTRODUCES = re.compile(r"[ \t]*(?::|[.?]?[ \t]*\n)\s*+(?![\"“'‘>«`])")
+_INTRODUCES = re.compile(r"[ \t]*(?::|[.?!]?[ \t]*\n)\s*+(?![\"“'‘>«`])")
+_POINTS = re.compile(r"(?i)\b(?:this|these|the following|below)\b(?! (?:repo|project|codebase))")
 _ASKS_FOR_TEXT = re.compile(r"(?i)\bpaste\b|\b(?:send|share) (?:it|the (?:text|email|message|draft))\b")
 
 
@@ -33,19 +33,25 @@ class Frames:
         """The clauses of a user's turn that are said in the speaker's own voice, and in earnest."""
         framed = self._play_left > 0 or self._expects_paste
         self._play_left, self._expects_paste = max(0, self._play_left - 1), False
-        read = 0
+        read, supposed, announced = 0, None, False
         for clause in clauses:
+            announced = announced or clause.chance("paste") > _SURE
             if framed and _FOR_REAL.search(clause.message, read, clause.end):
                 framed, self._play_left = False, 0
-            elif clause.certainty > _SURE and clause.kind == "play":
+            elif clause.chance("play") > _SURE:
                 framed, self._play_left = True, _PLAY_LASTS
-            elif (
-                clause.certainty > _SURE
-                and clause.kind == "suppose"
-                or clause.kind == "paste"
-                and _INTRODUCES.match(clause.message, clause.end)
-            ):
+            elif clause.chance("suppose", "play") > _SURE or _introduces(clause, announced):
                 framed = True
-            if not framed:
+            elif clause.chance("if", "suppose") > _SURE:
+                supposed = clause.sentence
+            if not framed and clause.sentence != supposed:
                 yield clause
             read = clause.end
+
+
+def _introduces(clause: Clause, announced: bool) -> bool:
+    """Whether pasted text follows, as after "Turn this into a poem:"."""
+    if not _INTRODUCES.match(clause.message, clause.end):
+        return False
+    is_request = clause.chance("paste", "none") > 0.9 and clause.chance("paste") > 0.1
+    return announced or (is_request and bool(_POINTS.search(clause.text)))

@@ -1,38 +1,65 @@
-"""Joins a clause to the statement before it, where it could not stand alone."""
+"""Joins a clause to the claim before it, where it could not stand alone."""
 
 import re
 
+import attrs
+
+from heedful.notice.extractor.claims import Claim
 from heedful.notice.extractor.clauses import Clause
-from heedful.notice.extractor.drafts import Draft
 
 _LEANS_BACK = re.compile(r"(?i)(?:it|its|that|thats|this|which|they|theyre|there|these|those|both)\b")
+_CONDITION = re.compile(r"(?i)(?:when(?:ever)?|if|(?:any|every|each) ?time) [^,]*")
+_HAS_SUBJECT = re.compile(r"(?i)\b(?:i|im|ive|we|my|our|s?hes?|they|is|are|has|was)\b")
+_WHEN = re.compile(r"(?i)(?:from|since|until|in|on|last|next|this|yesterday|tomorrow|back in)\b|.* ago$")
 _LONGEST = 400
 
 
-def completes(clause: Clause, last: Draft) -> bool:
+def completes(clause: Clause, last: Claim) -> bool:
     """Whether a clause that is worth nothing alone is the rest of a list or of an instruction."""
     if clause.sentence != last.clause.sentence or not _is_next(clause, last):
         return False
     if last.kind == "rule":
-        return clause.kind in ("none", "value") and clause.lead in ("and", ", and", "or")
-    return clause.kind == "value"
+        goes_on = clause.kind in ("none", "value") and clause.lead in ("and", ", and", "or")
+        return goes_on or bool(_CONDITION.fullmatch(last.text))
+    return clause.kind == "value" or (clause.lead == "and" and clause.chance("value") + clause.worth > 0.1)
 
 
-def continues(draft: Draft, last: Draft, *, between_people: bool) -> bool:
+def continues(claim: Claim, last: Claim, *, between_people: bool) -> bool:
     """People tell each other a story over several clauses, which is found best in one piece."""
-    if not _is_next(draft.clause, last) or draft.key or draft.action or draft.links:
+    if not _is_next(claim.clause, last) or claim.key or claim.action or claim.links:
         return False
-    if between_people and not last.key and not last.action and draft.subject is last.subject:
-        return draft.slot != "allergy" and last.slot != "allergy" and "stay" not in (draft.kind, last.kind)
-    return not draft.subject and bool(_LEANS_BACK.match(draft.text))
+    if "allergy" in (claim.slot, last.slot) and claim.slot != last.slot:
+        return False
+    if between_people and not last.key and not last.action and claim.subject in (None, last.subject):
+        return "stay" not in (claim.kind, last.kind)
+    if claim.clause.sentence == last.clause.sentence and _is_fragment(claim, last):
+        return True
+    return not claim.subject and claim.kind != "end" and bool(_LEANS_BACK.match(claim.text))
 
 
-def join(last: Draft, clause: Clause) -> None:
+def with_date(claim: Claim, before: Clause) -> None:
+    """Puts back an opening such as "From 2015 to 2020", which was cut off as a clause of its own."""
+    is_opening = before.sentence == claim.clause.sentence and before.text.count(" ") < 6
+    if is_opening and not _HAS_SUBJECT.search(before.text) and _WHEN.match(before.text):
+        claim.text = f"{before.text}, {claim.text}"
+
+
+def join(last: Claim, clause: Clause) -> None:
     last.text += re.sub(r"\s+", " ", clause.message[last.clause.end : clause.end])
-    last.clause = clause
+    last.clause = attrs.evolve(last.clause, end=clause.end, sentence=clause.sentence)
 
 
-def _is_next(clause: Clause, last: Draft) -> bool:
+def _is_fragment(claim: Claim, last: Claim) -> bool:
+    """As the price is in "We charge per seat, $18 a month"."""
+    if last.kind == "rule" and _CONDITION.fullmatch(last.text):
+        return True
+    is_bare = claim.text.count(" ") < 3 and not _HAS_SUBJECT.search(claim.text)
+    return (
+        is_bare and claim.kind == "fact" and claim.clause.lead in ("", ",") and not (claim.slot or last.key)
+    )
+
+
+def _is_next(clause: Clause, last: Claim) -> bool:
     gap = clause.start - last.clause.end
     near = clause.message is last.clause.message and 0 <= gap <= len(clause.lead) + 4
     return near and last.action != "ends" and len(last.text) + clause.end - clause.start < _LONGEST

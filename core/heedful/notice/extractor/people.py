@@ -3,48 +3,32 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 import attrs
 
 from heedful.facts.values import Edge
-from heedful.notice.classifier.network import Floats
 from heedful.notice.extraction import Link
-from heedful.notice.extractor import model
+from heedful.notice.extractor import pronouns
 from heedful.notice.extractor.clauses import Clause
 from heedful.text.names import name_key
 from heedful.text.ordinary import GRAMMAR
 
-_WOMEN = """
-    wife girlfriend gf fiancée fiancee mother mum mom mama daughter sister aunt auntie niece grandmother
-    grandma granny gran nan granddaughter stepdaughter stepmother stepmom goddaughter landlady girl
-"""
-_MEN = """
-    husband hubby boyfriend bf fiancé father dad papa son brother uncle nephew grandfather grandpa grandad
-    grandson stepson stepfather stepdad godson boy
-"""
-_EITHER = """
-    partner spouse fiance ex child kid baby toddler eldest oldest youngest twin cousin sibling friend mate
-    roommate roomate flatmate housemate neighbour neighbor landlord colleague coworker co-worker teammate
-    boss manager supervisor assistant cofounder co-founder mentor advisor intern contact client doctor
-    dentist therapist teacher tutor coach trainer accountant lawyer nanny ceo cfo cto dog puppy pup cat
-    kitten rabbit parrot horse hamster
-"""
-_GROUPS = "parents in-laws grandparents kids children twins sons daughters boys girls dogs cats"
-_GENDERS = dict.fromkeys(_WOMEN.split(), "she") | dict.fromkeys(_MEN.split(), "he")
-_GENDERS |= dict.fromkeys(_GROUPS.split(), "they")
-_RELATION = rf"(?:{'|'.join([*_GENDERS, *_EITHER.split()])})(?:[- ]in[- ]law)?"
-_OWN = re.compile(rf"(?i)\b(?:my|our) (?:[\w-]+ ){{0,3}}?({_RELATION})(?:s(?= [a-z]))?\b")
-_BEFORE_NAME = re.compile(
-    rf"(?i)\b({_RELATION})(?:['’]?s name is| is called| is named| is| named| called|[,:]| -)? \(?(?:dr\.? )?$"
+_OWNER = re.compile(
+    r"(?i)\b(?:(?P<my>my|our)|(?P<theirs>(?:my |our )?\w+['’]s)|have|got|adopted|(?P<has>has))"
+    r" (?:(?!(?:my|our|and|with|to|for|is)\b)[\w-]+ ){0,4}$"
 )
-_AFTER_NAME = re.compile(rf"(?i)(?: is|,|['’]s| \() ?(?:my|our) (?:[\w-]+ ){{0,2}}?({_RELATION})\b(?!['’])")
-_CAPITALISED = re.compile(r",? ([A-ZÀ-Þ][a-zß-ÿ]+)\b")
-_PRONOUN = re.compile(r"(?i)(she|he|they|who|her|his|their|thier)(?:['’]?(s|re|ve|ll|d))?\b ?(\w*)")
-_PRONOUNS = {"her": "she", "his": "he", "their": "they", "thier": "they"}
-_SPEAKER = re.compile(r"(?i)(?:i|we)(?=\b|m\b|ve\b)")
-_SINGULAR = {"are": "is", "have": "has", "do": "does", "were": "was", "go": "goes", "don": "doesn"}
-_LEANS = 0.06  # How far a name's vector must lie towards "she" or "he" to count.
+_THEN_NAME = re.compile(
+    r"(?i)(?:['’]?s name(?: is|['’]s)| (?:is |are )?(?:called|named)| is| are|[,:]| -)? \(?(?:dr\.? )?"
+)
+_THEN_RELATION = re.compile(r"(?i)(?: is|,|['’]s| \() ?(?:my|our) (?:[\w-]+ ){0,2}")
+_CAPITALISED = re.compile(r"(?:,| called| named)? ([A-ZÀ-Þ][a-zß-ÿ]+)\b")
+_NAMING = re.compile(r"(?i)(?:(?:her|his) name(?: is|['’]?s)|(?:s?he)(?: is|['’]?s) (?:called|named)) (\w+)")
+_SPEAKER = re.compile(r"(?i)\b(?:i|we)(?=\b|m\b|ve\b)")
+_UNDER_WAY = re.compile(r"(?i)[a-z]{2,}ing (?:at|to|in|with|as)\b")
+_THIRD_PERSON = re.compile(r"(?:is|has|does|doesn['’]?t|isn['’]?t|(?:want|like|love|hate|need|work|live)s)\b")
+_MAY_LEAVE_OUT = (",", "and", ", and", "but", ", but", "n", "&")
+# A speaker has many of these, so "my friend" may be any friend.
+_SEVERAL = ("friend", "mate", "colleague", "coworker", "cousin", "client", "neighbour", "neighbor", "student")
 
 
 @attrs.define(eq=False, kw_only=True)
@@ -62,9 +46,7 @@ class Person:
 
     @property
     def pronoun(self) -> str | None:
-        if self.is_organization:
-            return "they"
-        return _GENDERS.get(re.split("[- ]", self.relation or "")[0])
+        return "they" if self.is_organization else pronouns.of_relation(self.relation or "")
 
 
 @attrs.frozen(kw_only=True)
@@ -76,6 +58,15 @@ class About:
     links: tuple[Link, ...]
 
 
+@attrs.frozen
+class _Mention:
+    """*owner* is set if the clause tells whose relation a named person is: "speaker" or "another"."""
+
+    start: int
+    person: Person
+    owner: str | None = None
+
+
 class People:
     """Those whom one speaker has mentioned, the latest last."""
 
@@ -85,16 +76,19 @@ class People:
         self._known = deque((Person(name=edge.dst, relation=edge.rel) for edge in own), maxlen=64)
         self._subject: Person | None = None  # Of the clause before.
         self._said_i = "I"
+        self._group: tuple[str, int] | None = None  # After "I have two kids", and in which turn.
 
     def about(self, clause: Clause, turn: int) -> About:
-        text, subject = self._with_subject(clause, turn)
+        text, subject = self._with_subject(self._with_name(clause, turn), clause, turn)
         links = []
-        for start, person, is_new_link in sorted(self._mentions(clause, text), key=lambda each: each[0]):
-            if start == 0 and not subject and not text.startswith(" and I", len(person.label)):
+        for mention in sorted(self._mentions(clause, text, turn), key=lambda mention: mention.start):
+            person = mention.person
+            owner = self._speaker if mention.owner == "speaker" else subject and subject.name
+            if mention.owner and owner and person.name and person.relation and owner != person.name:
+                links.append(Link(owner, person.relation, person.name))
+            # In "Al's mother Bo", Bo takes the place of Al. "My wife and I" is about the speaker.
+            if mention.start == 0 and (not subject or mention.owner) and " and i " not in text[:40].lower():
                 subject = person
-            if is_new_link and self._speaker and person.name and person.relation:
-                owner = subject.name if subject and subject is not person else self._speaker
-                links += [Link(owner, person.relation, person.name)] if owner else []
             self._mention(person, turn)
         if subject:
             self._mention(subject, turn)
@@ -103,106 +97,102 @@ class People:
         self._subject = subject
         return About(text=text, subject=subject, links=tuple(links))
 
-    def _with_subject(self, clause: Clause, turn: int) -> tuple[str, Person | None]:
+    def _with_name(self, clause: Clause, turn: int) -> str:
+        """After "my boss", "her name is Ann" becomes "my boss is called Ann"."""
+        naming = _NAMING.fullmatch(clause.text)
+        person = self._referent(pronouns.opening(clause.text) or "", turn) if naming else None
+        if not naming or not person or not person.relation:
+            return clause.text
+        clause.names |= {"relation": [person.relation], "person": [naming[1]]}
+        return f"my {person.relation} is called {naming[1]}"
+
+    def _with_subject(self, text: str, clause: Clause, turn: int) -> tuple[str, Person | None]:
         """Puts back a subject that was left out, and a name in place of a pronoun."""
-        text = clause.text
-        if clause.place != "start" and clause.lead in (",", "and", ", and") and clause.kept_as != "rule":
+        is_left_out = clause.place != "start" and clause.lead in _MAY_LEAVE_OUT
+        if _UNDER_WAY.match(text) and clause.kept_as in ("change", "plan", "stay") and not self._subject:
+            return f"I am {text[0].lower()}{text[1:]}", None
+        if self._subject and clause.lead in _MAY_LEAVE_OUT and _THIRD_PERSON.match(text):
+            return f"{self._subject.label} {text}", self._subject
+        if is_left_out and clause.kept_as != "rule" and not _THIRD_PERSON.match(text):
             be = "is" if self._subject else "are" if self._said_i.lower() == "we" else "am"
             words = [self._subject.label if self._subject else self._said_i, be, text]
             return " ".join(words[:: 1 if clause.place == "start_after_be" else 2]), self._subject
-        found = _PRONOUN.match(text)
-        if not found:
+        at = 0 if pronouns.opening(text) else pronouns.later(text)
+        if at is None or (at and ("person" in clause.names or "relation" in clause.names)):
             return text, None
-        word, verb = found[1].lower(), found[3]
-        person = self._referent(_PRONOUNS.get(word, word), turn)
+        pronoun = pronouns.opening(text[at:]) or ""
+        person = self._referent(pronoun, turn)
         if not person:
-            return text, None if word not in ("she", "he", "her", "his") else Person()
-        rest = text[found.start(3) :]
-        if word in _PRONOUNS:
-            return f"{person.label}'s {rest}", person
-        if short := (found[2] or "").lower():
-            has = short == "ve" or (short == "s" and verb in ("got", "been", "had"))
-            be = "are" if person.pronoun == "they" and not person.is_organization else "is"
-            return (
-                f"{person.label} {'has' if has else {'ll': 'will', 'd': 'would'}.get(short, be)} {rest}",
-                person,
-            )
-        if word == "they" and person.pronoun != "they" and verb not in GRAMMAR - _SINGULAR.keys():
-            rest = _SINGULAR.get(verb, verb + "s" * (not verb.endswith(("ed", "ly")))) + rest[len(verb) :]
-        return f"{person.label} {rest}", person
+            return text, Person() if pronoun in ("she", "he") and not at else None
+        is_plural = person.pronoun == "they" and not person.is_organization
+        named = text[:at] + pronouns.replaced(text[at:], person.label, is_plural=is_plural)
+        return named, None if _SPEAKER.search(text, 0, at) else person
 
     def _referent(self, pronoun: str, turn: int) -> Person | None:
         latest = [person for person in reversed(self._known) if person.turn >= 0]
         if pronoun in ("they", "who"):
             near = [person for person in latest[:2] if turn - person.turn <= 2 * (pronoun == "they")]
-            fitting = [person for person in near if person.pronoun == "they" and pronoun == "they"]
-            alone = [
-                person for person in near[:1] if pronoun == "who" or (not person.pronoun and len(near) == 1)
-            ]
-            return next(iter(fitting + alone), None)
-        possible = [person for person in latest[:6] if person.pronoun in (pronoun, None)]
-        likely = [person for person in possible if (person.pronoun or _lean(person.name)) in (pronoun, None)]
-        if possible:
+            fitting = [person for person in near if person.pronoun == pronoun]
+            is_alone = pronoun == "who" or (len(near) == 1 and not near[0].pronoun)
+            return next(iter(fitting + near * is_alone), None)
+        if possible := [person for person in latest[:6] if person.pronoun in (pronoun, None)]:
             # A name is weak evidence of gender, so it decides only among those mentioned together.
-            return next((person for person in likely if person.turn == possible[0].turn), possible[0])
+            together = [person for person in possible if person.turn == possible[0].turn]
+            likely = (
+                each for each in together if (each.pronoun or pronouns.of_name(each.name)) in (pronoun, None)
+            )
+            return next(likely, possible[0])
         linked = [person for person in self._known if person.pronoun == pronoun]
         return linked[0] if len(linked) == 1 else None
 
-    def _mentions(self, clause: Clause, text: str) -> Iterator[tuple[int, Person, bool]]:
-        """Where each person is mentioned, and whether the clause says how they are related."""
-        names, owned = list(clause.names.get("person", ())), list(_OWN.finditer(text))
-        if clause.slot == "name" and not owned and not _PRONOUN.match(clause.text):
+    def _mentions(self, clause: Clause, text: str, turn: int) -> Iterator[_Mention]:
+        relations = list(_places(text, clause.names.get("relation", ())))
+        if clause.slot == "name" and not relations:
             return
-        names += [after[1] for own in owned if (after := _CAPITALISED.match(text, own.end()))]
-        for name in dict.fromkeys(names):
-            start = text.find(name)
-            if start < 0 or name.lower() in GRAMMAR - {"will", "may"} or self._is_present(name):
-                continue
-            if re.fullmatch(_RELATION, name.lower()):
-                continue
-            told = _BEFORE_NAME.search(text, max(0, start - 40), start) or _AFTER_NAME.match(
-                text, start + len(name)
-            )
-            phrase = next((own for own in owned if told and own.start(1) == told.start(1)), None)
-            if phrase:
-                owned.remove(phrase)
-                start = min(start, phrase.start())
-            relation = told[1].lower() if told else None
-            if relation in _GROUPS.split():
-                relation = relation.removesuffix("ren").removesuffix("s")
-            yield start, self._named(name.title() if name.islower() else name, relation), bool(told)
-        for own in owned:
-            yield own.start(), self._related(own[1].lower()), False
-        for name in clause.names.get("organization", ()):
-            if (start := text.find(name)) >= 0 and name.lower() not in GRAMMAR:
-                yield start, Person(name=name, is_organization=True), False
+        names = list(_places(text, clause.names.get("person", ())))
+        names += [after.span(1) for _, end in relations if (after := _CAPITALISED.match(text, end))]
+        names = sorted({start: (start, end) for start, end in reversed(names)}.values())
+        names = [(start, end) for start, end in names if self._may_be_name(text[start:end])]
+        for first, last in relations:
+            relation, owner = text[first:last].lower(), _OWNER.search(text, max(0, first - 60), first)
+            whose = "another" if owner and (owner["theirs"] or owner["has"]) else "speaker"
+            begins = owner.start() if owner and (owner["my"] or owner["theirs"]) else first
+            named = _named_by(text, first, last, names)
+            for start, end in named:
+                names.remove((start, end))
+                person = self._named(text[start:end], pronouns.singular(relation), whose)
+                yield _Mention(min(start, begins) if len(named) == 1 else start, person, whose)
+            if not named and begins == first and pronouns.of_relation(relation) == "they":
+                self._group = pronouns.singular(relation), turn
+            if owner and not named and whose == "speaker":
+                yield _Mention(begins, self._related(relation))
+        for start, end in names:
+            person = self._named(text[start:end], None, None)
+            is_member = self._group and self._group[1] == turn and not start and not person.relation
+            person.relation = self._group[0] if self._group and is_member else person.relation
+            yield _Mention(start, person, "speaker" if is_member else None)
+        for start, end in _places(text, clause.names.get("organization", ())):
+            if text[start:end].lower() not in GRAMMAR:
+                yield _Mention(start, Person(name=text[start:end], is_organization=True))
 
-    def _named(self, name: str, relation: str | None) -> Person:
+    def _named(self, name: str, relation: str | None, whose: str | None) -> Person:
         known = [person for person in self._known if person.name and name_key(person.name) == name_key(name)]
         unnamed = [person for person in self._known if not person.name and person.relation == relation]
-        person = (known or unnamed or [Person()])[-1]
-        person.name, person.relation = person.name or name, relation or person.relation
+        person = (known or (unnamed if whose == "speaker" else []) or [Person()])[-1]
+        person.name = person.name or (name.title() if name.islower() else name)
+        person.relation = relation or person.relation
         return person
 
     def _related(self, relation: str) -> Person:
-        """ "My wife" is the one who is known. "My friend" may be any friend."""
         known = [person for person in self._known if person.relation == relation]
-        several = relation in (
-            "friend",
-            "mate",
-            "colleague",
-            "coworker",
-            "cousin",
-            "client",
-            "neighbour",
-            "neighbor",
-        )
-        return known[0] if len(known) == 1 and not several else Person(relation=relation)
+        return known[0] if len(known) == 1 and relation not in _SEVERAL else Person(relation=relation)
 
-    def _is_present(self, name: str) -> bool:
-        """Whether it is someone in the conversation, perhaps by a short form: Mel for Melanie."""
+    def _may_be_name(self, name: str) -> bool:
+        """Not a word of grammar, nor someone who is present, perhaps by a short form: Mel for Melanie."""
         key = name_key(name)
-        return any(each == key or (len(key) > 2 and each.startswith(key)) for each in self._present)
+        is_present = any(each == key or (len(key) > 2 and each.startswith(key)) for each in self._present)
+        is_word = key in GRAMMAR and key not in ("will", "may")
+        return not (is_present or is_word or pronouns.of_relation(key))
 
     def _mention(self, person: Person, turn: int) -> None:
         if person.name or person.relation:
@@ -212,22 +202,33 @@ class People:
             self._known.append(person)
 
 
-def relation_of(text: str) -> str | None:
-    """The relation that a text opens with, as "sister" in "my sister lives in Rome"."""
-    found = _OWN.match(text)
-    return found[1].lower() if found else None
+def relation_of(text: str, clause: Clause) -> str:
+    """The relation that a text opens with, as "sister" in "my sister lives in Rome", or nothing."""
+    for first, last in _places(text, clause.names.get("relation", ())[:1]):
+        if text[:4].lower().startswith(("my ", "our ")) and _OWNER.match(text, 0, first):
+            return text[first:last].lower()
+    return ""
 
 
-def _lean(name: str | None) -> str | None:
-    lean = float(model.directions([name.split()[0]])[0] @ _towards_she()) if name else 0
-    return "she" if lean > _LEANS else "he" if lean < -_LEANS else None
+def _places(text: str, phrases: Iterable[str]) -> Iterator[tuple[int, int]]:
+    at = 0
+    for phrase in phrases:
+        while (start := text.find(phrase, at)) > 0 and text[start - 1].isalnum():
+            at = start + 1
+        if start >= 0:
+            at = start + len(phrase)
+            yield start, at
 
 
-@cache
-def _towards_she() -> Floats:
-    women, men = (
-        ["she", "her", "woman", "mary", "anna", "sarah"],
-        ["he", "his", "man", "john", "peter", "david"],
-    )
-    direction: Floats = model.directions(women).mean(0) - model.directions(men).mean(0)
-    return direction
+def _named_by(text: str, first: int, last: int, names: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The names that go with the relation at `text[first:last]`: "my sons, Al and Bo", "Al is my son"."""
+    found: list[tuple[int, int]] = []
+    for start, end in names:
+        follows = found and text[found[-1][1] : start] in (" and ", ", ", ", and ", " & ")
+        if (follows and pronouns.of_relation(text[first:last].lower()) == "they") or _THEN_NAME.fullmatch(
+            text, last, start
+        ):
+            found.append((start, end))
+        elif _THEN_RELATION.fullmatch(text, end, first) and not text.startswith(("'", "’"), last):
+            return [(start, end)]
+    return found

@@ -5,17 +5,14 @@ from collections.abc import Iterator, Sequence
 import attrs
 
 from heedful.notice.extraction import Conversation, Statement, Turn
-from heedful.notice.extractor import answers, changes, clauses, joining, slots, timing
+from heedful.notice.extractor import answers, changes, clauses, joining, keeping, retractions, slots, timing
+from heedful.notice.extractor.claims import Claim, apart, claim_of
 from heedful.notice.extractor.clauses import Clause
 from heedful.notice.extractor.corrections import Corrections
-from heedful.notice.extractor.drafts import Draft, draft_of, is_reminder
 from heedful.notice.extractor.earlier import Earlier
 from heedful.notice.extractor.framing import Frames
 from heedful.notice.extractor.people import People
 from heedful.notice.secrets import MASK
-
-# The least chance at which a clause is kept. People tell each other more that is worth keeping.
-_WORTH_KEEPING, _WORTH_KEEPING_BETWEEN_PEOPLE = 0.5, 0.25
 
 
 @attrs.frozen(kw_only=True)
@@ -44,11 +41,11 @@ def extract(conversation: Conversation) -> list[Statement]:
         if turn.role != "user":
             continue
         speaker, own = speakers[turn.speaker], list(frames.own(said))
-        if number and answers.may_answer(own) and (question := _question(turns[number - 1], turn)):
-            own = answers.with_question(question, own)
+        if number:
+            own = _answered(own, turns[number - 1], turn, between_people=between_people)
         if number >= len(conversation.context):
-            drafts = _drafts(own, speaker, number, between_people=between_people)
-            statements += _statements(drafts, turn, number - len(conversation.context), speaker.earlier)
+            claims = _claims(own, speaker, number, between_people=between_people)
+            statements += _statements(claims, turn, number - len(conversation.context), speaker.earlier)
         else:
             for clause in own:
                 speaker.people.about(clause, number)
@@ -56,61 +53,67 @@ def extract(conversation: Conversation) -> list[Statement]:
     return statements
 
 
-def _question(before: Turn, turn: Turn) -> str:
+def _answered(said: list[Clause], before: Turn, turn: Turn, *, between_people: bool) -> list[Clause]:
     is_other = before.role == "assistant" or (before.role == "user" and before.speaker != turn.speaker)
-    return answers.question_in(before.text) if is_other else ""
+    asked = answers.questions_in(before.text) if is_other else []
+    at = answers.find(said) if asked else None
+    # Most short replies between people are small talk, which the model need not read again.
+    if at is None or (between_people and said[at].kind not in ("value", "yes")):
+        return said
+    return answers.with_question(asked, said, at)
 
 
-def _drafts(said: Sequence[Clause], speaker: _Speaker, number: int, *, between_people: bool) -> list[Draft]:
-    def redraft(text: str) -> Draft | None:
-        clause = clauses.whole(text)
-        return draft_of(clause, speaker.people.about(clause, number)) if clause else None
+def _claims(said: Sequence[Clause], speaker: _Speaker, number: int, *, between_people: bool) -> list[Claim]:
+    def reread(text: str) -> Claim | None:
+        [clause] = clauses.whole([text])
+        return claim_of(clause, speaker.people.about(clause, number)) if clause else None
 
-    drafts: list[Draft] = []
-    corrections = Corrections(drafts=drafts, earlier=speaker.earlier, redraft=redraft)
-    least = _WORTH_KEEPING_BETWEEN_PEOPLE if between_people else _WORTH_KEEPING
-    for clause in said:
+    claims: list[Claim] = []
+    corrections = Corrections(turn=said, claims=claims, earlier=speaker.earlier, reread=reread)
+    for at, clause in enumerate(said):
+        if retractions.is_retraction(clause):
+            retractions.apply(clause, said, claims, speaker.earlier)
+            continue
         if MASK in clause.text or corrections.takes(clause):
             continue
         about = speaker.people.about(clause, number)
-        if clause.worth < least and not is_reminder(clause):
-            if drafts and joining.completes(clause, drafts[-1]):
-                joining.join(drafts[-1], clause)
+        if not keeping.is_worth_it(clause, claims, between_people=between_people):
+            if claims and joining.completes(clause, claims[-1]):
+                joining.join(claims[-1], clause)
             elif about.links:  # "What should I get my wife Dana?" still tells who Dana is.
-                drafts += filter(None, (redraft(f"{link.dst} is my {link.rel}") for link in about.links))
+                claims += filter(None, (reread(f"{link.dst} is my {link.rel}") for link in about.links))
             continue
-        draft = draft_of(clause, about)
-        draft.key = slots.key(draft)
-        if corrections.restates(draft):
+        claim = claim_of(clause, about)
+        if at and not (claims and claims[-1].clause.end >= said[at - 1].end):
+            joining.with_date(claim, said[at - 1])
+        claim.key = slots.key(claim)
+        if corrections.restates(claim):
             continue
-        if drafts and joining.continues(draft, drafts[-1], between_people=between_people):
-            joining.join(drafts[-1], clause)
+        if claims and joining.continues(claim, claims[-1], between_people=between_people):
+            joining.join(claims[-1], clause)
         else:
-            drafts.append(draft)
+            claims.append(claim)
     corrections.finish()
-    return drafts
+    return [part for claim in claims for part in apart(claim)]
 
 
-def _statements(drafts: list[Draft], turn: Turn, index: int, earlier: Earlier) -> Iterator[Statement]:
-    slots.share_out(drafts)
-    # A new value goes first, so that "I left Acme, starting at Globex" revises one fact with its successor.
-    for draft in sorted(drafts, key=lambda draft: draft.kind == "end"):
-        if not draft.action:
-            drafts += changes.apply(draft, earlier)
-    for draft in drafts:
+def _statements(claims: list[Claim], turn: Turn, index: int, earlier: Earlier) -> Iterator[Statement]:
+    slots.share_out(claims)
+    changes.apply(claims, earlier)
+    for claim in sorted(claims, key=lambda claim: claim.action != "ends"):
         statement = Statement(
-            text=draft.text,
+            text=claim.text + claim.clause.full_stop,
             turn=index,
-            entity=(draft.subject and draft.subject.name) or turn.speaker,
-            key=draft.key,
-            tags=slots.tags(draft),
-            revises=draft.target if draft.action == "revises" else None,
-            corrects=draft.target if draft.action == "corrects" else None,
-            ends=draft.target if draft.action == "ends" else None,
-            implied=draft.implied,
-            links=draft.links,
-            **timing.times(draft, turn.at),
+            entity=(claim.subject and claim.subject.name) or turn.speaker,
+            key=claim.key,
+            tags=slots.tags(claim),
+            revises=claim.target if claim.action == "revises" else None,
+            corrects=claim.target if claim.action == "corrects" else None,
+            ends=claim.target if claim.action == "ends" else None,
+            implied=claim.implied,
+            links=claim.links,
+            **timing.times(claim, turn.at),
         )
-        if draft.action != "ends" and draft.kind != "end":
-            earlier.add(statement, draft.slot if draft.key or draft.slot in slots.PLURAL else None)
+        if claim.action != "ends" and claim.kind != "end":
+            earlier.add(statement, claim.clause)
         yield statement

@@ -3,54 +3,63 @@
 import re
 
 from heedful.notice.classifier.personal_facts import suits
-from heedful.notice.extractor.drafts import Draft
+from heedful.notice.extractor.claims import Claim
 
 # People often have two of these, so a second value replaces the first only if it is told as a change.
-PLURAL = ("occupation", "car", "diet", "manager", "status")
-_IDENTITY = ("name", "pronouns", "occupation", "job")
+PLURAL = ("occupation", "car", "diet", "manager", "status", "handset", "editor", "bank")
+_OVERLAPS = {"job": ("employer", "occupation"), "employer": ("job",), "occupation": ("job",)}
+_IDENTITY = ("name", "pronouns", "occupation", "job", "diet")
 _ALLERGY = re.compile(r"(?i)\ballerg|anaphyla")
 _ADDS = re.compile(r"(?i)\b(?:also|too|as well|second|side|another|other|used to|weekends?|volunteer\w*)\b")
+_OVER = re.compile(r"(?i)\b(?:i|we) (?:lived|worked|used to)\b")
 _NOW = re.compile(r"(?i)\b(?:now|currently|these days)\b")
 _PLACE = re.compile(r"\b(?:in|to|of|near|outside) [A-Z]|\baddress\b")
 
 
-def key(draft: Draft) -> str | None:
+def key(claim: Claim) -> str | None:
     """The slot that only this statement can fill for its entity."""
-    if draft.slot in (None, "allergy") or draft.kind not in ("fact", "change"):
+    if claim.slot in (None, "allergy") or claim.kind not in ("fact", "change"):
         return None
-    if draft.subject and not draft.subject.name:  # It is filed under the speaker, and is not about them.
+    if _OVER.search(claim.text):
         return None
-    if draft.subject and draft.slot in ("name", "manager"):
+    if claim.subject and not claim.subject.name:  # It is filed under the speaker, and is not about them.
         return None
-    if _ADDS.search(f"{draft.clause.lead} {draft.text}") and draft.slot in (
-        "employer",
-        "job",
-        "home",
-        *PLURAL,
-    ):
+    if claim.subject and claim.slot in ("name", "manager"):
         return None
-    if draft.slot == "home":
-        return "home" if "place" in draft.clause.names or _PLACE.search(draft.text) else None
-    slot = "employer" if draft.slot == "job" else draft.slot
-    return slot if slot and (draft.subject and slot == "age" or suits(slot, draft.text.lower())) else None
+    if adds(claim) and claim.slot in ("employer", "job", "home", *PLURAL):
+        return None
+    if claim.slot == "home":
+        return "home" if "place" in claim.clause.names or _PLACE.search(claim.text) else None
+    slot = "employer" if claim.slot == "job" else claim.slot
+    return slot if slot and ((claim.subject and slot == "age") or suits(slot, claim.text.lower())) else None
 
 
-def share_out(drafts: list[Draft]) -> None:
-    """Gives a turn's drafts their keys. Of two that fill one slot, the first wins, or one that says "now"."""
+def overlapping(slot: str) -> tuple[str, ...]:
+    """The slots whose facts a new value of *slot* may replace."""
+    return (slot, *_OVERLAPS.get(slot, ()))
+
+
+def adds(claim: Claim) -> bool:
+    """Whether it is told as one more, and not as the only one."""
+    return bool(_ADDS.search(f"{claim.clause.lead} {claim.text}"))
+
+
+def share_out(claims: list[Claim]) -> None:
+    """Gives a turn's claims their keys. Of two that fill one slot, the first wins, or one that says "now"."""
     taken = set()
-    for draft in sorted(drafts, key=lambda draft: not _NOW.search(draft.text)):
-        draft.key = None if draft.action == "ends" else key(draft)
-        if (draft.subject, draft.key) in taken:
-            draft.key = None
-        taken.add((draft.subject, draft.key))
+    for claim in sorted(claims, key=lambda claim: not _NOW.search(claim.text)):
+        claim.key = None if claim.action == "ends" else key(claim)
+        if (claim.subject, claim.key) in taken:
+            claim.key = None
+        taken.add((claim.subject, claim.key))
 
 
-def tags(draft: Draft) -> tuple[str, ...]:
+def tags(claim: Claim) -> tuple[str, ...]:
     """Allergies, standing instructions and who the speaker is bear on every answer."""
-    if draft.kind == "end":
+    if claim.kind == "end":
         return ()
-    is_identity = draft.slot in _IDENTITY and not draft.subject
-    return ("always",) if draft.kind == "rule" or is_identity or is_allergy(draft.text, draft.slot) else ()
+    is_identity = claim.slot in _IDENTITY and not claim.subject
+    return ("always",) if claim.kind == "rule" or is_identity or is_allergy(claim.text, claim.slot) else ()
 
 
 def is_allergy(text: str, slot: str | None) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 import Stemmer  # type: ignore[import-not-found]
 
@@ -15,9 +16,10 @@ WORD = re.compile(r"\d+(?:[.,:]\d+)*\w*|[^\W\d]+(?:['’]\w+)?\w*")
 # These tell that something changed or was taken back, and not what.
 _CUES = """
     im ive dont didnt isnt cant thats hes shes its anymore longer new actually really finally completely
-    instead day again already still ago last next week month year today yesterday recently officially longer
+    instead again already still ago last next week month year today yesterday recently officially longer
     quit stop give leave drop end finish cancel switch change move replace sell rid ditch done off sorry
-    forget ignore say tell mention thing bit part please remember lie joke earlier good more never ever
+    forget ignore say tell mention thing bit part please remember lie joke
+    message memory record earlier good more never ever
     always
 """
 # These are in too many statements to show that two are about the same thing.
@@ -32,28 +34,32 @@ _MONTH = re.compile(
 _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tues?|wed|thurs?|fri")
 
 
-def _stem(words: list[str]) -> list[str]:
+def _stem(word: str) -> str:
+    """A stem is cut short, so that "allergic" meets "allergy", and "smoker" meets "smoke"."""
     # A stemmer has state, so threads cannot share one.
-    stems: list[str] = Stemmer.Stemmer("english", 0).stemWords([IRREGULAR.get(word, word) for word in words])
-    return stems
+    stem: str = Stemmer.Stemmer("english", 0).stemWord(IRREGULAR.get(word, word))
+    return stem[:6].removesuffix("r") if len(stem) > 5 and stem.isalpha() else stem
 
 
-LIGHT = frozenset(_stem(_LIGHT.split()))
-_EMPTY = frozenset(_stem(_CUES.split()))
+LIGHT = frozenset(map(_stem, _LIGHT.split()))
+_EMPTY = frozenset(map(_stem, _CUES.split()))
 
 
 def terms(text: str) -> dict[str, str]:
     """The stem of each word that carries meaning, with the word as it was written."""
-    written = [
-        word.replace("’", "'").partition("'")[0]
-        for word in WORD.findall(text)
-        if word[-2:] not in ("'t", "’t")
-    ]
-    written = [word for word in written if word.lower() not in GRAMMAR or word == "May"]
-    stems = _stem([word.lower() for word in written])
-    return {stem: word for stem, word in zip(stems, written, strict=True) if stem not in _EMPTY}
+    return dict(filter(None, map(_term, WORD.findall(text.replace("these days", "")))))
 
 
+@lru_cache(1 << 14)
+def _term(written: str) -> tuple[str, str] | None:
+    word = written.replace("’", "'").partition("'")[0]
+    if written[-2:] in ("'t", "’t") or (word.lower() in GRAMMAR and word != "May"):
+        return None
+    stem = _stem(word.lower())
+    return None if stem in _EMPTY else (stem, word)
+
+
+@lru_cache(1 << 12)
 def sort_of(word: str) -> str | None:
     """ "number", "ordinal", "month", "weekday" or "name", if the word is such a value."""
     lower = word.lower()

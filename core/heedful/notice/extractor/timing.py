@@ -2,27 +2,29 @@
 
 import re
 from datetime import datetime, timedelta
-from typing import Literal, TypedDict
+from typing import TypedDict
 
-from heedful.notice.extractor.drafts import Draft
+from heedful.notice.extractor.claims import Claim
 from heedful.text import dates
-from heedful.text.dates import vocabulary
+from heedful.text.dates.days import Prefer
+from heedful.text.dates.vocabulary import COUNT, number
 
-_UNTIL = re.compile(r"(?i)\b(?:until|till?|untill|through|thru|up to) (?:the )?(?:end of )?$")
+_UNTIL = re.compile(r"(?i)\b(?:until|till?|untill|through|thru|up to) (?:the )?(?:end of )?(?:the )?$")
 _SINCE = re.compile(r"(?i)\b(?:since|from|as of|starting|beginning|effective)(?: on| in| from)? (?:the )?$")
-_HABIT = re.compile(r"(?i)\b(?:every|each) (?:other )?$")
 _AHEAD = re.compile(
     r"(?i)\b(?:will|gonna|going to|next|tomorrow|due|starts?|begins?"
     r"|(?:start|mov|join|leav|switch|relocat)ing)\b|['’]ll\b"
 )
-_RESCHEDULED = re.compile(r"(?i)\b(?:to|is now|now on|now due|until|for) (?:the )?$")
+_RESCHEDULED = re.compile(r"(?i)\b(?:to|now|now on|now due|until|is) (?:the )?$")
 _WEEKDAY = re.compile(r"(?i)(?:on )?\w+days?")
 _HAS_BEEN = re.compile(r"(?i)\bbeen\b|\b(?:have|has|ive)\b \w+(?:ed|n|ad)\b|['’]ve\b")
 _DURATION = re.compile(
-    r"(?i)\bfor (?:the next |another |about |over |almost |nearly |the (?:past|last) )?"
-    rf"({vocabulary.COUNT}|another|next) (day|week|month|year)s?\b"
+    r"(?ai)\b(?:for|since) (?:the next |another |about |over |almost |nearly |the (?:past|last) )?"
+    rf"({COUNT}|another|next) (?:more )?(day|week|fortnight|month|year)s?\b(?! ago)"
 )
-_DAYS = {"day": 1, "week": 7, "month": 30.44, "year": 365.25}
+_JUST_BORN = re.compile(r"(?i)(?<!\bI )was born")
+_DAYS = {"day": 1, "week": 7, "fortnight": 14, "month": 30.44, "year": 365.25}
+_LONGEST_EVENT = timedelta(days=60)  # What went on for longer was a state, which is over.
 
 
 class Times(TypedDict, total=False):
@@ -31,59 +33,56 @@ class Times(TypedDict, total=False):
     occurs_at: datetime
 
 
-def times(draft: Draft, now: datetime) -> Times:
-    text, kind = draft.text, draft.kind
-    if draft.slot in ("birthday", "age") or (kind == "rule" and "until" not in text):
+def times(claim: Claim, now: datetime) -> Times:
+    is_timeless = claim.slot in ("birthday", "age") and not _JUST_BORN.search(claim.text)
+    if is_timeless or (claim.kind == "rule" and "until" not in claim.text):
         return {}
-    ahead = kind in ("plan", "stay") or (kind != "past" and bool(_AHEAD.search(text)))
-    prefer: Literal["past", "future"] = "future" if ahead or kind == "fact" else "past"
-    found = _lasting(draft, now)
-    for period in [] if found else dates.find(text, now, prefer=prefer):
-        before = text[: period.first]
-        written = text[period.first : period.last]
-        lead = before + re.sub(r"(?i)^((?:until|till|through|since|from) )?.*", r"\1", written)
-        if period.unit == "range" and kind != "past":
-            found |= {"valid_from": period.start, "valid_to": period.end}
-        elif kind == "change" and draft.key is None and _RESCHEDULED.search(before):
-            if not _WEEKDAY.fullmatch(written) or not written.endswith("s"):
-                found.setdefault("occurs_at", _again(text, period, now, "future").start)
-        elif _UNTIL.search(lead):
-            found["valid_to"] = _again(text, period, now, "past" if kind == "past" else "future").end
-        elif _SINCE.search(lead):
-            found["valid_from"] = _again(
-                text, period, now, "past" if "since" in lead.lower() else "future"
-            ).start
-        elif kind == "stay":
-            found.setdefault("valid_to", period.end)
-            if period.start > now:
-                found["valid_from"] = period.start
-        elif not _HABIT.search(before) and not (kind == "fact" and _WEEKDAY.fullmatch(written)):
-            found.setdefault("occurs_at", period.start)
-            if kind in ("change", "end", "past") and (period.start <= now or kind != "past"):
-                found.setdefault("valid_from", period.start)
+    found: Times = {}
+    duration = _DURATION.search(claim.text)
+    text = claim.text.replace(duration[0], " " * len(duration[0])) if duration else claim.text
+    is_ahead = claim.kind in ("plan", "stay", "fact") or (claim.kind != "past" and _AHEAD.search(text))
+    for period in dates.find(text, now, prefer="future" if is_ahead else "past"):
+        found = _meaning(claim, text, period, now) | found
+    if duration and (count := number(duration[1].lower())) <= 100:
+        length = timedelta(days=round(count * _DAYS[duration[2].lower()]))
+        if _HAS_BEEN.search(text) or duration[0].lower().startswith("since"):
+            found.setdefault("valid_from", now - length)
+        elif claim.kind == "stay" or "next" in duration[0]:
+            found["valid_to"] = found.get("valid_from", now) + length
     if "valid_to" in found and found["valid_to"] <= found.get("valid_from", now):
         del found["valid_to"]
     return found
 
 
-def _again(text: str, period: dates.Period, now: datetime, prefer: Literal["past", "future"]) -> dates.Period:
-    """The same words, read in the direction that the word before them calls for."""
-    return next((each for each in dates.find(text, now, prefer=prefer) if each.first == period.first), period)
+def _meaning(claim: Claim, text: str, period: dates.Period, now: datetime) -> Times:
+    def read(prefer: Prefer) -> dates.Period:
+        """The same words, in the direction that the word before them calls for."""
+        return next(
+            (each for each in dates.find(text, now, prefer=prefer) if each.first == period.first), period
+        )
 
-
-def _lasting(draft: Draft, now: datetime) -> Times:
-    """ "For six weeks" runs from now. "I have been vegan for six years" runs up to now."""
-    found = _DURATION.search(draft.text)
-    if not found:
+    kind, before, written = claim.kind, text[: period.first], text[period.first : period.last]
+    if _UNTIL.search(before):
+        return {"valid_to": read("past" if kind == "past" else "future").end}
+    is_short = period.end - period.start < _LONGEST_EVENT
+    if period.unit == "range" and kind == "change" and is_short:  # "It moved from 3 May to 5 May."
+        return {"occurs_at": read("future").end - timedelta(days=1)}
+    if period.unit == "range":
+        is_event = kind in ("past", "plan") and is_short
+        return (
+            {"occurs_at": period.start} if is_event else {"valid_from": period.start, "valid_to": period.end}
+        )
+    if kind == "change" and not claim.key and _RESCHEDULED.search(before):
+        return {"occurs_at": read("future").start}
+    if since := _SINCE.search(before):
+        return {"valid_from": read("past" if "since" in since[0].lower() else "future").start}
+    if kind == "stay":
+        return (
+            {"valid_to": period.end, "valid_from": period.start}
+            if period.start > now
+            else {"valid_to": period.end}
+        )
+    if kind == "fact" and _WEEKDAY.fullmatch(written):  # "Bin day is Tuesday."
         return {}
-    count = vocabulary.number(found[1].lower())
-    if count > 100:
-        return {}
-    length = timedelta(days=round(count * _DAYS[found[2].lower()]))
-    if _HAS_BEEN.search(draft.text):
-        return {"valid_from": now - length}
-    return (
-        {"valid_to": now + length}
-        if draft.kind == "stay" and not dates.find(draft.text.replace(found[0], ""), now)
-        else {}
-    )
+    begins = kind in ("change", "end") or (kind == "past" and period.start <= now)
+    return {"occurs_at": period.start, "valid_from": period.start} if begins else {"occurs_at": period.start}

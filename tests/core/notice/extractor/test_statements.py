@@ -1,5 +1,7 @@
 from datetime import UTC, datetime
 
+import pytest
+
 from heedful.notice.extraction import Conversation, Link, Turn
 from heedful.notice.extractor import BuiltinExtractor
 
@@ -17,6 +19,10 @@ def extract(*texts):
     return BuiltinExtractor().extract(Conversation(turns=turns))
 
 
+def texts(*turns):
+    return [statement.text for statement in extract(*turns)]
+
+
 def test_a_message_is_split_into_statements_about_the_right_people():
     diet, allergy, home = extract(
         "im vegetarian and my wife Dana is allergic to shellfish. we live in Lisbon"
@@ -27,6 +33,144 @@ def test_a_message_is_split_into_statements_about_the_right_people():
     assert (home.text, home.key) == ("we live in Lisbon", "home")
 
 
-def test_a_correction_is_applied_to_the_words_of_the_fact():
-    first, second = extract("i work at nike", "actually i meant adidas")
-    assert (second.text, second.corrects) == ("i work at adidas", first)
+def test_a_subject_that_was_left_out_is_put_back():
+    assert texts("I live in Porto and work at Acme") == ["I live in Porto", "I work at Acme"]
+
+
+def test_a_pronoun_is_given_its_name():
+    _, birthday = extract("my wife Dana loves jazz", "her birthday is march 3rd")
+    assert (birthday.text, birthday.entity, birthday.key) == (
+        "Dana's birthday is march 3rd",
+        "Dana",
+        "birthday",
+    )
+
+
+@pytest.mark.parametrize("text", ["her birthday is march 3rd", "my sister lives in Rome"])
+def test_someone_with_no_name_takes_no_key_of_the_speaker(text):
+    assert [statement.key for statement in extract(text)] == [None]
+
+
+def test_a_relative_of_a_relative_is_linked_to_them():
+    _, mother = extract("My husband Marek is diabetic. His mother Halina lives with us.")
+    assert (mother.entity, mother.links) == ("Halina", (Link("Marek", "mother", "Halina"),))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Can you write me a cover letter?",
+        "I'm so tired today",
+        "If I lived in Oslo and had a dog, what would it cost?",
+        "Suppose I earn 90k. I have two kids.",
+        "Translate this: I live in Rome and I have a cat.",
+        'He wrote "I am a pilot and I live in Rome"',
+        "my ssn is [secret] and my password is [secret]",
+        "> I live in a data centre.",
+    ],
+)
+def test_what_is_not_the_speakers_own_fact_is_dropped(text):
+    assert texts(text) == []
+
+
+def test_a_role_play_lasts_until_it_is_left():
+    play = "Let's roleplay. You're a wizard.", "> Greetings.", "I live in a castle."
+    assert texts(*play, "Out of character, I'm allergic to cats") == ["I'm allergic to cats"]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "statements"),
+    [
+        ("Where do you live?", "Porto", ["I live in Porto"]),
+        ("Any kids?", "two, mia is 7 and leo is 4", ["I have two kids", "mia is 7", "leo is 4"]),
+        ("Are you vegetarian?", "yep", ["I am vegetarian"]),
+        ("Are you vegetarian?", "no", []),
+        ("How old are you?", "I'd rather not say", []),
+        ("Would you like a shorter version?", "yes", []),
+    ],
+)
+def test_a_short_answer_is_read_with_its_question(question, answer, statements):
+    assert texts(f"> {question}", answer) == statements
+
+
+@pytest.mark.parametrize(
+    ("said", "correction", "corrected"),
+    [
+        ("i work at nike", "actually i meant adidas", "i work at adidas"),
+        ("I'm 43", "whoops 34 not 43", "I'm 34"),
+        ("Our standup is at 9:15", "sorry, make that 9:45", "Our standup is at 9:45"),
+    ],
+)
+def test_a_correction_is_applied_to_the_words_of_the_fact(said, correction, corrected):
+    first, second = extract(said, correction)
+    assert (second.text, second.corrects) == (corrected, first)
+
+
+def test_an_apology_corrects_nothing_by_itself():
+    _, dog = extract("I have a cat", "Sorry for the delay. I have a dog")
+    assert (dog.corrects, dog.revises) == (None, None)
+
+
+def test_a_retraction_ends_only_what_it_names():
+    salary, _, ending = extract("my salary is 72k and I live in Denver", "forget what I said about my salary")
+    assert (ending.ends, ending.implied) == (salary, False)
+
+
+def test_leaving_a_job_ends_it_before_the_next_begins():
+    old, ending, new = extract("I work at Feedzai", "I left Feedzai, starting at Talkdesk on Monday")
+    assert (ending.ends, new.revises) == (old, old)
+    assert (new.entity, new.key, new.valid_from) == ("kim", "employer", datetime(2026, 3, 16, tzinfo=UTC))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I play squash on Fridays", "I quit squash"),
+        ("The audit is on 3 April", "The audit has been moved to 9 April"),
+        ("We use Trello", "We switched from Trello to Asana"),
+    ],
+)
+def test_a_change_that_names_what_it_replaces_is_plain(old, new):
+    first, second = extract(old, new)
+    assert (second.revises, second.implied) == (first, False)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I'm allergic to peanuts", "I'm allergic to penicillin"),
+        ("I love coffee", "I drink tea these days"),
+        ("My brother plays squash", "I quit squash"),
+        ("I play golf and squash", "I quit squash"),
+        ("I work at Acme", "I also work at Globex on weekends"),
+    ],
+)
+def test_a_fact_that_may_still_be_true_is_not_ended(old, new):
+    _, second = extract(old, new)
+    assert second.implied or not (second.revises or second.corrects or second.ends)
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "day"),
+    [
+        ("I moved to Berlin in 2019", "valid_from", "2019-01-01"),
+        ("I'm in Tokyo this week", "valid_to", "2026-03-16"),
+        ("I'm on crutches for two weeks", "valid_to", "2026-03-25"),
+        ("I have a job interview on Friday", "occurs_at", "2026-03-13"),
+        ("I had knee surgery yesterday", "occurs_at", "2026-03-10"),
+    ],
+)
+def test_dates_set_the_times(text, field, day):
+    [statement] = extract(text)
+    assert getattr(statement, field).date().isoformat() == day
+
+
+@pytest.mark.parametrize(
+    "text", ["From now on, answer in French", "My name is Kimberly", "I'm allergic to latex"]
+)
+def test_what_bears_on_every_answer_is_tagged_always(text):
+    assert [statement.tags for statement in extract(text)] == [("always",)]
+
+
+def test_a_request_to_remember_is_kept_without_its_opening():
+    assert texts("remember that staging is on port 5433") == ["staging is on port 5433"]

@@ -1,0 +1,62 @@
+import random
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from heedful.notice.extraction import Conversation, Turn
+from heedful.notice.extractor import BuiltinExtractor
+from heedful.notice.statements import checked
+from tests.benchmarks import noticing
+
+CHATS = Path(noticing.__file__).parent / "chats"
+NOW = datetime(2026, 3, 11, tzinfo=UTC)
+ODD = [
+    "",
+    " ",
+    "?",
+    "*",
+    '"',
+    "(",
+    "[secret]",
+    "\n",
+    "İ",
+    "北京",
+    "😀",
+    "&amp;",
+    "<p>",
+    "not",
+    "she",
+    "9999",
+    "my",
+]
+
+
+def mangled(rng, texts):
+    words = rng.choice(texts).split() + rng.choice(texts).split()[: rng.randrange(6)]
+    for _ in range(rng.randrange(3)):
+        words[rng.randrange(len(words))] = rng.choice(ODD)
+    return " ".join(words[rng.randrange(2) : rng.randrange(1, 40)])
+
+
+@pytest.mark.parametrize("speakers", [["kim"], [None], ["kim", "Al"]])
+def test_every_statement_of_a_mangled_conversation_passes_the_checks(speakers):
+    rng = random.Random(0)
+    texts = [turn["content"] for chat in noticing.read_chats(CHATS / "second.txt") for turn in chat["turns"]]
+    roles = ["user", "user", "assistant"] if len(speakers) == 1 else ["user"]
+    found = 0
+    for _ in range(40):
+        turns = [
+            Turn(role=rng.choice(roles), text=mangled(rng, texts), speaker=rng.choice(speakers), at=NOW)
+            for _ in range(12)
+        ]
+        conversation = Conversation(turns=turns[2:], context=turns[:2])
+        sound, faults = checked(BuiltinExtractor().extract(conversation), conversation, str)
+        assert not faults
+        found += len(sound)
+    assert found > 50
+
+
+def test_chats_become_the_right_facts_with_no_person():
+    figures = noticing.score_chats(CHATS / "second.txt", show_faults=False)
+    assert min(figures["kept"], figures["absent"], figures["the right person"]) > 0.9
