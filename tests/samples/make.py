@@ -6,6 +6,7 @@ Run it once, when a format is released. The samples of a released format are nev
 import io
 import json
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
@@ -19,6 +20,22 @@ class Lengths:
 
     def embed(self, texts):
         return [[len(text), text.count(" "), 1] for text in texts]
+
+
+class Scripted:
+    """Stands for any extractor, so that the sample has every field that a statement can set."""
+
+    def extract(self, conversation):
+        said = {turn.text: number for number, turn in enumerate(conversation.turns)}
+        if "we married" in said:
+            links = (heedful.Link("Kim", "wife", "Dana"),)
+            when = datetime(2020, 6, 6, tzinfo=UTC)
+            married = {"text": "married Dana", "turn": said["we married"], "tags": ("always",)}
+            return [heedful.Statement(**married, valid_from=when, occurs_at=when, links=links)]
+        if "off to Rome" in said:
+            [home] = [fact.id for fact in conversation.facts if fact.key == "home"]
+            return [heedful.Statement(text="is in Rome", turn=0, revises=home, implied=True)]
+        return []
 
 
 def live(url):
@@ -35,6 +52,10 @@ def live(url):
         mem.maintain("reembed")
         for step in steps(mem, clock):
             clock.advance(minutes=1)
+            step()
+    with heedful.open(url, clock=clock, embedder=Lengths(), extractor=Scripted(), reviewer="rules") as mem:
+        for step in steps_of_format_2(mem):
+            clock.advance(seconds=1)
             step()
 
 
@@ -64,10 +85,27 @@ def steps(mem, clock):
     yield lambda: mem.observe("still waiting", actor="ann", source_id="m3", thread="t", at=clock.now)
 
 
+def steps_of_format_2(mem):
+    def turn(text, role="user"):
+        return {"role": role, "content": text}
+
+    history = [turn("Any news?", "assistant"), turn("we married") | {"id": "t1"}]
+    yield lambda: mem.remember("the party", entity="Kim", occurs_at="2026-07-01", valid_to="2090-01-01")
+    yield lambda: mem.undo_end(7)
+    yield lambda: mem.set_policy(mask_secrets=True, allow_reviewer=True)
+    yield lambda: mem.alias("Kimberly", "Kim")
+    yield lambda: mem.opt_out("quiet")
+    yield lambda: mem.notice_turns(history, user="Kim", thread="chat", keep=True, request_id="wedding")
+    yield lambda: mem.notice_turns([turn("off to Rome")], user="Kim", thread="chat")
+    yield lambda: mem.observe_turns([turn("not read yet")], user="Kim", thread="other")
+
+
 def content(mem):
     """All that the API shows of a memory, but for ranks and hints, which later releases may improve."""
     shown = {
         "facts": [mem.get(id) for id in range(8)],
+        "later facts": [mem.get(id) for id in range(8, 16)],
+        "aliases": mem.aliases("Kim"),
         "then": mem.facts(known_at="2026-06-01T12:02:30Z"),
         "edges": mem.edges(closed=True),
         "inbox": [msgspec.structs.replace(each, similar=[]) for each in mem.inbox("ann")],

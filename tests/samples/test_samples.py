@@ -15,9 +15,12 @@ from tests.samples.make import content
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
 
 
+NEXT_IDS = {"format-1": 7, "format-2": 12}
+
+
 @pytest.fixture(params=FORMATS, ids=lambda folder: folder.name)
 def sample(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "sample")
+    return shutil.copytree(request.param, tmp_path / request.param.name)
 
 
 def url(sample, kind):
@@ -45,9 +48,25 @@ def test_it_opens_whole_and_takes_writes(sample, kind):
         assert "lives in Berlin" in mem.recall(vector=[15, 2, 1]).rendered
         assert mem.revise(0, "lives in Berlin", valid_from="2026-03-01", request_id="move").id == 1
         assert mem.notice("Met with Globex about pricing.").reason == "previously_dismissed"
-        assert mem.remember("new").id == 7
+        assert mem.remember("new").id == NEXT_IDS[sample.name]
         mem.maintain()
         mem.verify()
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "journal", "dump"])
+def test_the_second_format_keeps_its_digests(tmp_path, kind):
+    sample = shutil.copytree(Path(__file__).with_name("format-2"), tmp_path / "sample")
+    turns = [
+        {"role": "assistant", "content": "Any news?"},
+        {"role": "user", "content": "we married", "id": "t1"},
+    ]
+    with heedful.open(url(sample, kind)) as mem:
+        if kind == "dump":
+            mem.load(sample / "dump.jsonl")
+        [outcome] = mem.notice_turns(turns, user="Kim", thread="chat", keep=True, request_id="wedding")
+        assert mem.get(outcome.fact).text == "married Dana"
+        assert mem.observe_turns(turns, user="Kim", thread="chat") == 0
+        assert mem.notice("Met with Hooli.", actor="Quiet").reason == "opted_out"
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "journal"])
