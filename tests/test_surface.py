@@ -15,9 +15,13 @@ import heedful
 from heedful import errors, hooks, ports, settings
 from heedful_contrib.cli.root import command
 from heedful_contrib.mcp.tools import offered
+from heedful_contrib.serve.routes import ROUTES
 
 PINNED = Path(__file__).with_name("surface.txt")
-PACKAGES = "heedful heedful_conformance heedful_contrib.mcp heedful_contrib.ui heedful_contrib.langgraph"
+CONTRIB = (
+    "mcp ui langgraph serve tools stacks.anthropic stacks.langchain stacks.openai_agents stacks.pydantic_ai"
+)
+PACKAGES = ["heedful", "heedful_conformance", *(f"heedful_contrib.{name}" for name in CONTRIB.split())]
 
 
 def parameters(name, function):
@@ -45,6 +49,8 @@ def members(name, value):
                 and value is not heedful.Remembered
             ):
                 yield from parameters(name, inner)
+            elif ".stacks." in name:  # Their other members are the framework's, and follow its versions.
+                continue
             elif member[0] != "_" and (ours or isinstance(inner, property) or member in vars(value)):
                 yield from members(f"{name}.{member}", inner)
 
@@ -62,7 +68,7 @@ def flags(name, verb):
 
 
 def surface():
-    for package in map(import_module, PACKAGES.split()):
+    for package in map(import_module, PACKAGES):
         for name in set(package.__all__) - set(vars(ports)):
             yield from members(f"{package.__name__}.{name}", getattr(package, name))
     yield from (f"heedful.{name}" for name in heedful.__all__)
@@ -75,6 +81,11 @@ def surface():
     yield from flags("$ heedful", command)
     for tool in offered(True, False, False):
         yield from (f"mcp {tool.verb}({field})" for field in tool.__struct_fields__)
+    for route in ROUTES:
+        yield f"http {route.method} {route.path}"
+        yield from (
+            f"http {route.method} {route.path} ({field})" for field in route.request.__struct_fields__
+        )
 
 
 def pinned():
