@@ -5,6 +5,7 @@
 DICTIONARY is `/usr/share/dict/american-english-small`, from Debian's `wamerican-small`. Each word runs alone
 through all-MiniLM-L6-v2, and the results are centred, reduced by PCA and rounded. `word_table.NOTICE`,
 beside the table, credits the sources.
+`word_table.nearest.npy`, beside it too, lists the words nearest to each.
 """
 
 import json
@@ -18,10 +19,12 @@ from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 
 from heedful.settings import EmbedderSettings
+from heedful.text.languages import STOP_WORDS
 from heedful.text.word_table import DIMENSIONS
 from heedful_adapters.embedders.local import heedful_embedders
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+COMMON, NEAREST = 16_384, 20
 LEVELS = 31  # On each side of zero. It ranks as well as 127, and compresses better in the wheel.
 
 
@@ -58,17 +61,37 @@ def reduce(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     return reduced
 
 
+def nearest(words: list[str], vectors: NDArray[np.float32]) -> NDArray[np.uint16]:
+    """For each word, the nearest common words. Each has a stem of its own, and is no stop word."""
+    stems = Stemmer.Stemmer("english").stemWords(words)
+    firsts = {stems[number]: number for number in reversed(range(COMMON))}
+    common = np.array(
+        sorted(number for number in firsts.values() if words[number] not in STOP_WORDS["english"])
+    )
+    found, theirs = [], vectors[common].T
+    for start in range(0, len(words), 1024):
+        cosines = vectors[start : start + 1024] @ theirs
+        for own, row in zip(stems[start:], cosines, strict=False):
+            close = np.argpartition(-row, NEAREST)[: NEAREST + 1]
+            found.append(
+                [other for other in common[close[np.argsort(-row[close])]] if stems[other] != own][:NEAREST]
+            )
+    return np.array(found, np.uint16)
+
+
 def main(dictionary: str, target: str) -> None:
     words = common_words()
     words += rarer_words(Path(dictionary), words)
     embedder = heedful_embedders()["local"](EmbedderSettings(kind="local", model=MODEL, batch_size=512))
     vectors = reduce(np.asarray(embedder.embed(words)))
     rows = np.rint(vectors / np.abs(vectors).max(axis=1, keepdims=True) * LEVELS)
+    scales = 1 / np.linalg.norm(rows, axis=1)
+    np.save(Path(target).with_suffix(".nearest.npy"), nearest(words, rows * scales[:, None]))
     np.savez(
         target,
         words=np.frombuffer(" ".join(words).encode(), np.uint8),
         rows=rows.astype(np.int8),
-        scales=1 / np.linalg.norm(rows, axis=1),
+        scales=scales,
     )
 
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import heedful
-from heedful.facts import similar
+from heedful.facts import similar, timeline
 from heedful.facts.sketches import Sketches
 from heedful.facts.times import EARLIEST, LATEST, to_datetime, to_datetimes, to_micros
 from heedful.text import folding, names
@@ -188,3 +188,39 @@ def test_rows_read_together_are_those_read_alone(history):
 @given(st.lists(st.integers(EARLIEST, LATEST)))
 def test_times_convert_together_as_alone(micros):
     assert to_datetimes(np.array(micros, np.int64)) == list(map(to_datetime, micros))
+
+
+def test_skipping_unchanged_rows_gives_what_comparing_all_gives(history, monkeypatch):
+    memory, knowledge = history
+    facts = knowledge.facts
+    monkeypatch.setattr(timeline, "_BLOCK", 8)
+    facts._history = timeline._History(facts)
+    for later in {"valid_from": "2030-01-01"}, {"valid_to": START + timedelta(hours=1)}, {}:
+        memory.remember_many([{"text": "more", **later}] * 9)
+        memory.end(memory.remember("brief").id)
+        for valid in [EARLIEST, *moments(), to_micros("2031-01-01", "")]:
+            for known in None, *moments()[::4]:
+                begun = facts.listed.values & (facts.valid_from.values <= valid)
+                recorded = facts.recorded_at.values <= (LATEST if known is None else known)
+                begun &= recorded & (facts.believed.values | ~recorded[facts.successor.values])
+                assert (facts.valid_at(valid, known, closed=True) == begun).all()
+                assert (facts.valid_at(valid, known) == begun & (facts.ends(known) > valid)).all()
+
+
+def test_a_cached_walk_is_the_walk_made_afresh(history):
+    memory, knowledge = history
+    changes = [
+        lambda: memory.link("e1", "knows", "zed"),
+        lambda: memory.alias("Annie", "zed"),
+        lambda: memory.remember("is new", entity="Annie"),
+        lambda: memory.unlink("ann", "knows", "e1"),
+        lambda: memory.forget_entity("e2"),
+    ]
+    for times in {}, {"closed": True}, {"known_at": START + timedelta(seconds=40)}:
+        for change in changes:
+            memory.recall(entities=["ann"], k=500, token_budget=None, **times)
+            change()
+            cached = memory.recall(entities=["ann"], k=500, token_budget=None, **times)
+            knowledge._caches.clear()
+            assert cached == memory.recall(entities=["ann"], k=500, token_budget=None, **times)
+            assert cached.edges

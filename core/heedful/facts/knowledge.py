@@ -52,7 +52,7 @@ class Knowledge:
         self._caches: dict[Callable[[], Any], Any] = {}
 
     def derived(self, kind: Callable[[], Cache]) -> Cache:
-        """This memory's cache of that *kind*. It is never saved, and is dropped when a fact is forgotten."""
+        """This memory's cache of that *kind*. It is never saved, and is dropped at any forgetting."""
         if kind not in self._caches:
             self._caches[kind] = kind()
         cache: Cache = self._caches[kind]
@@ -114,8 +114,8 @@ class Knowledge:
     def forget(self, facts: Sequence[int], edges: Sequence[int]) -> list[int]:
         """Hide these facts and edges. Return the log positions of the entries that must now be erased."""
         kept = sorted({id for id in facts if id in self.facts})
+        self._caches.clear()
         if kept:
-            self._caches.clear()
             self.text_index.remove(kept, [self.terms(id) for id in kept])
         for id in kept:
             self.facts.hide(id)

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heedful.facts.columns import NONE, Column
-from heedful.facts.times import FOREVER, Times, to_datetime, to_datetimes
+from heedful.facts.times import FOREVER, LATEST, Times, to_datetime, to_datetimes
 from heedful.log.events import Closing, EventOf, Payload, Versioned
 from heedful.ports import Ids, Mask
 
+_BLOCK = 4096
 _FEW = 32  # With at most this many changed rows, updating the live mask is faster than rebuilding it.
 
 
@@ -32,6 +33,7 @@ class Timeline:
         self.closing_at = Column(np.int64)
         self.closing_was = Column(np.int64)
         self._live = _LiveMask(self)
+        self._history = _History(self)
 
     def __len__(self) -> int:
         return len(self.kept.values)
@@ -118,21 +120,21 @@ class Timeline:
         return mask if closed else mask & ~self.has_come(self.valid_to.values, now)
 
     def valid_at(self, valid: int, known: int | None = None, closed: bool = False) -> Mask:
-        mask = self.valid_from.values <= valid
+        """Most rows began in order and never changed, so only the others are looked at."""
+        begun, changed = self._history.begun_by(valid), self._history.changed()
+        mask: Mask = self.listed.values.copy()
+        mask[begun:] &= self.valid_from.values[begun:] <= valid
         if not closed:
-            unended = self.valid_to.values > valid
-            if known is not None:
-                ids, was = self._closings_after(known)
-                unended[ids] = was > valid
-            mask &= unended
-        mask &= self.listed.values
-        if known is None:
-            mask &= self.believed.values
-        else:
+            ids, was = self._closings_after(LATEST if known is None else known)
+            held = mask[ids] & (was > valid)
+            mask[changed[self.valid_to.values[changed] <= valid]] = False
+            mask[ids] = held
+        wrong = changed[~self.believed.values[changed]]
+        if known is not None:
             count = self.recorded_before(known + 1)
-            wrong = np.flatnonzero(~self.believed.values)
-            mask[wrong[self.successor.values[wrong] < count]] = False
+            wrong = wrong[self.successor.values[wrong] < count]
             mask[count:] = False
+        mask[wrong] = False
         return mask
 
     def ends(self, known: int | None) -> NDArray[np.int64]:
@@ -193,6 +195,35 @@ class Timeline:
         narrowed = np.zeros_like(mask)
         narrowed[start:stop] = mask[start:stop]
         return narrowed
+
+
+class _History:
+    """What `valid_at` needs to skip most rows. It takes in new rows when it is next asked."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._latest_starts = Column(np.int64)  # The latest valid_from up to the end of each whole block.
+        self._changed = Column(np.intp)
+        self._rows = self._closings = 0
+
+    def begun_by(self, moment: int) -> int:
+        """A number of rows, from the first on, that have all begun by *moment*."""
+        starts, latest = self._timeline.valid_from.values, self._latest_starts
+        for block in range(len(latest.values), len(starts) // _BLOCK):
+            own = starts[block * _BLOCK : (block + 1) * _BLOCK].max()
+            latest.extend([latest.values[-1:].max(initial=own)])
+        return int(latest.values.searchsorted(moment, "right")) * _BLOCK
+
+    def changed(self) -> Ids:
+        """Every row that has an end or a successor, and perhaps others. A row may come more than once."""
+        rows = self._timeline
+        if self._rows < len(rows):
+            revised = rows.revises.values[self._rows :]
+            self._changed.extend(revised[revised != NONE])
+            self._changed.extend(np.flatnonzero(rows.valid_to.values[self._rows :] != FOREVER) + self._rows)
+        self._changed.extend(rows.closing_id.values[self._closings :])
+        self._rows, self._closings = len(rows), len(rows.closing_id.values)
+        return self._changed.values
 
 
 class _LiveMask:

@@ -54,7 +54,8 @@ def upcoming(facts: FactTable, times: Times, now: int) -> Mask:
     moment = now if times.valid is None else times.valid
     starts, events = facts.valid_from.values, facts.occurs_at.values
     mask: Mask = facts.mask(times, now) & (events > moment) & (events != FOREVER)
-    if (later := starts > moment).any():
+    later = ~facts.has_come(starts, now) if times.valid is None else starts > moment
+    if later.any():
         later &= facts.ends(times.known) > starts
         mask |= later & facts.mask(replace(times, valid=LATEST, closed=True), now)
     return mask

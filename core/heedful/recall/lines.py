@@ -48,7 +48,8 @@ class Lines:
 
     def _interval(self, row: Fact | Edge) -> str:
         start = self._day(row.valid_from)
-        state = "upcoming" if row.valid_from > self.valid_at else "active"
+        # What began as it was recorded has begun, even if a fast clock recorded it.
+        state = "upcoming" if self.valid_at < row.valid_from != row.recorded_at else "active"
         if row.valid_to is None:
             return f"{start}; {state}"
         return f"{start} → {self._day(row.valid_to)}; {'closed' if row.valid_to <= self.now else state}"

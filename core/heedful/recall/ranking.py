@@ -6,7 +6,6 @@ from itertools import islice
 import attrs
 import numpy as np
 
-from heedful.facts.edges import EdgeTable
 from heedful.facts.values import Edge
 from heedful.ports import Ids
 from heedful.recall import filters
@@ -20,7 +19,6 @@ from heedful.recall.sources import Found, Search, gather
 from heedful.recall.temporal import newest
 from heedful.recall.values import Hit
 
-_EDGES_AT_ONCE = 36  # About as many as fit in the default budget.
 _WIDER, _WIDEST = 8, 8192
 
 
@@ -48,7 +46,7 @@ def rank(search: Search) -> Ranking:
     hits = _distinct_hits(search, found)
     return Ranking(
         hits=echoes_last(hits) if search.question.turns and search.question.facts else hits,
-        edges=_edges(search.knowledge.edges, found.reach.edges if found.reach else [], known),
+        edges=found.reach.walk.edges(known) if found.reach else (),
         lines=search.lines,
         cut=bool(found.reach and found.reach.cut),
     )
@@ -105,8 +103,3 @@ def _listed(search: Search, found: Found) -> Ids:
     if not search.question.upcoming:
         return newest(found.mask, found.limit)
     return filters.soonest(search.knowledge.facts, found.mask, search.valid_at)[: found.limit]
-
-
-def _edges(table: EdgeTable, ids: list[int], known: int | None) -> Iterator[Edge]:
-    for start in range(0, len(ids), _EDGES_AT_ONCE):
-        yield from table.take(np.array(ids[start : start + _EDGES_AT_ONCE]), known)

@@ -35,9 +35,9 @@ class Search:
 
     @property
     def lines(self) -> Lines:
-        known = self.question.times.known
-        now = to_datetime(self.now if known is None else min(known, self.now))
-        valid_at = now if self.question.times.valid is None else to_datetime(self.valid_at)
+        times = self.question.times
+        now = to_datetime(self.now if times.known is None else min(times.known, self.now))
+        valid_at = now if times.valid is None else to_datetime(times.valid)
         return Lines(now=now, valid_at=valid_at, zone=self.zone)
 
     @property
@@ -86,7 +86,7 @@ def _look_further(lexical: Lexical, found: Found, k: int, settings: RecallSettin
     """Find the facts that fit the query too little to be offered, but that another source would lift."""
     if reach := found.reach:
         weight = settings.w_graph
-        for rings, closeness in (reach.rings[:1], 1.0), (reach.rings[1:], settings.graph_decay):
+        for rings, closeness in (reach.walk.rings[:1], 1.0), (reach.walk.rings[1:], settings.graph_decay):
             if rings and lexical.could_rise(
                 1 + weight * closeness, k, lambda ids: 1 + weight * reach.closeness(ids)
             ):

@@ -19,8 +19,6 @@ DIMENSIONS = 256
 _SHORTEST_START, _LONGEST_START = 4, 20
 _PLURALS = {"children": ["child"], "men": ["man"], "women": ["woman"], "feet": ["foot"], "teeth": ["tooth"]}
 _SAME_WORD = 0.55  # Below this cosine, a word only looks like another's plural, as "news" does.
-_ROUGH = 64
-_COMMON = 16_384  # `related` looks among this many words.
 
 
 @attrs.frozen(kw_only=True)
@@ -85,22 +83,18 @@ def unscaled(numbers: Ids) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     return table.rows.take(numbers, axis=0).astype(np.float32), table.scales.take(numbers)
 
 
-@lru_cache(4096)
-def related(number: int, count: int) -> tuple[tuple[str, float], ...]:
-    """About the *count* common words that are nearest to this one, with their cosines, the nearest last."""
-    vector = take(np.array([number]))[0]
-    close = np.argpartition(vector[:_ROUGH] @ _rough_vectors(), -6 * count)[-6 * count :]
-    cosines = take(close) @ vector
-    return tuple(
-        (_table().words[close[row]], cosines.item(row)) for row in cosines.argsort()[-count:].tolist()
-    )
+def related(numbers: Ids) -> tuple[list[str], list[float]]:
+    """The common words of other stems that are nearest to each of these, in one list, and their cosines."""
+    nearest = _nearest().take(numbers, axis=0).astype(np.intp)
+    cosines = take(nearest.ravel()).reshape(*nearest.shape, DIMENSIONS) @ take(numbers)[:, :, None]
+    return list(map(_table().words.__getitem__, nearest.ravel().tolist())), cosines.ravel().tolist()
 
 
 @cache
-def _rough_vectors() -> NDArray[np.float32]:
-    """A column for each common word. The first dimensions say the most, and are enough to find candidates."""
-    table = _table()
-    return np.multiply(table.rows[:_COMMON, :_ROUGH].T, table.scales[:_COMMON], order="C")
+def _nearest() -> NDArray[np.uint16]:
+    with files(__package__).joinpath("word_table.nearest.npy").open("rb") as file:
+        nearest: NDArray[np.uint16] = np.load(file)
+    return nearest
 
 
 @cache

@@ -13,6 +13,7 @@ from heedful.recall.scores import Floats
 from heedful.text import word_table
 
 _PADDING = 25.0  # As if each fact had one more rare word, so that a fact of one word does not score too much.
+_PIECE = 192  # Rows at a time. BLAS multiplies small matrices where they lie, and starts no threads.
 _MANY_FACTS = 50  # Fewer say little about what is usual.
 
 
@@ -41,7 +42,9 @@ class Meanings:
 
     def cosines(self, words: Sequence[Word]) -> Floats:
         """A row for each of *words*, with its cosine with each word of the facts."""
-        return np.multiply((self._rows @ _vectors_of(words).T).T, self._scales, order="C")
+        ours, rows = np.ascontiguousarray(_vectors_of(words).T), self._rows
+        products = [rows[start : start + _PIECE] @ ours for start in range(0, len(rows), _PIECE)]
+        return np.multiply(np.concatenate(products).T, self._scales, order="C")
 
     def nearest(self, cosines: Floats) -> tuple[Floats, Floats]:
         """Each row's best cosine in each fact's statements, and in its questions."""

@@ -12,17 +12,15 @@ from heedful.facts.table import FactTable
 from heedful.facts.times import DAY
 from heedful.ports import Ids, Mask
 from heedful.recall.learned.query import Query
-from heedful.recall.scores import Floats, union
+from heedful.recall.scores import NOTHING, Floats, union
 from heedful.recall.sources import Found, Search
 from heedful.recall.temporal import newest
 from heedful.recall.threads import two_steps
 from heedful.text import word_table
-from heedful.text.languages import STOP_WORDS
 
 _SMALL = 2048  # Up to so many facts, all are read. Beyond that, these and what the sources found:
 _NEWEST = 64
 _OF_ANCHORS = 192
-_RELATED_WORDS = 24
 _RELATED_FACTS = 64
 _BEST = 32  # So many of each source's facts bring their neighbours.
 
@@ -99,13 +97,14 @@ def scope_of(search: Search, found: Found, query: Query) -> Scope:
 
 def _by_related_words(search: Search, found: Found, query: Query) -> Ids:
     """Older facts that may fit by meaning: those that hold a word which is near to one of the query's."""
+    numbers = [word.number for word in query.words if word.number is not None and word.weight == 1]
+    if not (numbers and search.settings.w_vec):
+        return NOTHING.ids
     knowledge = search.knowledge
     terms: dict[str, float] = {}
-    for word in query.words:
-        if word.number is not None and word.weight == 1 and search.settings.w_vec:
-            for other, cosine in word_table.related(word.number, _RELATED_WORDS):
-                if other not in STOP_WORDS["english"]:
-                    terms[knowledge.analyzer.document(other)[0]] = cosine**2
+    for word, cosine in zip(*word_table.related(np.array(numbers)), strict=True):
+        term = knowledge.analyzer.document(word)[0]
+        terms[term] = max(cosine**2, terms.get(term, 0))
     return knowledge.text_index.search(terms, found.mask, _RELATED_FACTS)[0]
 
 

@@ -1,7 +1,8 @@
 """Time zones, as people name them."""
 
+import time
 from contextlib import suppress
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from heedful.errors import ErrorCode, HeedfulError
 
@@ -20,7 +21,8 @@ def checked_zone(zone: object, what: str = "timezone", code: ErrorCode = "invali
 
 
 def system_zone() -> tzinfo:
-    return datetime.now().astimezone().tzinfo or UTC
+    offset = time.localtime().tm_gmtoff  # Every recall asks, and this is the quickest way.
+    return timezone(timedelta(seconds=offset)) if offset else UTC
 
 
 def _named(name: str) -> tzinfo | None:
