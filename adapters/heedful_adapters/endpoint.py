@@ -67,10 +67,17 @@ class Endpoint:
         self._timeout = settings.timeout
         self._retries = options.retries
         self._max_wait = options.max_wait
-        self._client = httpx.Client(timeout=settings.timeout)
-        weakref.finalize(self, self._client.close)
+        self._connect()
+
+    def _connect(self) -> None:
+        self._client = httpx.Client(timeout=self._timeout)
+        self._closing = weakref.finalize(self, self._client.close)
+        self._process = os.getpid()
 
     def post(self, body: object) -> bytes:
+        if self._process != os.getpid():  # On a socket shared by a fork, one may read the other's reply.
+            self._closing.detach()
+            self._connect()
         waited = 0.0
         tries = itertools.count(1)
         while True:

@@ -1,5 +1,7 @@
 """Loads the model on first use, and feeds it batches."""
 
+import ctypes
+import os
 import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -12,6 +14,7 @@ from heedful import HeedfulError
 from heedful.settings import EmbedderSettings
 from heedful_adapters.embedders.prefixes import PrefixedEmbedder
 from heedful_adapters.options import read_options
+from heedful_adapters.stores import forks
 
 if TYPE_CHECKING:
     from heedful_adapters.embedders.local.model import OnnxModel
@@ -43,6 +46,16 @@ class LocalEmbedder(PrefixedEmbedder):
         self._batch_size = settings.batch_size
         self._loading = threading.Lock()
         self._loaded: OnnxModel | None = None
+        forks.watch(self)
+
+    def before_fork(self) -> None:
+        pass
+
+    def after_fork(self, *, in_child: bool) -> None:
+        """A child loads the model again. Freeing the inherited one would wait for threads that are gone."""
+        if in_child:
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._loaded))
+            self._loading, self._loaded = threading.Lock(), None
 
     def _embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         if not texts:
@@ -66,6 +79,8 @@ class LocalEmbedder(PrefixedEmbedder):
         options = self._options
         with self._loading:
             if self._loaded is None:
+                # The runtime's telemetry starts a thread, for which a forked child waits as it exits.
+                os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
                 try:
                     from heedful_adapters.embedders.local.model import OnnxModel
 
