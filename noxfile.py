@@ -104,7 +104,7 @@ def newest(session):
 
 @nox.session(default=False)
 def faults(session):
-    """The full runs of kills and flipped bits."""
+    """The full runs of kills, flipped bits, power cuts, restores and forks."""
     install(session, EXTRAS, groups=["test"])
     session.run(
         "pytest", "tests/faults", "-s", "--timeout=0", *session.posargs, env={"HEEDFUL_FAULTS": "full"}

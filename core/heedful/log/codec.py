@@ -96,11 +96,6 @@ def size(entry: Entry) -> int:
     return len(entry.skeleton) + len(entry.payload) + len(entry.vector)
 
 
-def stamp(entry: Entry) -> bytes:
-    """Tells this entry from another that a copy of the log might have at its position."""
-    return entry.skeleton[:16]
-
-
 @cache
 def _decoder(kind: type[Payload] | None) -> msgspec.json.Decoder[Payload | None]:
     return msgspec.json.Decoder(kind)
