@@ -45,6 +45,11 @@ postgres://app:«p@ss»@db.example.com:5432/shop
 mysql --password «tiger» shop
 Authorization: Bearer «abcDEF123456789xyz»
 it fails with «sk-made-up-0123456789»
+mysql -u root -p«tigerlily» shop
+curl -u admin:«tigerlily» localhost
+the door code is «four four seven one»
+it is «4242.4242.4242.4242»
+the pass is «Zebra99x»
 here you go «q8Zr4Lm2Xv7Tn1Kd9Ws3Yb6Hc»
 """
 HARMLESS = """

@@ -15,7 +15,10 @@ _OTHER_CODES = "zip post postal area error status exit promo discount dress sour
 _NOT_OTHER = "".join(rf"(?<!{word} )" for word in _OTHER_CODES.split())
 # Digits in groups count as one word.
 _CLOSING = r"""\"”'’`,.;:?)\]"""
-_WORD = rf"[#*]?\d+(?:[ -]\d+){{1,8}}[#*]?(?![^\s,.;?!)])|[\w#$*@%^&](?:[{_CLOSING}]*+[^\s{_CLOSING}])*+"
+_DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
+_SPELLED = rf"(?i:\b{_DIGIT}(?:,?[ -]{_DIGIT}){{3,15}}\b)"
+_GROUPS = r"[#*]?\d+(?:[ -]\d+){1,8}[#*]?(?![^\s,.;?!)])"
+_WORD = rf"{_SPELLED}|{_GROUPS}|[\w#$*@%^&](?:[{_CLOSING}]*+[^\s{_CLOSING}])*+"
 
 
 def _is_password(word: str) -> bool:
@@ -29,7 +32,8 @@ def _is_password(word: str) -> bool:
 
 def _is_code(word: str) -> bool:
     digits = sum(map(str.isdigit, word))
-    return digits >= 4 or (digits >= 2 and len(word) >= 6 and " " not in word)
+    is_mixed = digits >= 2 and len(word) >= 6 and " " not in word
+    return digits >= 4 or is_mixed or (" " in word and re.fullmatch(_SPELLED, word) is not None)
 
 
 def _is_short_code(word: str) -> bool:
@@ -56,11 +60,13 @@ class _Cue:
 
 _LOGINS = (
     r"log(?:s|ged|ging)?[ -]?(?:in|on)(?:to|s)?|sign(?:s|ed|ing)?[ -]?in(?:to)?|cred(?:ential)?s|user ?name"
-    r"|wi-?fi|(?:api|access|secret|private|licen[cs]e|product|ssh|encryption) ?keys?|tokens?"
-    r"|(?:client|app|webhook|signing) secret|(?:key|secret|pass)(?: is|:)|(?:admin|root) ?/"
+    r"|wi-?fi|(?:api|access|secret|private|licen[cs]e|product|ssh|encryption|recovery) ?keys?|tokens?"
+    r"|(?:client|app|webhook|signing) secret"
+    r"|(?:key|secret)(?: is|:| for|['’]s)|(?:the|my|our|his|her|their|new|and) pass"
+    r"|(?:admin|root) ?/"
 )
 _LOCKS = (
-    rf"{_NOT_OTHER}codes?(?= ?[:=#\d?]| (?:is|was|are|for|to|on|they|it|should)\b|['’]s)"
+    rf"{_NOT_OTHER}codes?(?= ?[:=#\d?]| (?:we|you|that|is|was|are|for|to|on|they|it|should)\b|['’]s)"
     r"|(?:entry|access|verification|building|security|backup|recovery) codes?|pins?|puk|otp|2fa"
     r"|combo|combination|(?:lock|key) ?(?:box|safe|pad|code)|padlock|(?:un)?locks?|locker"
     r"|(?:the|our|my|hotel|gun) safe|(?:dis)?arms?|buzzer|opens with|garage|gate|door|alarm|voicemail"

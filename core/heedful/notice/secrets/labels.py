@@ -42,7 +42,7 @@ def find(text: str, before: str) -> Iterator[Span]:
         if not _is_remark(match[1]):
             yield match.span(1)
     if len(text.split()) <= 3 and re.search(
-        rf"(?i)\b(?:what|enter|tell|give)[^.?!]{{0,40}}{_LABEL}", before[-120:]
+        rf"(?i)\b(?:what|which|enter|tell|give|type|read)[^.?!]{{0,40}}{_LABEL}", before[-120:]
     ):
         opening = re.match(r"(?i)\s*(?:it'?s |it is )?", text)
         yield from _value(text, opening.end() if opening else 0, is_phrase=False)

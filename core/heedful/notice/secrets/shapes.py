@@ -16,7 +16,9 @@ _SHAPES = [
         r"(?i:password|passwd|pwd|[_-]pass|secret|token|(?:api|access|private|secret|license)[_-]?key|_key)"
         rf"""(?:["']? ?= ?|["']: ?|(?<=[A-Z]): ){_VALUE}"""
     ),
-    rf"--(?:password|token|secret|api-key) {_VALUE}",
+    rf"--(?:pass(?:word)?|token|secret|api-key) {_VALUE}",
+    rf"\b(?:(?:sshpass|login -u \S{{1,64}}) -p|redis-cli .{{0,60}}?-a) {_VALUE}",
+    rf"\b(?:mysql\w* .{{0,80}}? -p|curl .{{0,80}}?-u [^\s:]{{1,64}}:){_VALUE}",
     r"\b(?:Bearer|Authorization: Basic) ((?=\S{0,64}[\dA-Z=])[\w.~+/=-]{12,})",
     # The prefixes that services give their keys.
     (
@@ -26,13 +28,13 @@ _SHAPES = [
     r"(?<![\w+-])(\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d)(?![\w-])",  # The SSN and Brazil's CPF.
     r"\b([A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D])\b",  # A National Insurance number.
     r"\b([A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?)\b",  # An IBAN.
-    r"(?<![\w+-])((?!(?:19|20)\d\d.(?:19|20)\d\d)\d{4}[ -](?:\d{4}[ -]\d{4}[ -]\d{4}|\d{6}[ -]\d{5}))\b",
+    r"(?<![\w+-])((?!(?:19|20)\d\d.(?:19|20)\d\d)\d{4}[ .-](?:(?:\d{4}[ .-]){2}\d{4}|\d{6}[ -]\d{5}))\b",
 ]
 _LONG = r"(?<![^\s\"'`(=:])[\w+/=-]{13,}(?![^\s\"'`),.;?!])"
 
 
 def find(text: str) -> Iterator[Span]:
-    if not re.search(r"[\d=:_]|--|\S{13}", text):
+    if not re.search(r"[\d=:_]| -|--|\S{13}", text):
         return
     for match in _shapes().finditer(text):
         yield match.span(match.lastindex or 0)
