@@ -92,15 +92,6 @@ def test_pruning_gives_what_scoring_every_posting_gives(items, k1, b, monkeypatc
     assert pruned == answers(index)
 
 
-def test_summing_by_id_gives_what_sorting_gives(items, monkeypatch):
-    index, ids = holding(dict(enumerate(items))), np.arange(SIZE)[::-3]
-    scores = []
-    for few in 0, 2 * SIZE:
-        monkeypatch.setattr(query_module, "FEW_IDS", few)
-        scores.append([index.score(query, ids).tolist() for query in queries(10)])
-    assert scores[0] == scores[1]
-
-
 def test_search_gives_the_best_of_what_score_gives(items):
     index = holding(dict(enumerate(items)))
     for query in queries(40):

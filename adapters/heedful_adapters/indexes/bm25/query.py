@@ -23,7 +23,6 @@ FREQUENT_SHARE = 1 / 40
 FREQUENT_FLOOR = 512
 MAX_FREQUENT_TERMS = 16
 FEW_ALLOWED = 2048
-FEW_IDS = 2**14  # Up to so many, summing by id is quicker than sorting.
 _SHARE_BITS = 63 - ID_BITS
 _ID_MASK = 2**ID_BITS - 1
 
@@ -83,11 +82,6 @@ class Query:
     def score(self, ids: Ids) -> Scores:
         ids = np.minimum(ids, len(self._lengths) - 1, dtype=np.intp)  # No fact has the last place.
         scores = self._frequent_scores(ids) if self._columns else np.zeros(len(ids), np.int64)
-        if self._rare and len(self._lengths) <= FEW_IDS:
-            postings, weights = self._rare_postings()
-            holders = postings >> COUNT_BITS
-            shares = self._shares(holders, postings & MAX_COUNT, weights)
-            return (scores + np.bincount(holders, shares, len(self._lengths)).take(ids)) * self._unit
         if self._rare:
             mask = np.zeros(len(self._lengths), np.bool_)
             mask[ids] = True
@@ -117,7 +111,8 @@ class Query:
 
     def _rare_scores(self, mask: Mask) -> tuple[Ids, Units]:
         """The allowed ids that hold a rare term, ascending, and what those terms give them."""
-        postings, weights = self._rare_postings()
+        postings = np.frombuffer(b"".join(self._rare), np.uint32).astype(np.int64)
+        weights = np.array(self._rare_weights).repeat(list(map(len, self._rare)))
         ids = postings >> COUNT_BITS
         passing = mask.take(ids)
         if np.count_nonzero(passing) < len(ids):
@@ -141,10 +136,6 @@ class Query:
         scores = running.copy()
         scores[1:] -= running[:-1]
         return ids.take(ends), scores
-
-    def _rare_postings(self) -> tuple[Units, Scores]:
-        postings = np.frombuffer(b"".join(self._rare), np.uint32).astype(np.int64)
-        return postings, np.array(self._rare_weights).repeat(list(map(len, self._rare)))
 
     def _frequent_scores(self, ids: Ids) -> Units:
         counts = np.array([column.take(ids) for column in self._columns]) & MAX_COUNT
