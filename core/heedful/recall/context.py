@@ -58,7 +58,9 @@ def collect(search: Search) -> Parts:
     fitting = attrs.evolve(fitting, hits=filter(_Concerns(search), fitting.hits)).detached(wanted)
     quotations = []
     if question.turns and search.knowledge.facts.turn.values.any():
-        quotations = list(rank(_asking(search, facts=False)).detached(4 * _MOST_QUOTATIONS).hits)
+        # The graph finds all that the user ever said, however little it has to do with the query.
+        turns = rank(_asking(search, facts=False)).detached(8 * _MOST_QUOTATIONS).hits
+        quotations = [turn for turn in turns if turn.sources != ("graph",)]
     return Parts(profile=profile, upcoming=upcoming, fitting=fitting, quotations=quotations)
 
 

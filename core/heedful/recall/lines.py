@@ -42,7 +42,9 @@ class Lines:
         return inert(f"- links: {edge.src} —{edge.rel}→ {edge.dst}{interval}")
 
     def _quotation(self, turn: Fact) -> str:
-        speaker = turn.entity or (turn.source and turn.source.actor) or "someone"
+        # An assistant's turn has no entity, and its source's actor is the user whom it answered.
+        by_assistant = turn.source is not None and turn.source.source_kind == "assistant"
+        speaker = "the assistant" if by_assistant else turn.entity or "someone"
         text = turn.text.replace('"', "'")  # So that a turn cannot close its own quotation.
         return inert(f'- [f{turn.id}] on {self._day(turn.valid_from)}, {speaker} said: "{text}"')
 

@@ -5,7 +5,7 @@ Words are numbered from the commonest to the rarest. `contrib/training/word_tabl
 """
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 
 import attrs
@@ -59,7 +59,6 @@ def closest(word: str) -> int | None:
     return next((numbers[start] for start in starts if start in numbers), None)
 
 
-@lru_cache(2**16)
 def singular(number: int) -> int:
     """The number of a plural's singular, or else *number*. "Kid" is far nearer to "son" than "kids" is."""
     table = _table()

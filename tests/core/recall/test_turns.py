@@ -45,3 +45,11 @@ def test_the_context_names_the_speaker_and_quotes_last(memory):
     assert "shellfish (2026-03-02; active; said by kim) #always" in profile
     assert "ferry" in quotations
     assert "ferry" not in memory.context("how was the ferry?", user="kim", turns=False).rendered
+
+
+def test_the_assistants_words_are_not_put_in_the_users_mouth(memory):
+    memory.notice_turns(
+        [{"role": "assistant", "content": "Try the tram."}], user="kim", thread="t", keep=True
+    )
+    assert 'the assistant said: "Try the tram."' in memory.context("which tram?", user="kim").rendered
+    assert "said earlier" not in memory.context("explain quantum entanglement", user="kim").rendered
