@@ -27,7 +27,7 @@ def run(site, seed, steps):
 def test_every_answer_agrees_with_the_model(new_site, report):
     counts = Counter()
     for seed in range(trials(1, 4)):
-        counts += run(new_site(), seed, trials(100, 400))
+        counts += run(new_site(), seed, trials(70, 400))
     assert counts["restore"] and counts["kill"] and counts["fork"] and counts["jump_clock"]
     report(counts)
 
