@@ -39,12 +39,13 @@ def backup(src: Target | None, file: dump_files.File, *, config: Config | None =
 
     Args:
         src: The store, given as for `heedful.open`. It is only read.
-        file: A path, which is replaced whole or not at all, or an open file.
+        file: A path or an open file. An earlier backup at that path is replaced whole or not at all.
         config: Settings, or the path of a settings file.
 
     Raises:
         HeedfulError: `not_found` if there is no store; `invalid_argument` if *file* is one of the
-            store's own; `unavailable` if it cannot be written; `corrupt` if the store is damaged.
+            store's own, or holds anything but a backup; `unavailable` if it cannot be written;
+            `corrupt` if the store is damaged.
     """
     environment = Environment(config)
     names: list[str] = []
@@ -65,6 +66,9 @@ def backup(src: Target | None, file: dump_files.File, *, config: Config | None =
 
     with transfer.opened(environment, src, read_only=True) as store:
         files.require_outside(store, file)
+        if isinstance(file, str | os.PathLike) and _holds_something_else(file):
+            # `heedful backup agent.db` reads as if it saved that store, and would destroy it.
+            raise checks.invalid(f"{os.fspath(file)} exists and is not a backup; name a new file to write")
         dump_files.write_lines(file, lines(store))
     return list(filter(catalog.is_listed, names))
 
@@ -94,10 +98,19 @@ def restore(file: str | os.PathLike[str], dst: Target | None, *, config: Config 
     return list(filter(catalog.is_listed, digests))
 
 
+def _holds_something_else(path: str | os.PathLike[str]) -> bool:
+    """Whether *path* is an ordinary file that is not empty and does not begin as a backup does."""
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, "rb") as existing:
+        beginning = existing.read(2 * len(_HEADER))
+    return bool(beginning) and _HEADER.encode() not in beginning
+
+
 def _memories(file: str | os.PathLike[str], environment: Environment) -> Iterator[tuple[str, State]]:
     """One memory at a time, so that a store larger than RAM can be restored."""
     lines = dump_files.read_lines(file)
-    if next(lines, (0, ""))[1].strip() != _HEADER:
+    if _holds_something_else(file) or next(lines, (0, ""))[1].strip() != _HEADER:
         raise checks.invalid("the file does not begin as a backup does; `heedful load` reads a single dump")
     boundary = _boundary(next(lines, (0, ""))[1])
 

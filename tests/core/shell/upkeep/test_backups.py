@@ -99,3 +99,17 @@ def test_the_wrong_file_is_refused(mem, tmp_path):
     assert not (tmp_path / "new").exists()
     with refused("invalid_argument", "store"):
         heedful.backup(fill(tmp_path / "db"), tmp_path / "db")
+
+
+def test_a_backup_replaces_only_a_backup(file, tmp_path):
+    other = fill(tmp_path / "agent.db")
+    before = contents(other)
+    with refused("invalid_argument", "is not a backup"):
+        heedful.backup(InMemoryStore(), other)
+    with refused("invalid_argument", "does not begin as a backup"):
+        heedful.restore(other, InMemoryStore())
+    assert contents(other) == before
+    (tmp_path / "empty").touch()
+    for path in file, tmp_path / "empty":
+        heedful.backup(other, path)
+        assert heedful.restore(path, InMemoryStore()) == ["ann", "bob", "empty"]
