@@ -1,5 +1,6 @@
 """What all requests share."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 import msgspec
@@ -7,6 +8,7 @@ from msgspec import Meta
 from msgspec.structs import asdict, replace
 
 import heedful
+from heedful_contrib.requests.fields import fields_of, is_choice
 
 T = TypeVar("T")
 
@@ -33,8 +35,13 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     caller_field: ClassVar[str | None] = None  # The argument that names who is asking, if there is one.
 
     @classmethod
-    def parse(cls, arguments: object) -> Self:
-        """Numbers and booleans may come as text, as they do in a URL and often from a model."""
+    def parse(cls, arguments: Mapping[str, Any]) -> Self:
+        """Numbers and booleans may come as text, as in a URL or from a model, and a choice in any case."""
+        fields = fields_of(cls)
+        arguments = {
+            name: value.lower() if isinstance(value, str) and is_choice(fields.get(name)) else value
+            for name, value in arguments.items()
+        }
         try:
             return msgspec.convert(arguments, cls, strict=False)
         except (msgspec.ValidationError, UnicodeError) as error:
@@ -51,7 +58,7 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return (self if self.caller_field is None else replace(self, **{self.caller_field: user})).run(memory)
 
     def call(self, memory: heedful.Memory) -> Any:
-        """What the Python verb returns."""
+        """What the Python verb returns. It takes no `limit` or `offset`, since `Paged` cuts the page."""
         arguments = {name: value for name, value in asdict(self).items() if name not in ("limit", "offset")}
         return getattr(memory, self.verb)(**arguments)
 

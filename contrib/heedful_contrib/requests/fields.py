@@ -2,13 +2,11 @@
 
 from functools import cache
 
-from msgspec import inspect
-
-from heedful_contrib.requests.base import Request
+from msgspec import Struct, inspect
 
 
 @cache
-def fields_of(request: type[Request]) -> dict[str, inspect.Field]:
+def fields_of(request: type[Struct]) -> dict[str, inspect.Field]:
     described = inspect.type_info(request)
     assert isinstance(described, inspect.StructType)
     return {field.name: field for field in described.fields}
@@ -18,6 +16,10 @@ def admits(field: inspect.Field, kind: type[inspect.Type]) -> bool:
     declared = field.type.type if isinstance(field.type, inspect.Metadata) else field.type
     choices = declared.types if isinstance(declared, inspect.UnionType) else (declared,)
     return any(isinstance(choice, kind) for choice in choices)
+
+
+def is_choice(field: inspect.Field | None) -> bool:
+    return field is not None and admits(field, inspect.LiteralType)
 
 
 def is_fact_id(field: inspect.Field) -> bool:

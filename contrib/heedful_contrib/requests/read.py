@@ -21,7 +21,7 @@ from heedful_contrib.requests.base import (
 Tags = Annotated[list[str] | None, Meta(description="Only facts that have all of these.")]
 Between = Annotated[list[str] | None, Meta(description="Two times: start, end.")]
 Metadata = Annotated[dict[str, str] | None, Meta(description="Only facts that have all of these values.")]
-Upcoming = Annotated[bool, Meta(description="Only events that are still to come.")]
+Upcoming = Annotated[bool, Meta(description="Only facts and events that have yet to begin.")]
 Turns = Annotated[bool, Meta(description="Also quote what was said, where turns were kept.")]
 Zone = Annotated[str | None, Meta(description="The user's time zone, such as 'Europe/Lisbon'.")]
 Closed = Annotated[bool, Meta(description="Also what is no longer true.")]
@@ -63,7 +63,7 @@ class Recall(Request, frozen=True):
     metadata: Metadata = None
     upcoming: Upcoming = False
     turns: Turns = False
-    fill: Annotated[bool, Meta(description="Use a spare budget for facts that match less well.")] = False
+    fill: Annotated[bool, Meta(description="Fill `k` with the nearest facts, however weak.")] = False
     k: Annotated[int, Meta(description="The most facts to return.")] = 8
     token_budget: int | None = 512
     graph_depth: int | None = None

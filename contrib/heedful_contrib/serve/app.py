@@ -18,6 +18,8 @@ from heedful_contrib.serve.page import create_page
 from heedful_contrib.serve.routes import MEMORY, ROUTES
 from heedful_contrib.serve.worker import working
 
+_MCP_PATHS = f"{MEMORY}/mcp", f"{MEMORY}/mcp/", "/mcp", "/mcp/"  # Clients are set up with either ending.
+
 
 def create_app(
     workspace: heedful.Workspace, *, worker: bool = True, maintain_every: float = 3600
@@ -48,8 +50,7 @@ def create_app(
         [
             *(api.endpoint(workspace, route) for route in ROUTES),
             # With no session there is nothing to stream, and an open GET would hold up a shutdown.
-            Route(f"{MEMORY}/mcp", mcp, methods=["POST"]),
-            Route("/mcp", mcp, methods=["POST"]),
+            *(Route(path, mcp, methods=["POST"]) for path in _MCP_PATHS),
         ],
         redirect_slashes=False,  # Behind a proxy that adds TLS, the redirect would lead to plain HTTP.
     )

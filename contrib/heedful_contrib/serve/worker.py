@@ -24,9 +24,8 @@ def working(workspace: heedful.Workspace, maintain_every: float) -> Iterator[Non
         yield
     finally:
         stopping.set()
-        thread.join(
-            _PATIENCE
-        )  # A long round may be cut short: each write is whole, and the rest stays queued.
+        # A long round may be cut short: each write is whole, and the rest stays queued.
+        thread.join(_PATIENCE)
 
 
 def _work(

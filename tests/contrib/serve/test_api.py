@@ -62,6 +62,13 @@ def test_links_and_the_inbox(admin):
     assert admin.post("forget_actor", actor="ann") == {"forgotten": 1}
 
 
+def test_a_choice_is_taken_in_any_case(admin):
+    made = admin.post("propose", text="Likes TEA", actor="kim", visibility="PRIVATE")["suggestion"]
+    assert (made["text"], admin.get("inbox")["total"]) == ("Likes TEA", 0)
+    admin.post(f"inbox/{made['id']}/dismiss", by="kim", scope="Statement")
+    assert admin.get("inbox", viewer="kim")["total"] == 0
+
+
 def test_a_data_request(admin):
     admin.post("facts", text="plays chess", entity="Kimmy")
     admin.post("alias", name="Kimmy", canonical="Kim")

@@ -65,7 +65,7 @@ def test_mcp_offers_a_key_its_roles_tools_in_its_memory(service, mode):
             await client.call_tool("remember", {"text": "likes tea", "entity": "kim"})
             said = await client.call_tool("notice", {"text": "I live in Lisbon.", "actor": "bob"})
             assert said.structured_content["actor"] == "kim"
-        async with mcp_client(f"{address}/v1/memories/{mode}/mcp", reader, mode=mode) as client:
+        async with mcp_client(f"{address}/v1/memories/{mode}/mcp/", reader, mode=mode) as client:
             assert "likes tea" in (await client.call_tool("recall", {"query": "tea"})).content[0].text
             with pytest.raises(MCPError, match="no tool 'forget'"):
                 await client.call_tool("forget", {"id": 0})
