@@ -14,11 +14,12 @@ def is_out(tables: Tables, actor: str | None) -> bool:
     return actor is not None and bool(tables.opt_outs.rows) and bool(_records(tables, actor))
 
 
-def opt_out(tables: Tables, actor: str, now: int) -> list[Event]:
+def opt_out(tables: Tables, spellings: Iterable[str], now: int) -> list[Event]:
     """The name gets a record even if an alias has one, so that the choice also survives `unalias`."""
-    if tables.opt_outs.find(_digest(actor)):
+    digests = tuple(sorted(set(map(_digest, spellings))))
+    if all(map(tables.opt_outs.find, digests)):
         return []
-    return [tables.opt_outs.put_event(tables.opt_outs.next_id, OptOutRecord((_digest(actor),)), now)]
+    return [tables.opt_outs.put_event(tables.opt_outs.next_id, OptOutRecord(digests), now)]
 
 
 def opt_in(tables: Tables, actor: str, now: int) -> list[Event]:

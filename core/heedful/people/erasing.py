@@ -12,7 +12,7 @@ from heedful.people.mentions import Mentions, Naming
 from heedful.people.person import Person, named, spellings
 from heedful.people.values import Erasure, Held, HeldRecord
 from heedful.state import State
-from heedful.text.names import Gazetteer
+from heedful.text.names import Gazetteer, meanings
 from heedful.text.ordinary import names_in
 from heedful.upkeep import forgetting
 from heedful.upkeep.forgetting import Decision
@@ -76,14 +76,16 @@ def nothing(name: str) -> Erasure:
 
 def opt_out(state: State, actor: str, now: int) -> list[Event]:
     """What they said that waits, or is held as context, goes too, so that no extractor reads it."""
-    tables, is_theirs = state.tables, named(state, actor, exact=True).is_called
+    known = meanings(actor, spellings(state, actor))
+    meant = known[0] if len(known) == 1 else actor  # Jose stands for José here, as it does in `erase`.
+    tables, is_theirs = state.tables, named(state, meant, exact=True).is_called
     unsettled = [
         (rows.table, id)
         for rows in (tables.pending, tables.turns)
         for id, record in rows.in_order()
         if is_theirs(record.activity.actor)
     ]
-    return [*opting.opt_out(tables, actor, now), *forgetting.forgot_events((), (), unsettled, now)]
+    return [*opting.opt_out(tables, (actor, meant), now), *forgetting.forgot_events((), (), unsettled, now)]
 
 
 def _plan(state: State, subject: Subject, now: int) -> tuple[list[Event], Held, Person]:

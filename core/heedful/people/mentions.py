@@ -40,7 +40,20 @@ _AFTER_SUBJECT = _words(
     " ran won lost paid broke quit knew saw found kept felt spoke brought became began ate drove flew sold"
     " taught doesn didn isn wasn hasn"
 )
-_AFTER_THING = re.compile(r"(?i) (?:\w+s (?:are|were|have|go)|(?:is|was) (?:due|overdue|paid|payable))\b")
+# Any other word in -s may be a plural, as in "Bill payments failed" and "Mark tasks as done".
+_WHAT_PEOPLE_DO = _words(
+    "agrees asks attends avoids bakes believes brings builds buys calls cares coaches collects comes commutes"
+    " cooks cycles dances dislikes drinks drives earns eats enjoys expects feels finds gets gives goes grows"
+    " handles hates heads helps hikes hopes joins keeps knows leads leaves likes listens lives looks loves"
+    " maintains makes manages meets misses moves needs owes owns paints pays plans plays prefers reads"
+    " reports rides runs says seems sees sells sends sings sits sleeps smokes speaks starts stays studies"
+    " suffers supports swims takes talks teaches tells thinks travels tries turns uses visits volunteers"
+    " walks wants watches wears works writes"
+)
+_VERB_AND_OBJECT = re.compile(r" [a-z]+s (?:(?:the|an?|his|her|my|our|me|us|him|them)\b|[A-Z])")
+_AFTER_THING = re.compile(
+    r"(?i) (?:\w+s (?:are|were|have|go)|(?:is|was) (?:due|overdue|paid|payable)|(?:sent|paid) (?:to|by))\b"
+)
 _BEFORE_AMOUNT = re.compile(r": [$€£]?\d")
 _AFTER_MONTH = re.compile(
     r" (?:is|was|will be) (?:\w+ )?(?:the|an?|when|hot|cold|warm|wet|dry|rainy|sunny|mild|quiet|slow|over)\b"
@@ -186,9 +199,9 @@ def _reads_as_name(before: str, written: str, after: str) -> bool:
         return not after.startswith(":") or not is_month
     if _AFTER_THING.match(after) or (is_month and _AFTER_MONTH.match(after)):
         return False
-    return next in _AFTER_SUBJECT or (
-        next not in GRAMMAR and re.search(r"(?:[^s]s|[^e]ed|ly)$", next) is not None
-    )
+    if next in _AFTER_SUBJECT or next in _WHAT_PEOPLE_DO:
+        return True
+    return next not in GRAMMAR and bool(re.search(r"(?:[^e]ed|ly)$", next) or _VERB_AND_OBJECT.match(after))
 
 
 def _is_date(before: str, last: str, next: str, after: str) -> bool:

@@ -1,11 +1,15 @@
 """Which facts and records concern a person, and why."""
 
+import json
+import re
 from collections.abc import Callable, Iterable
+from itertools import takewhile
 
 import attrs
 import numpy as np
 
 from heedful.facts.columns import NONE, Postings
+from heedful.facts.labels import Labels
 from heedful.notice.origins import dismissals_from
 from heedful.notice.privacy import owner_digest
 from heedful.people.mentions import Mentions, Naming
@@ -15,6 +19,7 @@ from heedful.upkeep.forgetting import Reasons, Selection, activities, sourced
 
 FILED, SAID, NAMED = "filed under them", "said by them", "names them"
 Names = Callable[[Iterable[str | None]], bool]  # Whether any of these texts names the person.
+_JSON_ESCAPE = re.compile(r"\\(?:[nrt]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})")  # But for halves of a pair.
 
 
 def as_entity(state: State, person: Person, names: Names) -> Selection:
@@ -79,21 +84,28 @@ def everything(state: State, person: Person) -> tuple[Selection, list[int]]:
     def names(texts: Iterable[str | None]) -> bool:
         return mentions.in_texts(texts) is Naming.SURE
 
+    def labels(*given: str | None) -> bool:
+        return any(label and mentions.in_label(label) is Naming.SURE for label in given)
+
     filed, spoken = as_entity(state, person, names), as_actor(state, person, names)
     naming = naming_facts(state, mentions)
     facts = {id: NAMED for id, how in naming.items() if how is Naming.SURE}
     facts |= _later_wordings(state, spoken.facts) | spoken.facts | filed.facts
-    labelled = {
+    labelled = {id: NAMED for id, said in activities(state) if labels(said.thread, said.source_id)}
+    proposed = {
         id: NAMED
-        for id, said in activities(state)
-        if any(label and mentions.in_label(label) is Naming.SURE for label in (said.thread, said.source_id))
+        for id, proposal in state.tables.proposals.rows.items()
+        if labels(proposal.key, *proposal.tags)
+        or names(part for link in proposal.links for part in (link.src, link.rel, link.dst))
     }
+    jobs = {id: NAMED for id, job in state.tables.jobs.rows.items() if labels(job.source_id)}
     selection = attrs.evolve(
         filed,
         facts=facts,
         edges=_naming_edges(state, mentions) | filed.edges,
         activities=labelled | filed.activities,
-        jobs=spoken.jobs | filed.jobs,
+        suggestions=proposed | filed.suggestions,
+        jobs=jobs | spoken.jobs | filed.jobs,
         dismissals=spoken.dismissals | filed.dismissals,
         aliases=aliases(state, person),
     )
@@ -117,10 +129,15 @@ def naming_facts(state: State, mentions: Mentions) -> dict[int, Naming]:
         for field, value in (fact.metadata or {}).items():
             # What comes before a JSON object, such as a LangGraph item's namespace and key, is a label.
             label = f"{field.rpartition('.')[2]}:{value.partition('{')[0]}"
-            namings += [mentions.in_text(value), mentions.in_label(label)]
+            namings += [mentions.in_texts({value, _unescaped(value)}), mentions.in_label(label)]
         if how := max(namings):
             found[id] = how
     return found
+
+
+def _unescaped(value: str) -> str:
+    """In JSON, an escaped line break is joined to the name after it, and an escaped accent splits one."""
+    return _JSON_ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"'), value)
 
 
 def naming_turns(state: State, person: Person) -> Reasons:
@@ -132,16 +149,27 @@ def naming_turns(state: State, person: Person) -> Reasons:
 
 
 def _naming_edges(state: State, mentions: Mentions) -> Reasons:
-    """Edges of an entity such as "Erin's mother"."""
-    entities = state.knowledge.entities
-    numbers = [number for number, name in enumerate(entities.names) if mentions.in_text(name) is Naming.SURE]
-    return dict.fromkeys(_ids(state.knowledge.edges.by_entity, numbers), NAMED)
+    """Edges of an entity such as "Erin's mother", or with a relation such as "met through Erin"."""
+    edges = state.knowledge.edges
+
+    def naming(labels: Labels) -> list[int]:
+        return [number for number, name in enumerate(labels.names) if mentions.in_text(name) is Naming.SURE]
+
+    related = np.flatnonzero(np.isin(edges.rel.values, naming(edges.relations))).tolist()
+    return dict.fromkeys([*_ids(edges.by_entity, naming(edges.entities)), *related], NAMED)
 
 
 def _later_wordings(state: State, said: Reasons) -> Reasons:
-    """A revision in new words has no source, but it still tells what they said."""
-    chain = state.knowledge.facts.chain
-    return {later: "a later wording of what they said" for id in said for later in chain(id) if later > id}
+    """A revision in new words has no source, but it still tells what they said.
+
+    A revision with a source is that speaker's own word, and so are the wordings after it.
+    """
+    facts, found = state.knowledge.facts, {}
+    for id in said:
+        later = (each for each in facts.chain(id) if each > id)
+        for each in takewhile(lambda each: not facts.sourced.values[each], later):
+            found[each] = "a later wording of what they said"
+    return found
 
 
 def _noticed(state: State, person: Person) -> list[int]:

@@ -1,6 +1,7 @@
 """What is held on a person, and erasing just that."""
 
 import io
+import json
 
 import pytest
 
@@ -81,6 +82,11 @@ def test_a_repeated_request_erases_nothing_new(mem):
         ("Bill", "had lunch with Bill", "must pay the electricity bill"),
         ("Bill", "Bill is moving to Leeds", "Bill Gates founded Microsoft"),
         ("Bill", "borrowed Bill's ladder", "Bill payments are due on Friday"),
+        ("Bill", "Bill likes tea", "Bill payments failed twice"),
+        ("Bill", "Bill sent a card", "Bill sent to the client"),
+        ("Mark", "Mark chairs the board", "Mark tasks as done"),
+        ("Rose", "Rose teaches piano", "Rose bushes need water"),
+        ("May", "May works at Initech", "May sales dropped"),
         ("May", "is May's brother", "the launch is in May"),
         ("May", "went hiking with May", "we may need a bigger room"),
         ("May", "May said that she is leaving", "was born on May 5"),
@@ -110,6 +116,39 @@ def test_what_is_doubtful_is_reported(mem):
     assert erasure.doubtful == [0] and "f0" in erasure.remains[0]
     assert mem.held_about("Erin Vance").doubtful == []
     assert [mem.remember("Vance, Erin called").id] == mem.held_about("Erin Vance").doubtful
+
+
+def test_what_another_speaker_said_in_its_place_stays(mem):
+    first = mem.approve(mem.propose("is on port 5432", actor="kim", entity="staging").suggestion.id)
+    second = mem.propose("is on port 5433", actor="amy", entity="staging").suggestion
+    mem.revise(mem.approve(second.id, revises=first.id).id, "listens on 5433")
+    mem.erase("kim")
+    assert [fact.text for fact in mem.facts(closed=True)] == ["is on port 5433", "listens on 5433"]
+
+
+@pytest.mark.parametrize(
+    "store",
+    [
+        lambda mem: mem.link("Hugo", "met through Zoë Vance", "Al"),
+        lambda mem: mem.propose("sings", entity="Choir", key="zoë_vance.hobby"),
+        lambda mem: mem.propose("sings", entity="Choir", tags=["user:zoë_vance"]),
+        lambda mem: mem.remember("a note", metadata={"json": json.dumps("Zoë Vance is ill")}),
+        lambda mem: mem.remember("a note", metadata={"json": json.dumps("Ill:\nZoe Vance")}),
+    ],
+)
+def test_a_name_is_erased_from_odd_places(mem, store):
+    store(mem)
+    assert mem.erase("Zoë Vance").counts and b"vance" not in dumped(mem)
+
+
+def test_a_name_without_its_accents_opts_out_whom_it_erases(mem):
+    for actor in "José", "Hùng":
+        mem.observe("I live in Lima", actor=actor)
+    mem.opt_out("Jose")
+    mem.opt_out("Hưng")
+    assert mem.held_about("Jose").opted_out and mem.stats().pending == 1
+    assert [mem.observe("I like tea", actor=actor) is None for actor in ("José", "Hùng")] == [True, False]
+    assert mem.opt_in("Jose") and mem.observe("I like tea", actor="José") is not None
 
 
 def test_langgraph_items_under_their_name_go(mem):
