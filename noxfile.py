@@ -121,9 +121,13 @@ def service(session):
 
 @nox.session(default=False)
 def quality(session):
-    """Recall quality beside plugmem: nox -s quality -- DATA"""
+    """From conversation to facts, and recall beside plugmem: nox -s quality -- DATA"""
     install(session, ["local"], "plugmem")
-    session.run("python", "-m", "tests.benchmarks.quality", *session.posargs)
+    session.run("python", "-m", "tests.benchmarks.noticing", *session.posargs[:1])
+    if session.posargs:
+        data, *options = session.posargs
+        recall = Path(data, "recall") if Path(data, "recall").is_dir() else data
+        session.run("python", "-m", "tests.benchmarks.quality", str(recall), *options)
 
 
 @nox.session(default=False)

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.noticing [DATA] [--chats FILE ...] [--faults]
 
-The chats in `chats/` are always scored. DATA may hold `chats/dev.jsonl`, `notice/email_intent/dev.jsonl`
+The chats in `chats/` are always scored. DATA may hold `chats/*.jsonl`, `notice/email_intent/dev.jsonl`
 and `recall/locomo/`. A file in `chats/` has a line for each of these:
 
     # KIND USER DATE     begins a chat
@@ -119,9 +119,9 @@ def checks(chat, current, closed):
             yield measure, holds, label
 
 
-def score_chats(path, *, show_faults):
+def score_chats(chats, *, show_faults=False):
     held = defaultdict(list)
-    for chat in read_chats(path):
+    for chat in chats:
         current, closed = facts_after(chat)
         results = list(checks(chat, current, closed))
         for measure, holds, _ in results:
@@ -168,6 +168,10 @@ def score_locomo(folder, *, keep):
     return {"recall@10": mean(shares), "stored": stored / said, "ms a turn": 1000 * seconds / turn_count}
 
 
+def found(data, pattern):
+    return sorted(data.glob(pattern)) if data else []
+
+
 def show(title, figures):
     print(f"{title:<22}" + "  ".join(f"{name} {value:.3f}" for name, value in figures.items()), flush=True)
 
@@ -178,14 +182,17 @@ def main():
     parser.add_argument("--chats", type=Path, nargs="+", help="score only these files")
     parser.add_argument("--faults", action="store_true", help="print each chat that is not wholly right")
     args = parser.parse_args()
+    if args.data and not args.data.is_dir():
+        parser.error(f"{args.data} is not a folder")
     warnings.simplefilter("error", heedful.HeedfulWarning)  # A failing extractor only warns.
     own = sorted((Path(__file__).parent / "chats").glob("*.txt"))
-    for path in args.chats or [*own, *([args.data / "chats/dev.jsonl"] if args.data else [])]:
-        show(path.name, score_chats(path, show_faults=args.faults))
-    if args.data:
-        show("email_intent", score_requests(args.data / "notice/email_intent/dev.jsonl"))
-        show("LoCoMo, facts alone", score_locomo(args.data / "recall/locomo", keep=False))
-        show("LoCoMo, turns kept", score_locomo(args.data / "recall/locomo", keep=True))
+    for path in args.chats or [*own, *found(args.data, "chats/*.jsonl")]:
+        show(path.name, score_chats(read_chats(path), show_faults=args.faults))
+    for path in found(args.data, "notice/email_intent/dev.jsonl"):
+        show("email_intent", score_requests(path))
+    for folder in found(args.data, "**/locomo"):
+        show("LoCoMo, facts alone", score_locomo(folder, keep=False))
+        show("LoCoMo, turns kept", score_locomo(folder, keep=True))
 
 
 if __name__ == "__main__":

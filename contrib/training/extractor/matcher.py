@@ -39,8 +39,8 @@ def examples(random):
         unrelated = [other for other in facts if not (other.terms.keys() & fact.terms) - matching.LIGHT]
         strangers = [unrelated[at] for at in random.choice(len(unrelated), STRANGERS)]
         rows.append(matching.features(remark, [fact, *strangers], [fact]))
-        is_listed = safeguards.is_one_of_several(remark, fact)
-        allowed.append(safeguards.may_replace(remark, fact) and not is_listed)
+        is_doubtful = safeguards.is_doubtful(remark, fact)
+        allowed.append(safeguards.may_replace(remark, fact) and not is_doubtful)
     return np.array(rows), np.array([heading == "replaced" for heading, _, _ in pairs]), np.array(allowed)
 
 

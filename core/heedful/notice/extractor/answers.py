@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from heedful.notice.extractor import clauses, questions
 from heedful.notice.extractor.clauses import Clause
+from heedful.text.dates.vocabulary import COUNT
 
 _LONGEST_QUESTION = 200
 _LONGEST_ANSWER = 8  # Words.
@@ -17,7 +18,8 @@ _OPENING = re.compile(
 _ONLY_YES = re.compile(
     r"(?i)(?:yes|yeah|yep|yup|(?:i|we|s?he) (?:am|are|is|do|does|have)|\w+ly|always|very|\W)+"
 )
-_NO = re.compile(r"(?i)(?:no|nope|nah|not|none|never|nothing)\b")
+_COUNT = re.compile(rf"(?i){COUNT}")
+_NO = re.compile(r"(?i)(?:no|nope|nah|not|none|never|nothing|neither)\b")
 
 
 def questions_in(text: str) -> list[str]:
@@ -29,7 +31,7 @@ def questions_in(text: str) -> list[str]:
 def find(said: Sequence[Clause]) -> int | None:
     """The clause that may be an answer: words that could not stand alone, and that open a sentence."""
     for at, clause in enumerate(said[:6]):
-        follows_yes = at and said[at - 1].kind == "yes"
+        follows_yes = at and (said[at - 1].kind == "yes" or _NO.match(said[at - 1].text))
         opens = not at or clause.sentence != said[at - 1].sentence or said[at - 1].chance("none") > 0.7
         is_followed = clause.kind == "yes" and at + 1 < len(said) and _is_fragment(said[at + 1], 0.25)
         if not is_followed and (opens or follows_yes) and _is_fragment(clause, 0.6 if at and opens else 0.25):
@@ -46,6 +48,8 @@ def with_question(asked: Sequence[str], said: Sequence[Clause], at: int) -> list
     while rest and rest[0].sentence == first.sentence and _is_fragment(rest[0], 0.25) and rest[0].worth < 0.5:
         end = rest.pop(0).end
     answer = " ".join(first.message[first.start : end].split())
+    if _COUNT.fullmatch(answer):
+        answer = answer.lower()
     agrees = _ONLY_YES.fullmatch(answer[:60]) or " " not in answer if first.kind == "yes" else False
     text = questions.stated(question, None if agrees else _OPENING.sub("", answer)) if question else None
     [whole] = clauses.whole([text]) if text else [None]
@@ -63,7 +67,7 @@ def _is_fragment(clause: Clause, least: float) -> bool:
         return False
     if clause.kind == "yes":
         return True
-    if clause.kind in ("fix", "passing") and " " in text:
+    if clause.chance("fix", "passing") > 0.4 and " " in text:
         return False
     is_one_word = " " not in text and clause.chance("none", "passing") < 1 - least / 2
     return not _FULL.match(text) and (is_one_word or clause.chance("value", "yes") + clause.worth > least)

@@ -13,6 +13,9 @@ from heedful.notice.extractor.terms import LIGHT, sort_of, terms
 
 _ONLY_DENIES = re.compile(r"(?i)\b(?:not|no longer|no more|dont|are fine|is fine)\b|n['’]t\b")
 _CHANGES_IT = re.compile(r"(?i)\bit (?:\w+ ){0,3}to\b")
+_OF_ANY_SLOT = terms(
+    "job laid fired redundant sacked resigned retired handed notice old car split broke ended"
+)
 _NEWS = re.compile(r"(?i)\b(?:update|news)\b")
 # The matcher's least chance for a change that is applied, and for one that is left to a person.
 SURE, POSSIBLE = 0.65, 0.25
@@ -42,6 +45,9 @@ def apply(claims: list[Claim], earlier: Earlier) -> None:
 
 def _find(claim: Claim, earlier: Earlier, *, turn_changes: bool) -> list[tuple[Said, bool]]:
     """What it may replace, and whether plainly. With *turn_changes*, another clause tells of a change."""
+    if safeguards.has_not_happened(claim):
+        claim.key = None
+        return []
     is_change = claim.clause.chance("change", "end") > _MAY_CHANGE
     is_news = bool(_NEWS.search(claim.clause.message, 0, min(claim.clause.start, 40)))
     found = list(_by_slot(claim, earlier, is_change=claim.kind == "change" or turn_changes or is_news))
@@ -105,7 +111,7 @@ def _by_words(claim: Claim, earlier: Earlier) -> Iterator[tuple[Said, bool]]:
     scored = zip(matching.chances(claim, candidates, last_turn), candidates, strict=True)
     ranked = sorted(scored, key=lambda each: -each[0])
     sure = [said for chance, said in ranked if chance > SURE and said in named]
-    if sure := [said for said in sure if not safeguards.is_one_of_several(claim, said)]:
+    if sure := [said for said in sure if not safeguards.is_doubtful(claim, said)]:
         # A new value replaces one fact. An ending may end several.
         yield from ((said, True) for said in (sure if claim.kind == "end" else sure[:1]))
     elif ranked and ranked[0][0] > POSSIBLE:
@@ -129,10 +135,10 @@ def _nearest(claim: Claim, earlier: Earlier) -> list[Said]:
 def _left(claim: Claim, earlier: Earlier) -> Iterator[tuple[Said, bool]]:
     """ "I quit my job" names no employer, and so means the known one. "I left Acme" may mean another."""
     assert claim.slot
-    own = claim.terms
-    names = {stem for stem in own.keys() - terms(claim.about).keys() if sort_of(own[stem]) == "name"}
     rivals = earlier.filling(claim.about, claim.slot)
-    if named := [said for said in rivals if names & said.terms.keys()]:
-        yield named[0], True
+    told = {stem for stem, word in claim.terms.items() if sort_of(word) in (None, "name")}
+    told -= {*LIGHT, *_OF_ANY_SLOT, *terms(claim.about)}
+    if named := [said for said in rivals if told & said.terms.keys()]:
+        yield named[0], not safeguards.is_about_something_else(claim, named[0])
     elif rivals:
-        yield rivals[0], len(rivals) == 1 and not names
+        yield rivals[0], len(rivals) == 1 and not told

@@ -180,7 +180,7 @@ def _widened(text: prose.Prose, run: Sequence[int], within: range, label: str) -
     def belongs(left: int, right: int) -> bool:
         pair = text.words[left], text.words[right]
         if text.ends[left] == text.starts[right]:
-            return all(word[0].isalnum() or word in ":-/" for word in pair)
+            return all(word[0].isalnum() or word in ":-/." for word in pair)
         is_name = label in ("person", "organization") and left > within.start
         return is_name and all(word.istitle() and word.lower() not in _NOT_IN_NAMES for word in pair)
 

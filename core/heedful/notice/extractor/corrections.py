@@ -12,18 +12,20 @@ from heedful.notice.extractor.clauses import Clause
 from heedful.notice.extractor.earlier import Earlier, Said
 from heedful.notice.extractor.terms import LIGHT, likeness, sort_of, terms
 
-_HESITATES = re.compile(r"(?i)\b(?:actually|sorry|wait|oops|whoops|no|i meant?|to be clear|to clarify)\b")
+_HESITATION = "actually|sorry|wait|oops|whoops|no|my bad|my mistake|in fact|technically"
+_HESITATES = re.compile(rf"(?i)\b(?:{_HESITATION}|i meant?|to be clear|to clarify)\b")
 _ONLY_APOLOGISES = re.compile(
     r"(?i)(?:so )?(?:sorry|apologies|pardon|excuse me|wait|hang on|hold on)(?: for.*)?"
 )
 _NOT_THAT = re.compile(r"(?i),? \(?not ((?:[\w:'’-]+ ?){1,4})\)?$")
 _VALUE = re.compile(
-    r"(?i)(?:(?:wait|no|oops|whoops|sorry|actually),? )*+(?:(?:it|that)(?:['’]?s| is| was) )?+(?:actually )?+"
-    r"(?!(?:i|im|we|my|our|s?hes?|they|its?|that|not)\b)(?P<new>\S+(?: \S+){0,3}?)"
-    r"(?: actually|,? not (?P<old>\S+(?: \S+)?))?"
+    rf"(?i)(?:(?:{_HESITATION}),? )*+(?:(?:it|that)(?:['’]?s| is| was) )?+(?:actually )?+"
+    r"(?!(?:i|im|we|my|our|s?hes?|they|its?|that|not)\b)(?P<new>\S+?(?: \S+?){0,3}?)"
+    rf"(?:,? (?:{_HESITATION}|rather)|,? not (?P<old>\S+(?: \S+)?))?"
 )
+_IT = re.compile(r"(?i)it\b")
 _ADDS = re.compile(r"(?i)\b(?:also|too|as well|forgot)\b")
-_FITS = 0.3
+_FITS, _FITS_WELL = 0.3, 0.6
 
 
 @attrs.define(kw_only=True)
@@ -44,21 +46,26 @@ class Corrections:
     def takes(self, clause: Clause) -> bool:
         """Whether the clause is an apology or a bare correction, which is then applied."""
         is_fix = clause.kind == "fix"
-        hesitates = bool(_HESITATES.search(clause.lead))
+        hesitates = _HESITATES.search(clause.lead) or (
+            clause.chance("fix") > 0.1 and _HESITATES.match(clause.text)
+        )
         if self._is_done and clause.chance("fix") > 0.15 and not clause.names:  # More apology.
             return True
         if not (is_fix or hesitates or self._cue):
             return False
         old = next(iter(clause.names.get("old", ())), self._old)
         new = next(iter(clause.names.get("new", ())), None) if is_fix or clause.worth < 0.5 else None
+        least = None
         if not new and (value := _VALUE.fullmatch(clause.text)):
             is_named = clause.names.keys() & {"place", "person", "organization"} or (
-                value.start("new") and sort_of(value["new"].split()[0])
+                value.start("new") and any(map(sort_of, value["new"].split()))
             )
-            is_bare = clause.chance("value", "fact") > 0.25 and (self._cue or clause.worth < 0.5)
-            new = value["new"] if is_named or value["old"] or (is_bare and not is_fix) else None
+            is_bare = clause.chance("value", "fact") > 0.25 and (self._cue or clause.worth < 0.7)
+            is_value = is_named or value["old"] or (is_bare and not is_fix)
+            # Other words may be only an apology, unless they fit the fact very well.
+            new, least = (value["new"], None) if is_value else (value["new"] if is_fix else None, _FITS_WELL)
             old = value["old"] or old
-        if new and self._put(new, old, clause):
+        if new and self._put(new, old, clause, least or self._least_fit(new, clause)):
             self._settle()
             return True
         if is_fix:
@@ -76,10 +83,18 @@ class Corrections:
         wrong = (words for each in later for words in each.names.get("old", ()))
         old = denied[1] if denied else self._old or next(wrong, None)
         cue = self._cue or next(iter(later), None)
-        hesitates = _HESITATES.search(claim.clause.message, 0, min(claim.clause.start + 9, 40))
+        hesitates = _HESITATES.search(claim.clause.message, 0, min(claim.clause.start + 12, 60))
         if not (old or cue or hesitates) or _ADDS.search(f"{claim.clause.lead} {claim.text}"):
             return False
         if self._cue and self._replaces_own(claim):
+            return True
+        # "It actually ends on 30 May" cannot stand alone, so its date goes into the words of the fact.
+        if (
+            _IT.match(claim.text)
+            and rewording.has_value(claim.text)
+            and self._put(claim.text, None, claim.clause, _FITS)
+        ):
+            self._settle()
             return True
         said = self._holding(old) if old else None
         said = said if said and claim.about in ("", said.subject) else None
@@ -144,10 +159,10 @@ class Corrections:
         is_plain = closeness(best) > 1.4 and claim.about == best.subject and best in recent
         return best if chances[best] > SURE or is_plain else None
 
-    def _put(self, new: str, old: str | None, clause: Clause) -> bool:
+    def _put(self, new: str, old: str | None, clause: Clause, least: float) -> bool:
         """Puts the value *new* where it fits best."""
         hints = terms(clause.message[:2000]).keys() - terms(new).keys() - LIGHT
-        best: tuple[float, str, Claim | Said | None] = (self._least_fit(new, clause), "", None)
+        best: tuple[float, str, Claim | Said | None] = (least, "", None)
         for distance, each in self._candidates(old, hints):
             text = each.text if isinstance(each, Claim) else each.source.text
             exact = rewording.replaced(text, old, new) if old else None

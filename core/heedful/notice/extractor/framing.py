@@ -15,6 +15,10 @@ _FOR_REAL = re.compile(
     r"(?:role-?play|game|pretending|story|scene))\b"
 )
 _INTRODUCES = re.compile(r"[ \t]*(?::|[.?!]?[ \t]*\n)\s*+(?![\"“'‘>«`])")
+_EDITS = re.compile(
+    r"(?i)(?:\w+ ){0,3}(?:translate|proofread|rewrite|rephrase|paraphrase"
+    r"|summari[sz]e|shorten|grammar|spelling)\b"
+)
 _POINTS = re.compile(r"(?i)\b(?:this|these|the following|below)\b(?! (?:repo|project|codebase))")
 _ASKS_FOR_TEXT = re.compile(r"(?i)\bpaste\b|\b(?:send|share) (?:it|the (?:text|email|message|draft))\b")
 
@@ -54,4 +58,4 @@ def _introduces(clause: Clause, announced: bool) -> bool:
     if not _INTRODUCES.match(clause.message, clause.end):
         return False
     is_request = clause.chance("paste", "none") > 0.9 and clause.chance("paste") > 0.1
-    return announced or (is_request and bool(_POINTS.search(clause.text)))
+    return announced or bool(_EDITS.match(clause.text) or (is_request and _POINTS.search(clause.text)))

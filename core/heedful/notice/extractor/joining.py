@@ -6,6 +6,7 @@ import attrs
 
 from heedful.notice.extractor.claims import Claim
 from heedful.notice.extractor.clauses import Clause
+from heedful.notice.extractor.terms import terms
 
 _LEANS_BACK = re.compile(r"(?i)(?:it|its|that|thats|this|which|they|theyre|there|these|those|both)\b")
 _CONDITION = re.compile(r"(?i)(?:when(?:ever)?|if|(?:any|every|each) ?time) [^,]*")
@@ -18,9 +19,10 @@ def completes(clause: Clause, last: Claim) -> bool:
     """Whether a clause that is worth nothing alone is the rest of a list or of an instruction."""
     if clause.sentence != last.clause.sentence or not _is_next(clause, last):
         return False
+    if _CONDITION.fullmatch(last.text):
+        return not clause.message.startswith("?", clause.end)
     if last.kind == "rule":
-        goes_on = clause.kind in ("none", "value") and clause.lead in ("and", ", and", "or")
-        return goes_on or bool(_CONDITION.fullmatch(last.text))
+        return clause.kind in ("none", "value") and clause.lead in ("and", ", and", "or")
     return clause.kind == "value" or (clause.lead == "and" and clause.chance("value") + clause.worth > 0.1)
 
 
@@ -37,22 +39,28 @@ def continues(claim: Claim, last: Claim, *, between_people: bool) -> bool:
     return not claim.subject and claim.kind != "end" and bool(_LEANS_BACK.match(claim.text))
 
 
-def with_date(claim: Claim, before: Clause) -> None:
-    """Puts back an opening such as "From 2015 to 2020", which was cut off as a clause of its own."""
-    is_opening = before.sentence == claim.clause.sentence and before.text.count(" ") < 6
-    if is_opening and not _HAS_SUBJECT.search(before.text) and _WHEN.match(before.text):
-        claim.text = f"{before.text}, {claim.text}"
+def dates_next(clause: Clause, following: Clause) -> bool:
+    """Whether it is an opening such as "From 2015 to 2020", which was cut off as a clause of its own."""
+    if clause.sentence != following.sentence or not _WHEN.match(clause.text):
+        return False
+    is_short = clause.text.count(" ") < 6 and not _HAS_SUBJECT.search(clause.text)
+    return is_short and bool(_HAS_SUBJECT.match(following.text))
 
 
 def join(last: Claim, clause: Clause) -> None:
+    if clause.kind == "end" and not terms(clause.text):
+        last.kind = "end"
     last.text += re.sub(r"\s+", " ", clause.message[last.clause.end : clause.end])
     last.clause = attrs.evolve(last.clause, end=clause.end, sentence=clause.sentence)
 
 
 def _is_fragment(claim: Claim, last: Claim) -> bool:
     """As the price is in "We charge per seat, $18 a month"."""
-    if last.kind == "rule" and _CONDITION.fullmatch(last.text):
+    lacks_subject = claim.clause.place != "start" and claim.text == claim.clause.text
+    if _CONDITION.fullmatch(last.text) or (lacks_subject and claim.clause.lead == "," and not last.key):
         return True
+    if claim.kind == "end" and not claim.terms:  # "I haven't had a cola in weeks, I quit."
+        return not last.key
     is_bare = claim.text.count(" ") < 3 and not _HAS_SUBJECT.search(claim.text)
     return (
         is_bare and claim.kind == "fact" and claim.clause.lead in ("", ",") and not (claim.slot or last.key)

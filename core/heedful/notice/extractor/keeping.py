@@ -8,13 +8,16 @@ from heedful.notice.extractor.claims import REMINDER, Claim
 from heedful.notice.extractor.clauses import Clause
 
 # The least chance: alone, in a sentence that has told something already, and in talk between people.
-_ALONE, _GOING_ON, _BETWEEN_PEOPLE = 0.45, 0.2, 0.08
+_ALONE, _GOING_ON, _BETWEEN_PEOPLE = 0.42, 0.2, 0.05
+_IN_A_REQUEST = 0.8
+_OWN_SUBJECT = re.compile(r"(?i)(?:i|im|ive|my|we|our|s?hes?|they)\b")
 _ADDRESS = re.compile(rf"\W*{prose.URL}")
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i|im|ive|my|me|we|our)\b")
 _GOES_ON = ("and", ", and", "n", "but", ", but")
 
 
-def is_worth_it(clause: Clause, claims: Sequence[Claim], *, between_people: bool) -> bool:
+def is_worth_it(turn: Sequence[Clause], at: int, claims: Sequence[Claim], *, between_people: bool) -> bool:
+    clause = turn[at]
     if _ADDRESS.fullmatch(clause.text):
         return False
     is_story = claims or _FIRST_PERSON.search(clause.text)
@@ -25,7 +28,15 @@ def is_worth_it(clause: Clause, claims: Sequence[Claim], *, between_people: bool
     # "Two cats" could answer a question. Where it answers none, it is a terse fact.
     chance = clause.worth / (1 - min(clause.chance("value"), 0.7))
     goes_on = claims and claims[-1].clause.sentence == clause.sentence and clause.lead in _GOES_ON
-    return chance > (_GOING_ON if goes_on and clause.kind != "passing" else _ALONE)
+    if goes_on and clause.kind != "passing":
+        return chance > _GOING_ON
+    if _OWN_SUBJECT.match(clause.text) or "person" in clause.names:
+        return chance > _ALONE
+    # With no subject of its own, it may be only a piece of the request beside it.
+    beside = [each for each in turn[max(0, at - 2) : at + 2] if each.sentence == clause.sentence]
+    is_told = claims and claims[-1].clause.sentence == clause.sentence
+    in_request = not is_told and any(each.chance("none") > 0.8 and " " in each.text for each in beside)
+    return chance > (_IN_A_REQUEST if in_request else _ALONE)
 
 
 def _is_reminder(clause: Clause) -> bool:

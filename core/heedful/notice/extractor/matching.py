@@ -12,7 +12,7 @@ from heedful.notice.extractor.earlier import Said
 from heedful.notice.extractor.terms import LIGHT, sort_of, terms
 
 _REFERS_BACK = re.compile(r"(?i)\b(?:it|that|them)\b")
-_OF_SPEAKER = re.compile(r"(?i)\b(?:me|the|and i|(?<!^)my)\b")  # As in "my doctor took me off it".
+OF_SPEAKER = re.compile(r"(?i)\b(?:me|the|and i|(?<!^)my)\b")  # As in "my doctor took me off it".
 _DENIES = re.compile(r"(?i)\b(?:not|no|never|dont|cant|hate)\b|n['’]t\b")
 _FEELS = re.compile(r"(?i)\b(?:loves?|likes?|hates?|enjoys?|watch(?:es)?|passion)\b")
 _DUTY = re.compile(
@@ -45,7 +45,7 @@ def features(claim: Claim, candidates: Sequence[Said], last_turn: Collection[Sai
     new = terms(" ".join(claim.clause.names.get("new", ()))).keys() & own
     content = own.keys() - name - LIGHT or own.keys() - name
     vectors = model.directions(list(own.values()))
-    is_ending, is_of_speaker = claim.kind == "end", bool(_OF_SPEAKER.search(claim.text))
+    is_ending, is_of_speaker = claim.kind == "end", bool(OF_SPEAKER.search(claim.text))
 
     def against(said: Said) -> list[float]:
         assert said.clause

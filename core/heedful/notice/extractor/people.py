@@ -22,6 +22,7 @@ _THEN_NAME = re.compile(
 )
 _THEN_RELATION = re.compile(r"(?i)(?: is|,|['’]s| \() ?(?:my|our) (?:[\w-]+ ){0,2}")
 _CAPITALISED = re.compile(r"(?:,| called| named)? ([A-ZÀ-Þ][a-zß-ÿ]+)\b")
+_IS_MY = re.compile(r"([A-ZÀ-Þ]\w+(?: [A-ZÀ-Þ]\w+){0,2}) is (?:my|our) ")
 _NAMING = re.compile(r"(?i)(?:(?:her|his) name(?: is|['’]?s)|(?:s?he)(?: is|['’]?s) (?:called|named)) (\w+)")
 _SPEAKER = re.compile(r"(?i)\b(?:i|we)(?=\b|m\b|ve\b)")
 _UNDER_WAY = re.compile(r"(?i)[a-z]{2,}ing (?:at|to|in|with|as)\b")
@@ -75,7 +76,7 @@ class People:
         own = (edge for edge in edges if speaker and name_key(edge.src) == name_key(speaker))
         self._known = deque((Person(name=edge.dst, relation=edge.rel) for edge in own), maxlen=64)
         self._subject: Person | None = None  # Of the clause before.
-        self._said_i = "I"
+        self._said_i = ""  # "I" or "we", if the clause before began so.
         self._group: tuple[str, int] | None = None  # After "I have two kids", and in which turn.
 
     def about(self, clause: Clause, turn: int) -> About:
@@ -92,8 +93,8 @@ class People:
             self._mention(person, turn)
         if subject:
             self._mention(subject, turn)
-        elif speaker := _SPEAKER.match(text):
-            self._said_i = speaker[0]
+        speaker = _SPEAKER.match(text)
+        self._said_i = speaker[0] if speaker else ""
         self._subject = subject
         return About(text=text, subject=subject, links=tuple(links))
 
@@ -113,7 +114,12 @@ class People:
             return f"I am {text[0].lower()}{text[1:]}", None
         if self._subject and clause.lead in _MAY_LEAVE_OUT and _THIRD_PERSON.match(text):
             return f"{self._subject.label} {text}", self._subject
-        if is_left_out and clause.kept_as != "rule" and not _THIRD_PERSON.match(text):
+        if (
+            is_left_out
+            and (self._subject or self._said_i)
+            and clause.kept_as != "rule"
+            and not _THIRD_PERSON.match(text)
+        ):
             be = "is" if self._subject else "are" if self._said_i.lower() == "we" else "am"
             words = [self._subject.label if self._subject else self._said_i, be, text]
             return " ".join(words[:: 1 if clause.place == "start_after_be" else 2]), self._subject
@@ -151,6 +157,7 @@ class People:
             return
         names = list(_places(text, clause.names.get("person", ())))
         names += [after.span(1) for _, end in relations if (after := _CAPITALISED.match(text, end))]
+        names += [told.span(1)] if relations and (told := _IS_MY.match(text)) else []
         names = sorted({start: (start, end) for start, end in reversed(names)}.values())
         names = [(start, end) for start, end in names if self._may_be_name(text[start:end])]
         for first, last in relations:

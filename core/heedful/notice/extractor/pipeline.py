@@ -71,21 +71,23 @@ def _claims(said: Sequence[Clause], speaker: _Speaker, number: int, *, between_p
     claims: list[Claim] = []
     corrections = Corrections(turn=said, claims=claims, earlier=speaker.earlier, reread=reread)
     for at, clause in enumerate(said):
-        if retractions.is_retraction(clause):
+        if retractions.is_retraction(clause, speaker.earlier):
             retractions.apply(clause, said, claims, speaker.earlier)
             continue
         if MASK in clause.text or corrections.takes(clause):
             continue
+        if at + 1 < len(said) and joining.dates_next(clause, said[at + 1]):
+            continue
         about = speaker.people.about(clause, number)
-        if not keeping.is_worth_it(clause, claims, between_people=between_people):
+        if not keeping.is_worth_it(said, at, claims, between_people=between_people):
             if claims and joining.completes(clause, claims[-1]):
                 joining.join(claims[-1], clause)
             elif about.links:  # "What should I get my wife Dana?" still tells who Dana is.
                 claims += filter(None, (reread(f"{link.dst} is my {link.rel}") for link in about.links))
             continue
         claim = claim_of(clause, about)
-        if at and not (claims and claims[-1].clause.end >= said[at - 1].end):
-            joining.with_date(claim, said[at - 1])
+        if at and joining.dates_next(said[at - 1], clause):
+            claim.text = f"{said[at - 1].text}, {claim.text}"
         claim.key = slots.key(claim)
         if corrections.restates(claim):
             continue

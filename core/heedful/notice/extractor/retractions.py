@@ -9,14 +9,21 @@ from heedful.notice.extractor.earlier import Earlier, Said
 from heedful.notice.extractor.terms import LIGHT, likeness, terms
 
 _SURE = 0.6
-_TOPIC = re.compile(r"(?i)\b(?:about|mentioned|my) (?!me\b|last\b|previous\b|memory\b)(.+)")
+_TOPIC = re.compile(
+    r"(?i)\b(?:about|mentioned|my|(?:forget|disregard|scrap) the) (?!me\b|last\b|previous\b|memory\b)(.+)"
+)
+_FORGET = re.compile(r"(?i)(?:please )?(?:forget|disregard|scrap) ")
 _WITHDRAWS = re.compile(r"(?i)\b(?:scratch|strike|scrap) that")
 # How near in meaning a topic must be to a fact of the last turns, and to an older one.
 _ALIKE_LATELY, _ALIKE = 0.3, 0.55
 
 
-def is_retraction(clause: Clause) -> bool:
-    return clause.chance("undo") > _SURE
+def is_retraction(clause: Clause, earlier: Earlier) -> bool:
+    if clause.chance("undo") > _SURE:
+        return True
+    # "Forget the pasta" may only change the subject, so its words must all be those of a fact.
+    topic = _topic(clause).keys() if _FORGET.match(clause.text) else None
+    return bool(topic and any(topic <= said.terms.keys() for said in earlier.sharing(topic)))
 
 
 def apply(clause: Clause, turn: Sequence[Clause], claims: list[Claim], earlier: Earlier) -> None:
@@ -24,10 +31,11 @@ def apply(clause: Clause, turn: Sequence[Clause], claims: list[Claim], earlier: 
     if topic := _topic(clause):
         _withdraw_about(topic, clause, claims, earlier)
         return
-    others = [each for each in turn if each is not clause and is_retraction(each)]
+    others = [each for each in turn if each is not clause and is_retraction(each, earlier)]
     # In "Forget my salary. I don't want it stored", the second sentence adds nothing.
     if not any(_topic(each) or each.start < clause.start for each in others):
-        _withdraw_last(clause, claims, earlier)
+        instructs = any(each.kept_as in ("rule", "change") and each.worth > 0.5 for each in turn)
+        _withdraw_last(clause, claims, earlier, instructs=instructs)
 
 
 def scratch(cue: Clause, claims: list[Claim], earlier: Earlier) -> None:
@@ -64,14 +72,14 @@ def _withdraw_about(topic: dict[str, str], clause: Clause, claims: list[Claim], 
         claims.append(_ending(nearest, clause, implied=margin(nearest) < 0))
 
 
-def _withdraw_last(clause: Clause, claims: list[Claim], earlier: Earlier) -> None:
-    if told := [claim for claim in claims if claim.action != "ends"]:
+def _withdraw_last(clause: Clause, claims: list[Claim], earlier: Earlier, *, instructs: bool = False) -> None:
+    if told := [claim for claim in claims if claim.action != "ends" and claim.clause.start < clause.start]:
         last = [claim for claim in told if claim.clause.sentence == told[-1].clause.sentence]
         claims[:] = [claim for claim in claims if claim not in last]
     elif clause.start < 40:  # After other words, "just kidding" is about those.
         said_last = next(iter(earlier.lately()), [])
-        # Where the turn held an instruction and facts, "take that back" is about the instruction.
-        rules = [said for said in said_last if said.clause and said.clause.kept_as == "rule"]
+        # With a new instruction, "take that back" is about the old one, and not the facts beside it.
+        rules = [said for said in said_last if instructs and said.clause and said.clause.kept_as == "rule"]
         claims += [_ending(said, clause, implied=False) for said in rules or said_last]
 
 

@@ -23,10 +23,19 @@ def fitted(text: str, new: str) -> tuple[float, str]:
     new = _ARTICLE.sub("", new)
     if not terms(new).keys() - terms(text).keys():
         return 0, text
-    sorts = {sort for word in WORD.findall(new) if (sort := sort_of(word)) in _SORTS}
+    sorts = _sorts(new)
     return max(
         _values(text, new, sorts) if sorts else _words(text, new), default=(0, text), key=lambda fit: fit[0]
     )
+
+
+def has_value(text: str) -> bool:
+    """Whether it holds a number or a part of a date."""
+    return bool(_sorts(text))
+
+
+def _sorts(text: str) -> set[str]:
+    return {sort for word in WORD.findall(text) if (sort := sort_of(word)) and sort in _SORTS}
 
 
 def _values(text: str, new: str, sorts: set[str]) -> Iterator[tuple[float, str]]:

@@ -5,10 +5,20 @@ import re
 from heedful.notice.extractor import slots
 from heedful.notice.extractor.claims import Claim
 from heedful.notice.extractor.earlier import Said
-from heedful.notice.extractor.matching import denies
+from heedful.notice.extractor.matching import OF_SPEAKER, denies
 from heedful.notice.extractor.terms import LIGHT, sort_of, terms
 
 _HISTORY = re.compile(r"(?i)\b(?:grew up|born|raised|used to|studied|lived|worked|originally)\b")
+_NOT_YET = re.compile(
+    r"(?i)(?:\b(?:not|never|almost|nearly|might|havent|didnt|wont"
+    r"|(?:want|hope|like) to|thinking (?:of|about))"
+    r"|n['’]t) (?:yet |actually |really )?"
+    r"(?:left|leav|quit|stop|mov|switch|chang|resign|s(?:old|ell)|g[ia]ven? up|cancel|br(?:oke|eak))"
+)
+_IN_PART = re.compile(
+    r"(?i)\b(?:for (?:the|a) (?:day|night|week|weekend)|(?:(?<!as )well|much|often|early)\W*$)"
+)
+_PART_OF_IT = terms("job role account contract subscription membership trip class lessons habit").keys()
 _ADDS = re.compile(r"(?i)\b(?:also|too|as well|another|second)\b")
 _CLEARS_ALLERGY = re.compile(r"(?i)allerg|\b(?:fine|ok|okay|safe)\b")
 
@@ -22,6 +32,9 @@ def may_replace(claim: Claim, said: Said) -> bool:
     if slots.is_allergy(text, said.slot) and not (claim.kind == "end" and _CLEARS_ALLERGY.search(claim.text)):
         return False
     is_own = claim.text[:2] in ("I ", "i ", "I'")
+    is_of_another = claim.subject and not claim.subject.name and claim.about != said.subject
+    if is_of_another and not said.subject and not OF_SPEAKER.search(claim.text):  # "My friend left Acme."
+        return False
     if is_own and said.subject and terms(said.subject).keys().isdisjoint(claim.terms) and said.entity == "":
         return False
     if claim.kind == "end":
@@ -40,7 +53,26 @@ def may_replace(claim: Claim, said: Said) -> bool:
     return not (is_known and denies(claim.text) == denies(text)) and not _ADDS.search(claim.text)
 
 
-def is_one_of_several(claim: Claim, said: Said) -> bool:
+def has_not_happened(claim: Claim) -> bool:
+    """As in "I haven't left Acme", "I almost quit" and "I left Porto for the weekend"."""
+    return bool(_NOT_YET.search(claim.text) or _IN_PART.search(claim.text))
+
+
+def is_doubtful(claim: Claim, said: Said) -> bool:
+    return _is_one_of_several(claim, said) or (claim.kind == "end" and is_about_something_else(claim, said))
+
+
+def is_about_something_else(claim: Claim, said: Said) -> bool:
+    """The fact's word only describes what has ended: "my dog sitter", "my laptop at Acme"."""
+    for stem in claim.terms.keys() & said.terms.keys() - LIGHT:
+        word = re.escape(claim.terms[stem])
+        near = re.search(rf"\b(?:my|our|the|a) (?:{word} ([a-z]+)|([a-z]+) (?:at|in) {word})\b", claim.text)
+        if near and terms(near[1] or near[2]).keys() - said.terms.keys() - _PART_OF_IT:
+            return True
+    return False
+
+
+def _is_one_of_several(claim: Claim, said: Said) -> bool:
     """Whether the remark is about one item of a list, whose others would end with it."""
     named = [re.escape(said.terms[stem]) for stem in claim.terms.keys() & said.terms if stem not in LIGHT]
     item = rf"\b(?:{'|'.join(named)})\b"

@@ -4,6 +4,7 @@ import re
 
 from heedful.notice.classifier.personal_facts import suits
 from heedful.notice.extractor.claims import Claim
+from heedful.notice.extractor.terms import sort_of
 
 # People often have two of these, so a second value replaces the first only if it is told as a change.
 PLURAL = ("occupation", "car", "diet", "manager", "status", "handset", "editor", "bank")
@@ -13,6 +14,10 @@ _ALLERGY = re.compile(r"(?i)\ballerg|anaphyla")
 _ADDS = re.compile(r"(?i)\b(?:also|too|as well|second|side|another|other|used to|weekends?|volunteer\w*)\b")
 _OVER = re.compile(r"(?i)\b(?:i|we) (?:lived|worked|used to)\b")
 _NOW = re.compile(r"(?i)\b(?:now|currently|these days)\b")
+_EMPLOYER = re.compile(r"\b(?:at|for) (?:an? \w|the \w|[A-Z])")
+_NO_EMPLOYER = re.compile(
+    r"(?i)\bworks? (?:at|in|for) (?:the )?(?:night|home|weekend|moment|morning|evening)"
+)
 _PLACE = re.compile(r"\b(?:in|to|of|near|outside) [A-Z]|\baddress\b")
 
 
@@ -31,7 +36,17 @@ def key(claim: Claim) -> str | None:
     if claim.slot == "home":
         return "home" if "place" in claim.clause.names or _PLACE.search(claim.text) else None
     slot = "employer" if claim.slot == "job" else claim.slot
+    if slot == "employer" and not _names_employer(claim):
+        return None
     return slot if slot and ((claim.subject and slot == "age") or suits(slot, claim.text.lower())) else None
+
+
+def _names_employer(claim: Claim) -> bool:
+    """ "I work at night" and "I work at home" name none."""
+    if _NO_EMPLOYER.search(claim.text):
+        return False
+    has_name = "organization" in claim.clause.names or "name" in map(sort_of, claim.terms.values())
+    return has_name or bool(_EMPLOYER.search(claim.text))
 
 
 def overlapping(slot: str) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ _CUES = """
     instead again already still ago last next week month year today yesterday recently officially longer
     quit stop give leave drop end finish cancel switch change move replace sell rid ditch done off sorry
     forget ignore say tell mention thing bit part please remember lie joke
-    message memory record earlier good more never ever
+    message memory record rule havent earlier good more never ever
     always
 """
 # These are in too many statements to show that two are about the same thing.

@@ -16,7 +16,9 @@ _AHEAD = re.compile(
     r"|(?:start|mov|join|leav|switch|relocat)ing)\b|['’]ll\b"
 )
 _RESCHEDULED = re.compile(r"(?i)\b(?:to|now|now on|now due|until|is) (?:the )?$")
-_WEEKDAY = re.compile(r"(?i)(?:on )?\w+days?")
+_DELAYED = re.compile(r"(?i)\b(?:delayed|postponed|pushed|put off)\b")
+_NO_EVENT = re.compile(r"(?i)\w+days?|this (?:month|quarter|year)")
+_PAST_TENSE = re.compile(r"(?i)\b(?:was|were)\b|\b(?:i|we) (?:\w+[^e]ed|had|went|bought|left)\b")
 _HAS_BEEN = re.compile(r"(?i)\bbeen\b|\b(?:have|has|ive)\b \w+(?:ed|n|ad)\b|['’]ve\b")
 _DURATION = re.compile(
     r"(?ai)\b(?:for|since) (?:the next |another |about |over |almost |nearly |the (?:past|last) )?"
@@ -40,9 +42,10 @@ def times(claim: Claim, now: datetime) -> Times:
     found: Times = {}
     duration = _DURATION.search(claim.text)
     text = claim.text.replace(duration[0], " " * len(duration[0])) if duration else claim.text
-    is_ahead = claim.kind in ("plan", "stay", "fact") or (claim.kind != "past" and _AHEAD.search(text))
+    kind = "past" if claim.kind == "fact" and _PAST_TENSE.search(text) else claim.kind
+    is_ahead = kind in ("plan", "stay", "fact") or (kind != "past" and _AHEAD.search(text))
     for period in dates.find(text, now, prefer="future" if is_ahead else "past"):
-        found = _meaning(claim, text, period, now) | found
+        found = _meaning(kind, bool(claim.key), text, period, now) | found
     if duration and (count := number(duration[1].lower())) <= 100:
         length = timedelta(days=round(count * _DAYS[duration[2].lower()]))
         if _HAS_BEEN.search(text) or duration[0].lower().startswith("since"):
@@ -54,14 +57,16 @@ def times(claim: Claim, now: datetime) -> Times:
     return found
 
 
-def _meaning(claim: Claim, text: str, period: dates.Period, now: datetime) -> Times:
+def _meaning(kind: str, is_keyed: bool, text: str, period: dates.Period, now: datetime) -> Times:
     def read(prefer: Prefer) -> dates.Period:
         """The same words, in the direction that the word before them calls for."""
         return next(
             (each for each in dates.find(text, now, prefer=prefer) if each.first == period.first), period
         )
 
-    kind, before, written = claim.kind, text[: period.first], text[period.first : period.last]
+    before, written = text[: period.first], text[period.first : period.last]
+    if _UNTIL.search(before) and _DELAYED.search(before):
+        return {"occurs_at": read("future").start}
     if _UNTIL.search(before):
         return {"valid_to": read("past" if kind == "past" else "future").end}
     is_short = period.end - period.start < _LONGEST_EVENT
@@ -72,7 +77,7 @@ def _meaning(claim: Claim, text: str, period: dates.Period, now: datetime) -> Ti
         return (
             {"occurs_at": period.start} if is_event else {"valid_from": period.start, "valid_to": period.end}
         )
-    if kind == "change" and not claim.key and _RESCHEDULED.search(before):
+    if kind == "change" and not is_keyed and _RESCHEDULED.search(before):
         return {"occurs_at": read("future").start}
     if since := _SINCE.search(before):
         return {"valid_from": read("past" if "since" in since[0].lower() else "future").start}
@@ -82,7 +87,7 @@ def _meaning(claim: Claim, text: str, period: dates.Period, now: datetime) -> Ti
             if period.start > now
             else {"valid_to": period.end}
         )
-    if kind == "fact" and _WEEKDAY.fullmatch(written):  # "Bin day is Tuesday."
+    if kind == "fact" and _NO_EVENT.fullmatch(written):  # "Bin day is Tuesday."
         return {}
     begins = kind in ("change", "end") or (kind == "past" and period.start <= now)
     return {"occurs_at": period.start, "valid_from": period.start} if begins else {"occurs_at": period.start}

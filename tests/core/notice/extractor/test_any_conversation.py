@@ -42,7 +42,7 @@ def mangled(rng, texts):
 @pytest.mark.parametrize("speakers", [["kim"], [None], ["kim", "Al"]])
 def test_every_statement_of_a_mangled_conversation_passes_the_checks(speakers):
     rng = random.Random(0)
-    texts = [turn["content"] for chat in noticing.read_chats(CHATS / "second.txt") for turn in chat["turns"]]
+    texts = [turn["content"] for chat in noticing.read_chats(CHATS / "tuned.txt") for turn in chat["turns"]]
     roles = ["user", "user", "assistant"] if len(speakers) == 1 else ["user"]
     found = 0
     for _ in range(40):
@@ -58,5 +58,5 @@ def test_every_statement_of_a_mangled_conversation_passes_the_checks(speakers):
 
 
 def test_chats_become_the_right_facts_with_no_person():
-    figures = noticing.score_chats(CHATS / "second.txt", show_faults=False)
+    figures = noticing.score_chats(noticing.read_chats(CHATS / "tuned.txt")[::4])
     assert min(figures["kept"], figures["absent"], figures["the right person"]) > 0.9

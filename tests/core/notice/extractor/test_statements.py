@@ -127,6 +127,8 @@ def test_leaving_a_job_ends_it_before_the_next_begins():
     [
         ("I play squash on Fridays", "I quit squash"),
         ("The audit is on 3 April", "The audit has been moved to 9 April"),
+        ("I work at Feedzai", "I quit my job"),
+        ("I work at Feedzai", "I got laid off last week"),
         ("We use Trello", "We switched from Trello to Asana"),
     ],
 )
@@ -142,12 +144,25 @@ def test_a_change_that_names_what_it_replaces_is_plain(old, new):
         ("I love coffee", "I drink tea these days"),
         ("My brother plays squash", "I quit squash"),
         ("I play golf and squash", "I quit squash"),
+        ("I work at Feedzai", "I haven't left Feedzai"),
+        ("I work at Feedzai", "I almost quit Feedzai last year"),
+        ("I work at Feedzai", "I left my laptop at Feedzai"),
+        ("I work at Feedzai", "I work at night"),
+        ("I live in Porto", "I haven't moved to Lisbon"),
+        ("I work at Feedzai", "My friend left Feedzai"),
+        ("I live in Porto", "I left Porto for the weekend"),
+        ("I play tennis", "I don't play tennis well"),
+        ("I'm vegetarian", "I'm not vegan"),
+        ("I have a dog named Rex", "I don't have a dog sitter anymore"),
+        ("I grew up in Ohio", "I left Ohio"),
         ("I work at Acme", "I also work at Globex on weekends"),
     ],
 )
 def test_a_fact_that_may_still_be_true_is_not_ended(old, new):
-    _, second = extract(old, new)
-    assert second.implied or not (second.revises or second.corrects or second.ends)
+    first, *later = extract(old, new)
+    for each in later:
+        assert each.implied or not (each.revises or each.corrects or each.ends)
+        assert each.key is None or each.key != first.key
 
 
 @pytest.mark.parametrize(
