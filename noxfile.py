@@ -92,6 +92,7 @@ def lowest(session, extra):
 def lowest_tests(session):
     """The tests of the core and the stores, at the lowest versions."""
     session.install(LOWEST, "-e", ".[postgres,convex,conformance]", "pytest-timeout>=2.3")
+    session.install("fastapi", "opentelemetry-sdk")
     session.run("pytest", *(session.posargs or ["tests/core", "tests/adapters/stores", LOCAL]))
 
 

@@ -1,7 +1,6 @@
 """What users of `heedful.open` count on, whichever store is underneath."""
 
 import io
-import secrets
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -14,13 +13,13 @@ import heedful
 from heedful_conformance import races
 from heedful_conformance.behaviour_people import PeopleTests
 from heedful_conformance.conversations import Conversations
-from heedful_conformance.memories import Memories
+from heedful_conformance.memories import Memories, made_up_name
 from heedful_conformance.memory_machine import MemoryMachine
 from heedful_conformance.promises import explained
 from heedful_conformance.racer import news_of
 from heedful_conformance.store_scope import BackUp, OpenStore, race
 
-_PHASES = (Phase.generate, Phase.shrink)
+_PHASES = (Phase.generate,)  # Shrinking takes minutes, and histories are short.
 
 
 @explained
@@ -134,7 +133,7 @@ class BehaviourSuite(Conversations, PeopleTests):
         assert last.done_bytes == last.total_bytes > 0
 
     def test_erasure_holds_when_a_handle_that_lagged_behind_checkpoints(self, memories: Memories) -> None:
-        memory, mark = _lived_in(memories.open()), f"zq{secrets.token_hex(6)}"
+        memory, mark = _lived_in(memories.open()), made_up_name().lower()
         memory.notice(news_of(f"Cardio{mark}Nova"), actor=mark)
         (suggestion,) = (each for each in memory.inbox() if each.actor == mark)
         secret = memory.approve(suggestion.id, tags=[mark]).id

@@ -1,10 +1,9 @@
 """What is stored of conversations and of people, and how it goes again."""
 
 import io
-import secrets
 
 import heedful
-from heedful_conformance.memories import Memories, OnMemories
+from heedful_conformance.memories import Memories, OnMemories, made_up_name
 from heedful_conformance.promises import explained
 
 
@@ -29,7 +28,7 @@ class PeopleTests(OnMemories):
             assert memory.notice_turns(turns, user="ann", thread="t") == []
 
     def test_an_alias_and_an_opt_out_are_kept_like_the_rest(self, memories: Memories) -> None:
-        memory, mark = memories.open(), _mark()
+        memory, mark = memories.open(), made_up_name()
         memory.remember("likes tea", entity="Robert")
         memory.alias("Bob", "Robert")
         memory.opt_out("eve")
@@ -42,7 +41,7 @@ class PeopleTests(OnMemories):
     def test_erasing_a_person_leaves_no_byte_of_them(self, memories: Memories) -> None:
         """If `StoreSuite` passes its byte search, the store may be keeping an older snapshot."""
         memory, laggard = memories.open(), memories.open()
-        marks = name, nickname, home, said, heard, queued = [_mark() for _ in range(6)]
+        marks = name, nickname, home, said, heard, queued = [made_up_name() for _ in range(6)]
         memory.remember("likes tea", entity="kim")
         memory.alias(nickname, name)
         turns = [
@@ -72,11 +71,6 @@ class PeopleTests(OnMemories):
 
 def _user(text: str) -> dict[str, str]:
     return {"role": "user", "content": text}
-
-
-def _mark() -> str:
-    """A made-up name that nothing else in the backend holds."""
-    return "Zq" + "".join(secrets.choice("bdgklmnprt") + secrets.choice("aiou") for _ in range(6))
 
 
 def _copies(memories: Memories, memory: heedful.Memory) -> list[heedful.Memory]:

@@ -1,12 +1,11 @@
 """What users of `notice_turns` count on, whichever store is underneath. `BehaviourSuite` includes it."""
 
 import io
-import secrets
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import heedful
-from heedful_conformance.memories import Memories
+from heedful_conformance.memories import Memories, made_up_name
 from heedful_conformance.promises import explained
 
 
@@ -53,7 +52,7 @@ class Conversations:
         copy.verify()
 
     def test_turns_are_erased_with_their_fact_and_when_their_time_is_up(self, memories: Memories) -> None:
-        memory, forgotten, passing = _open(memories), secrets.token_hex(5), secrets.token_hex(5)
+        memory, forgotten, passing = _open(memories), made_up_name(), made_up_name()
         said = _turns(f"owns {forgotten}", f"So you own {forgotten}.")
         [outcome] = memory.notice_turns(said, user="kim", thread="a", keep=True)
         memory.notice_turns(_turns("likes tea", f"Try {passing}."), user="kim", thread="b")

@@ -1,5 +1,6 @@
 """What the tests of whole memories share: a corner of the store to themselves, and a clock to turn."""
 
+import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from datetime import UTC, datetime, timedelta
@@ -14,6 +15,11 @@ from heedful_conformance.on_a_store import OnAStore
 from heedful_conformance.store_scope import Scope, read_all
 
 START = datetime(2026, 3, 1, tzinfo=UTC)
+
+
+def made_up_name() -> str:
+    """One that nothing else in the backend holds. It has no digits, or it might be masked as a secret."""
+    return "Zq" + "".join(secrets.choice("bdgklmnprt") + secrets.choice("aiou") for _ in range(6))
 
 
 @attrs.define

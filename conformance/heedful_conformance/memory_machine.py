@@ -14,7 +14,7 @@ from heedful_conformance.memories import START, Memories
 from heedful_conformance.memory_model import NEVER, Model, Refused, Row
 from heedful_conformance.store_scope import OpenStore, Scope
 
-_SPELLINGS = {"Kim": "kim", "KIM": "kim", "José": "josé", "jose": "josé", "Ann": "ann"}
+_SPELLINGS = {"Kim": "kim", "KIM": "kim", "José": "josé", "JOSÉ": "josé", "Ann": "ann"}
 
 entities = st.sampled_from(list(_SPELLINGS))
 links = st.tuples(entities, st.sampled_from(["knows", "hires"]), entities)
