@@ -50,7 +50,10 @@ class Arrival:
                 earlier = kept.last(knowledge.facts, self.call.thread, CONTEXT_TURNS, now)
             # An assistant's words to another user of the thread are no question to this one.
             earlier = [
-                turn for turn in earlier if turn.role == "user" or turn.activity.actor == self.call.user
+                turn
+                for turn in earlier
+                if (turn.role == "user" or turn.activity.actor == self.call.user)
+                and not opting.is_out(tables, turn.activity.actor)
             ]
         return [*(self._record(message, "", now) for message in self.instructions[-1:]), *earlier]
 
@@ -73,7 +76,8 @@ class Arrival:
         if not fresh:
             return Taken()
         key, events = conversation(self.call) or threads.conversation(None, None, first), []
-        if waits and not threads.context(tables, key, now):  # The worker will not have the caller's history.
+        # The worker will not have the caller's history. A thread has its own, less what has been erased.
+        if waits and self.call.thread is None:
             for turn in self._before(part[0], now):
                 held = threads.as_context(replace(turn, conversation=key), now)
                 events.append(tables.turns.put_event(first, held, now))
@@ -119,11 +123,15 @@ def before(tables: Tables, call: Call, now: int) -> list[Message]:
 
 
 def allowed(tables: Tables, policy: Policy, call: Call) -> Call:
-    """The call without what may not be stored or read."""
+    """The call without what may not be stored or read. A reply is apt to repeat what it answers."""
     out = {actor for actor in {message.actor for message in call.messages} if opting.is_out(tables, actor)}
-    return attrs.evolve(
-        call, messages=[m for m in call.messages if policy.mode != "off" and m.actor not in out]
-    )
+    messages, answers_out = [], False
+    for message in call.messages if policy.mode != "off" else ():
+        if message.role == "user":
+            answers_out = message.actor in out
+        if message.actor not in out and (message.role == "system" or not answers_out):
+            messages.append(message)
+    return attrs.evolve(call, messages=messages)
 
 
 def history(call: Call, earlier: Sequence[Message]) -> list[Marked]:

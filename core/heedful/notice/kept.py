@@ -1,6 +1,6 @@
 """Kept turns: rows of the fact table that quote what was said. One expires at its valid_to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from heedful.facts.table import FactTable
 from heedful.facts.times import DAY, FOREVER, LATEST
 from heedful.log.events import Source
 from heedful.log.records import Activity, Role, TurnRecord, Visibility
+from heedful.notice.threads import CONTEXT_TURNS
 
 
 def is_keepable(role: Role, visibility: Visibility) -> bool:
@@ -64,8 +65,26 @@ def expired(facts: FactTable, now: int) -> list[int]:
 def with_replies(facts: FactTable, turns: Iterable[int | None]) -> list[int]:
     """These kept turns, and the assistant's reply to each, which is apt to repeat it."""
     found = [id for id in turns if id is not None and id in facts]
-    replies = (_next(facts, id) for id in found)
-    return found + [id for id in replies if id != NONE and _is_reply(facts, id)]
+    return found + [reply for id in found for reply in _replies(facts, id)]
+
+
+def _replies(facts: FactTable, id: int) -> Iterator[int]:
+    """A reply may take several turns, around tool calls. In a group, others may speak before it."""
+    speaker, id = _actor(facts, id), _next(facts, id)
+    for _ in range(CONTEXT_TURNS):
+        if id == NONE or _is_reply(facts, id) or _actor(facts, id) == speaker:
+            break
+        id = _next(facts, id)
+        if id != NONE and _is_reply(facts, id) and _actor(facts, id) not in (None, speaker):
+            return  # It is addressed to someone else.
+    while id != NONE and _is_reply(facts, id):
+        yield id
+        id = _next(facts, id)
+
+
+def _actor(facts: FactTable, id: int) -> str | None:
+    source = facts.body(id).source
+    return None if source is None else source.actor
 
 
 def _next(facts: FactTable, id: int) -> int:

@@ -116,3 +116,36 @@ def test_forgetting_a_source_takes_its_turn(clock):
         turns = [said("I live in Zqtown.", id="m1"), said("Zqtown is lovely.", "assistant")]
         mem.notice_turns(turns, user="Kim", keep=True)
         assert mem.forget_source("m1") == 1 and b"zqtown" not in dumped(mem)
+
+
+def test_a_history_that_is_sent_again_does_not_bring_back_what_was_erased(mem):
+    history = [said("Erin Vance has zqpox."), said("Sorry about the zqpox.", "assistant")]
+    mem.notice_turns(history, user="Hugo", thread="t", keep=True)
+    mem.erase("Erin Vance")
+    assert mem.observe_turns([*history, said("I like tea.")], user="Hugo", thread="t", keep=True) == 1
+    assert b"zqpox" not in dumped(mem)
+
+
+@pytest.mark.parametrize("thread", ["t", None])
+def test_a_reply_goes_whole_even_if_another_spoke_first(mem, thread):
+    turns = [said("I have zqpox.", name="Erin"), said("Hello.", name="Hugo")]
+    turns += [
+        said("I will look up zqpox.", "assistant"),
+        said("", "tool"),
+        said("Zqpox passes.", "assistant"),
+    ]
+    turns += [said("Thanks.", name="Hugo"), said("Any time.", "assistant")]
+    mem.notice_turns(turns, thread=thread, keep=True)
+    mem.erase("Erin")
+    assert b"zqpox" not in dumped(mem) and mem.stats().turns == 3
+
+
+def test_opting_out_covers_the_reply_and_the_turns_already_kept(clock):
+    with heedful.open("memory://", extractor=(listener := Listener()), clock=clock) as mem:
+        mem.notice_turns([said("I keep zqbees.", name="Erin")], thread="t", keep=True)
+        mem.opt_out("Erin")
+        listener.heard = ""
+        turns = [said("I have zqpox.", name="Erin"), said("Zqpox passes.", "assistant")]
+        mem.notice_turns([*turns, said("Hello.", name="Hugo")], thread="t", keep=True)
+        assert "Hello" in listener.heard and "zq" not in listener.heard.lower()
+        assert b"zqpox" not in dumped(mem)
