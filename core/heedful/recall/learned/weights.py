@@ -19,9 +19,9 @@ WEIGHTS = {
     "topic": ("words", 1.0, 1.0),  # The cosine of the sums of word vectors, blended with the neighbours'.
     "telling word": ("words", 0.9, 0.8),  # The best cosine of one rare word with the whole query.
     "like the best": ("words", 1.8, 1.0),  # The cosine with the best matches so far.
-    "vector": ("vectors", 3.2, 1.5),  # The embedder's cosine.
-    "vector nearby": ("vectors", 0.0, 1.0),
-    "vector replied to": ("vectors", 0.0, 0.6),  # That of the line before, if it is a question.
+    "vector": ("vectors", 3.0, 1.1),  # The embedder's cosine.
+    "vector nearby": ("vectors", 0.0, 0.8),
+    "vector replied to": ("vectors", 0.0, 0.5),  # That of the line before, if it is a question.
     "graph": ("graph", 1.8, 1.9),  # 1 for an anchor's fact, and less for each hop.
     "of themselves": ("graph", 0.5, 0.4),  # That, times its words in the first person.
     "first named": ("graph", 0.9, 0.9),  # Its entity is the first of several that the query names.
@@ -37,4 +37,4 @@ WEIGHTS = {
     "past": ("style", 0.2, 0.3),
     "names": ("style", 1.0, 0.8),  # Only if the query asks for a name.
 }
-WORDS_BESIDE_VECTORS = 0.7  # The factor of the group "words" when the query has a vector.
+WORDS_BESIDE_VECTORS = 0.85  # The factor of the group "words" when the query has a vector.
