@@ -68,7 +68,18 @@ def test_an_old_fact_is_found_by_meaning_in_a_large_memory(memory):
 def test_the_very_word_comes_before_a_related_one(memory):
     memory.remember_many({"text": "tea tea", "key": f"k{number}"} for number in range(150))
     memory.remember_many([{"text": "coffee"}, {"text": "once in a long while has a cup of tea"}])
-    assert texts(memory.recall("tea", k=200, token_budget=None))[-1] == "coffee"
+    assert texts(memory.recall("any tea?", k=200, token_budget=None))[-1] == "coffee"
+
+
+def test_keywords_do_not_find_their_siblings(memory):
+    facts = ["drinks coffee", "drives a red car", "prefers green tea", "has a dog", "has a cat"]
+    memory.remember_many({"text": text} for text in facts)
+    assert texts(memory.recall("tea")) == texts(memory.recall("likes tea"))[:1] == ["prefers green tea"]
+    assert set(texts(memory.recall("pets"))) == {"has a dog", "has a cat"}
+    for id in 2, 3:
+        memory.forget(id)
+    for query in "tea", "green tea", "prefers green tea", "dog", "has a dog":
+        assert memory.recall(query).rendered == ""
 
 
 def test_a_compound_is_found_however_it_is_written(memory):

@@ -17,16 +17,20 @@ _MOST_WORDS = 16
 _OTHER_TERMS = 0.5  # The weight of each stop word and word of a date.
 _RAREST = 30_000  # The place by commonness of a word that the table lacks.
 _PROPER = re.compile(r"(?<=[\w,] )[A-Z][a-z]+|^[A-Z][a-z]+$")
+_MOST_KEYWORDS = 3
+_ASKS = re.compile(
+    r"\?|\b(?:wh(?:at|o|ere|en|ich|y)|how|any|about|do|does|did|i|me|my|we|our)\b", re.IGNORECASE
+)
 _IDENTIFIER = re.compile(r"[\d_]|[a-z][A-Z]|\w[./@]\w")
 
 # These frame a request, and seldom say what it is about.
 _FRAMING_WEIGHT = 0.3
 _FRAMING_WORDS = """
     advice anything ask asked best describe feel felt get give go good great happen happened hello help
-    helps hi idea ideas interested kind kinds know like likely look looking made make many mention mentioned
-    much need options please recommend recommendation recommendations said say says share shared something
-    sort suggest suggestion suggestions take talk talked tell thank thanks thing things think thought tips
-    took try type types use used want way ways went
+    helps hi idea ideas interested kind kinds know like likely likes look looking made make many mention
+    mentioned much need options please recommend recommendation recommendations said say says share shared
+    something sort suggest suggestion suggestions take talk talked tell thank thanks thing things think
+    thought tips took try type types use used want way ways went
 """
 _FRAMING = frozenset(_FRAMING_WORDS.split())
 
@@ -56,6 +60,11 @@ class Query:
     text: str
     words: list[Word]
     other_terms: dict[str, float]  # Those that belong to none of *words*.
+
+    @property
+    def is_keywords(self) -> bool:
+        """Whether it is a few words to look up, and no question or request."""
+        return len(self.words) <= _MOST_KEYWORDS and not _ASKS.search(self.text)
 
 
 def read_query(search: Search, found: Found) -> Query | None:

@@ -5,7 +5,7 @@ import numpy as np
 from heedful.ports import Mask
 from heedful.recall.boosts import recency
 from heedful.recall.learned.features import Features, features_of
-from heedful.recall.learned.query import read_query
+from heedful.recall.learned.query import Query, read_query
 from heedful.recall.learned.scope import Scope, scope_of
 from heedful.recall.learned.weights import WEIGHTS, WORDS_BESIDE_VECTORS
 from heedful.recall.scores import Floats, Pool
@@ -15,6 +15,7 @@ from heedful.settings import RecallSettings
 _DEFAULTS = RecallSettings()
 # The least coverage of a fact that only its meaning finds. Among more facts, more come near by chance.
 _FLOORS = {20: 0.32, 400: 0.44}
+_SYNONYM, _WHOLE = 0.72, 0.99
 # A score is exp(sum / _SPREAD). That makes the boosts true factors, about as strong as they are in `sum`.
 _SPREAD = 6.0
 _LEAST_PART = 0.01
@@ -27,7 +28,7 @@ def score(search: Search, found: Found) -> Pool | None:
         return None
     features = features_of(search, found, query, scope)
     sums = _sums(features, scope, search.settings)
-    finds = _finds(features, found, scope, search.question.fill)
+    finds = _finds(features, _floor(features, query), found, scope, search.question.fill)
     rows = np.flatnonzero(np.logical_or.reduce(list(finds.values())))
     ids = scope.ids[rows]
     if not len(ids):
@@ -69,11 +70,19 @@ def _sums(features: Features, scope: Scope, settings: RecallSettings) -> dict[st
     return sums
 
 
-def _finds(features: Features, found: Found, scope: Scope, fill: bool) -> dict[str, Mask]:
+def _floor(features: Features, query: Query) -> float:
+    """Keywords ask for the very thing, but a plural such as "pets" asks for a kind of thing."""
+    if query.is_keywords and features.coverage.max() > _WHOLE:
+        return _WHOLE
+    if query.is_keywords and not query.words[-1].text.endswith(("s", "children")):
+        return _SYNONYM
+    return float(np.interp(np.log(len(features.coverage)), np.log(list(_FLOORS)), list(_FLOORS.values())))
+
+
+def _finds(features: Features, floor: float, found: Found, scope: Scope, fill: bool) -> dict[str, Mask]:
     """The facts that each source found. With *fill*, a source of that name takes the rest."""
     assert found.lexical is not None
     finds = {"lexical": features.shares_a_word | scope.among(found.lexical.ids)}
-    floor = np.interp(np.log(len(scope.ids)), np.log(list(_FLOORS)), list(_FLOORS.values()))
     finds["semantic"] = (features.coverage >= floor) & (features.by_meaning > 0)
     if found.near:
         finds["semantic"] |= scope.among(found.near.ids)

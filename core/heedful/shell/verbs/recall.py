@@ -92,6 +92,6 @@ def _reranked(session: Session, question: Question, ranking: Ranking) -> Ranking
         answer = reranker(question.query, reranking.passages(best))
     except Exception as error:  # A service that is down should not cost the turn its memory.
         message = f"the reranker raised {type(error).__name__}, so the facts keep their own order"
-        warnings.warn(message, HeedfulWarning, stacklevel=4)
+        warnings.warn(message, HeedfulWarning, stacklevel=5)
         return None
     return attrs.evolve(ranking, hits=reranking.reranked(best, answer, settings.w_rerank) + hits[len(best) :])
