@@ -26,6 +26,7 @@ _MOST_UPCOMING = 5
 _MOST_QUOTATIONS = 4
 _MOST_LISTED = 4096
 _MOST_TOLD = 256
+_SPARE = 8  # Some candidates may be too long, or shown already.
 _SHORTEST_LINE = 5  # In tokens.
 # The share of the budget that the block may have used by the end of each part.
 _PROFILE, _UPCOMING, _BEFORE_QUOTATIONS = 0.5, 0.7, 0.85
@@ -53,7 +54,7 @@ def collect(search: Search) -> Parts:
         fitting = Ranking(hits=others, edges=[], lines=search.lines)
         return Parts(profile=profile, upcoming=upcoming, fitting=fitting, quotations=[])
 
-    wanted = max(3 * question.k, search.settings.rerank_candidates) + len(profile)
+    wanted = max(question.k + _SPARE, search.settings.rerank_candidates) + len(profile)
     fitting = rank(_asking(search, fill=True, ahead=True))
     fitting = attrs.evolve(fitting, hits=filter(_Concerns(search), fitting.hits)).detached(wanted)
     quotations = []

@@ -357,7 +357,7 @@ class Memory:
         user: str | None = None,
         token_budget: int | None = 512,
         count_tokens: Callable[[str], int] | None = None,
-        k: int = 8,
+        k: int = 32,
         tags: Iterable[str] | None = None,
         metadata: Mapping[str, str] | None = None,
         turns: bool = True,
@@ -375,7 +375,7 @@ class Memory:
         Args:
             query: What the user just said. With none, the block is the user's profile.
             user: The entity whom "I", "my" and "me" mean. With none, every entity's facts count.
-            k: The most facts in the part that fits the query.
+            k: The most facts in the part that fits the query. The default about fills the budget.
             turns: Whether to quote kept turns.
 
         The other arguments, and the errors, are those of `recall`.

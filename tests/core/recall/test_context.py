@@ -30,7 +30,7 @@ def kim(memory):
 
 
 def test_the_parts_come_in_order(kim):
-    recall = kim.context("order me pad thai", user="kim")
+    recall = kim.context("order me pad thai", user="kim", k=8)
     found = parts(recall)
     assert list(found) == ["profile", "coming up", "memory"]
     assert (found["profile"], found["coming up"], len(found["memory"])) == ([0, 1], [3, 2], 8)
@@ -58,6 +58,12 @@ def test_the_budget_is_hard_and_the_profile_takes_at_most_half(kim, count_tokens
         if block.startswith("## profile"):
             assert count(block.split("\n## ")[0]) <= budget / 2
     assert "chess" in block
+
+
+def test_spare_budget_goes_to_facts_that_fit_less(memory):
+    memory.remember("is allergic to peanuts", entity="kim")
+    memory.remember_many({"text": f"enjoys {hobby}", "entity": "kim"} for hobby in HOBBIES.split())
+    assert "peanuts" in memory.context("order me pad thai", user="kim").rendered
 
 
 def test_i_means_the_user(memory):

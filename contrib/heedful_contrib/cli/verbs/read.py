@@ -52,7 +52,7 @@ def recall(app: App, **given: Any) -> None:
 @options.names("--tag", "tags", "Only facts with this tag.")
 @options.metadata
 @click.option("--turns/--no-turns", default=True, help="Whether to quote kept turns.")
-@options.number("-k", "--k", default=8, help="The most facts that fit the query.")
+@options.number("-k", "--k", default=32, help="The most facts that fit the query.")
 @_token_budget
 @options.vector
 @options.time("--valid-at", "What was true then, by all that is known today.")
