@@ -16,10 +16,14 @@ from heedful.log.records import Activity
 
 @attrs.frozen
 class Request:
-    """Digests, so that the log holds neither the id nor the arguments."""
+    """Digests, so that the log holds neither the id nor the arguments.
+
+    *respelled* is the digest of the same arguments, written in another way.
+    """
 
     id: str
     arguments: str
+    respelled: str | None = None
 
 
 def request(request_id: object, *arguments: object, **later: object) -> Request | None:
@@ -29,6 +33,15 @@ def request(request_id: object, *arguments: object, **later: object) -> Request 
     id = checks.name(request_id, "request_id")
     given = {name: value for name, value in later.items() if value is not None}
     return Request(digest(id), digest(id, *arguments, *([given] if given else [])))
+
+
+def claim_request(request_id: object, worker: str | None, lease: float) -> Request | None:
+    """Format 1 has one digest for a lease of 300 and another for 300.0. They are the same request."""
+    asked = request(request_id, "claim_job", worker, lease)
+    if asked is None or lease != int(lease):
+        return asked
+    other = float(lease) if isinstance(lease, int) else int(lease)
+    return attrs.evolve(asked, respelled=digest(request_id, "claim_job", worker, other))
 
 
 class VectorArgument(msgspec.Struct):

@@ -125,7 +125,7 @@ class Session:
             )
         if request is not None and request.id in state.ledger.receipts:
             arguments, recorded = state.ledger.receipts[request.id]
-            if arguments != request.arguments:
+            if arguments not in (request.arguments, request.respelled):
                 raise HeedfulError(
                     "conflict", "this request_id was used with other arguments; give a new one"
                 )

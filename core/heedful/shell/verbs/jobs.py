@@ -2,7 +2,7 @@
 
 from heedful import checks
 from heedful.log.events import Event
-from heedful.log.requests import request
+from heedful.log.requests import claim_request, request
 from heedful.notice import jobs, views
 from heedful.notice.values import Job
 from heedful.shell.sync.session import Session
@@ -38,7 +38,7 @@ def claim(session: Session, worker: str | None, lease: float, request_id: str | 
         lambda state, now: jobs.claim(
             state.tables, policy.in_force(session, state), worker, lease, now, state.ledger.clock
         ),
-        request(request_id, "claim_job", worker, int(lease) if lease == int(lease) else lease),
+        claim_request(request_id, worker, lease),
     )
     return None if id is None else _job(session, id)
 
