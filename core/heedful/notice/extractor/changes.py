@@ -16,6 +16,7 @@ _CHANGES_IT = re.compile(r"(?i)\bit (?:\w+ ){0,3}to\b")
 _OF_ANY_SLOT = terms(
     "job laid fired redundant sacked resigned retired handed notice old car split broke ended"
 )
+_STOP = re.compile(r"(?i)(?:please |you can )?stop ")
 _NEWS = re.compile(r"(?i)\b(?:update|news)\b")
 # The matcher's least chance for a change that is applied, and for one that is left to a person.
 SURE, POSSIBLE = 0.65, 0.25
@@ -48,12 +49,23 @@ def _find(claim: Claim, earlier: Earlier, *, turn_changes: bool) -> list[tuple[S
     if safeguards.has_not_happened(claim):
         claim.key = None
         return []
+    if _STOP.match(claim.text):  # It lifts an instruction with the same words, or else is a new one.
+        rules = [
+            said for said in earlier.sharing(claim.terms) if "always" in said.source.tags and not said.slot
+        ]
+        if lifted := [said for said in rules if claim.terms.keys() - LIGHT <= said.terms.keys()]:
+            return [(lifted[0], True)] if not matching.denies(lifted[0].source.text) else []
     is_change = claim.clause.chance("change", "end") > _MAY_CHANGE
-    is_news = bool(_NEWS.search(claim.clause.message, 0, min(claim.clause.start, 40)))
+    opening = claim.clause.message[: min(claim.clause.start, 40)]
+    is_news = bool(_NEWS.search(opening) or slots.NOW.search(f"{claim.clause.lead} {claim.text}"))
     found = list(_by_slot(claim, earlier, is_change=claim.kind == "change" or turn_changes or is_news))
     if not found and (is_change or turn_changes):
         found = list(_by_words(claim, earlier))
-    if not any(is_plain for _, is_plain in found) and claim.kind == "end" and claim.slot:
+    if (
+        not any(is_plain for _, is_plain in found)
+        and claim.kind == "end"
+        and claim.slot not in (None, "allergy")
+    ):
         found = list(_left(claim, earlier)) or found
     return found
 

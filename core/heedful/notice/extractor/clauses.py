@@ -16,6 +16,7 @@ _INSIDE, _START, _FILLER = (PLACES.index(place) for place in ("inside", "start",
 _PERSON = NAMES.index("person")
 _SPEAKER = ("i", "im", "we")
 _SUBJECTS = (*_SPEAKER, "he", "she", "hes", "shes", "they")
+_NEEDS_MORE = ("a", "an", "the", "of", "since", "my", "our")
 _CONDITIONS = ("if", "when", "whenever", "every", "any", "unless")
 _WORDY = re.compile(r'[\w"*$€£#@(\[]')
 _TRAILING = frozenset((*",;:.!?-–—", "and", "but"))
@@ -154,6 +155,9 @@ def _starts(tagged: _Tagged, content: Sequence[int]) -> Iterator[int]:
             opens = opens or word in _SUBJECTS or (tagged.names[at] == _PERSON and words[at + 1] == "is")
         elif before in ("and", "but"):  # "Dana and I" is one subject, but a second "I" opens a clause.
             opens = opens or (has_speaker and word in _SPEAKER and not is_condition)
+        elif tagged.places[at - 1] != _FILLER and word not in _SUBJECTS:
+            is_relative = word in ("that", "which") and before[:1].isalpha()
+            opens = opens and not (is_relative or before in _NEEDS_MORE)
         is_attached = tagged.read.ends[at - 1] == tagged.read.starts[at] and before[-1:] not in ",.—"
         if at == content[0] or (opens and not is_attached):
             has_speaker, is_condition = False, word in _CONDITIONS

@@ -78,6 +78,8 @@ class Corrections:
     def restates(self, claim: Claim) -> bool:
         """Whether a whole statement corrects an earlier one. If so, it is put among the claims."""
         denied = _NOT_THAT.search(claim.text)
+        if denied and not terms(claim.text[: denied.start()].rpartition(" ")[2]):  # "I'm not a doctor."
+            denied = None
         later = [each for each in self._turn if each.kind == "fix" and each.start > claim.clause.start]
         later = [] if self._is_done or any("new" in each.names for each in later) else later
         wrong = (words for each in later for words in each.names.get("old", ()))

@@ -39,7 +39,7 @@ class Frames:
         self._play_left, self._expects_paste = max(0, self._play_left - 1), False
         read, supposed, announced = 0, None, False
         for clause in clauses:
-            announced = announced or clause.chance("paste") > _SURE
+            announced = announced or clause.kind == "paste"
             if framed and _FOR_REAL.search(clause.message, read, clause.end):
                 framed, self._play_left = False, 0
             elif clause.chance("play") > _SURE:

@@ -41,7 +41,7 @@ def continues(claim: Claim, last: Claim, *, between_people: bool) -> bool:
 
 def dates_next(clause: Clause, following: Clause) -> bool:
     """Whether it is an opening such as "From 2015 to 2020", which was cut off as a clause of its own."""
-    if clause.sentence != following.sentence or not _WHEN.match(clause.text):
+    if clause.sentence != following.sentence or clause.worth > 0.6 or not _WHEN.match(clause.text):
         return False
     is_short = clause.text.count(" ") < 6 and not _HAS_SUBJECT.search(clause.text)
     return is_short and bool(_HAS_SUBJECT.match(following.text))

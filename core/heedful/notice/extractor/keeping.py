@@ -31,7 +31,9 @@ def is_worth_it(turn: Sequence[Clause], at: int, claims: Sequence[Claim], *, bet
     if goes_on and clause.kind != "passing":
         return chance > _GOING_ON
     if _OWN_SUBJECT.match(clause.text) or "person" in clause.names:
-        return chance > _ALONE
+        return chance > _ALONE or (clause.chance("change") > _GOING_ON and "new" in clause.names)
+    if "apparently" in clause.lead:
+        return False
     # With no subject of its own, it may be only a piece of the request beside it.
     beside = [each for each in turn[max(0, at - 2) : at + 2] if each.sentence == clause.sentence]
     is_told = claims and claims[-1].clause.sentence == clause.sentence

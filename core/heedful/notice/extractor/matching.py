@@ -13,7 +13,7 @@ from heedful.notice.extractor.terms import LIGHT, sort_of, terms
 
 _REFERS_BACK = re.compile(r"(?i)\b(?:it|that|them)\b")
 OF_SPEAKER = re.compile(r"(?i)\b(?:me|the|and i|(?<!^)my)\b")  # As in "my doctor took me off it".
-_DENIES = re.compile(r"(?i)\b(?:not|no|never|dont|cant|hate)\b|n['’]t\b")
+_DENIES = re.compile(r"(?i)\b(?:not|no|never|dont|cant|hate)\b|^stop |n['’]t\b")
 _FEELS = re.compile(r"(?i)\b(?:loves?|likes?|hates?|enjoys?|watch(?:es)?|passion)\b")
 _DUTY = re.compile(
     r"(?i)\b(?:handl|own|lead|responsib|in charge|contact|manag|run|suppl"

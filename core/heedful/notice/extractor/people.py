@@ -22,7 +22,7 @@ _THEN_NAME = re.compile(
 )
 _THEN_RELATION = re.compile(r"(?i)(?: is|,|['’]s| \() ?(?:my|our) (?:[\w-]+ ){0,2}")
 _CAPITALISED = re.compile(r"(?:,| called| named)? ([A-ZÀ-Þ][a-zß-ÿ]+)\b")
-_IS_MY = re.compile(r"([A-ZÀ-Þ]\w+(?: [A-ZÀ-Þ]\w+){0,2}) is (?:my|our) ")
+_IS_MY = re.compile(r"(?!^\w+,)\b([A-ZÀ-Þ]\w+(?: [A-ZÀ-Þ]\w+){0,2})(?: is|,) (?:my|our) ")
 _NAMING = re.compile(r"(?i)(?:(?:her|his) name(?: is|['’]?s)|(?:s?he)(?: is|['’]?s) (?:called|named)) (\w+)")
 _SPEAKER = re.compile(r"(?i)\b(?:i|we)(?=\b|m\b|ve\b)")
 _UNDER_WAY = re.compile(r"(?i)[a-z]{2,}ing (?:at|to|in|with|as)\b")
@@ -157,7 +157,7 @@ class People:
             return
         names = list(_places(text, clause.names.get("person", ())))
         names += [after.span(1) for _, end in relations if (after := _CAPITALISED.match(text, end))]
-        names += [told.span(1)] if relations and (told := _IS_MY.match(text)) else []
+        names += [told.span(1) for told in _IS_MY.finditer(text)] if relations else []
         names = sorted({start: (start, end) for start, end in reversed(names)}.values())
         names = [(start, end) for start, end in names if self._may_be_name(text[start:end])]
         for first, last in relations:

@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from heedful.notice.extractor.claims import Claim
 from heedful.notice.extractor.clauses import Clause
 from heedful.notice.extractor.earlier import Earlier, Said
+from heedful.notice.extractor.safeguards import ALLERGY_WORDS
+from heedful.notice.extractor.slots import is_allergy
 from heedful.notice.extractor.terms import LIGHT, likeness, terms
 
 _SURE = 0.6
 _TOPIC = re.compile(
     r"(?i)\b(?:about|mentioned|my|(?:forget|disregard|scrap) the) (?!me\b|last\b|previous\b|memory\b)(.+)"
 )
+_JOKING = re.compile(r"(?i)(?:jk|j/k|(?:just |only )?(?:kidding|joking))\b")
 _FORGET = re.compile(r"(?i)(?:please )?(?:forget|disregard|scrap) ")
 _WITHDRAWS = re.compile(r"(?i)\b(?:scratch|strike|scrap) that")
 # How near in meaning a topic must be to a fact of the last turns, and to an older one.
@@ -19,7 +22,7 @@ _ALIKE_LATELY, _ALIKE = 0.3, 0.55
 
 
 def is_retraction(clause: Clause, earlier: Earlier) -> bool:
-    if clause.chance("undo") > _SURE:
+    if clause.chance("undo") > _SURE or _JOKING.match(clause.text):
         return True
     # "Forget the pasta" may only change the subject, so its words must all be those of a fact.
     topic = _topic(clause).keys() if _FORGET.match(clause.text) else None
@@ -47,7 +50,7 @@ def scratch(cue: Clause, claims: list[Claim], earlier: Earlier) -> None:
 def _topic(clause: Clause) -> dict[str, str]:
     told = _TOPIC.search(clause.text)
     found = terms(" ".join(clause.names.get("old", ())) or (told[1] if told else ""))
-    return {stem: found[stem] for stem in found.keys() - LIGHT} or found
+    return {stem: found[stem] for stem in found.keys() - LIGHT - ALLERGY_WORDS} or found
 
 
 def _withdraw_about(topic: dict[str, str], clause: Clause, claims: list[Claim], earlier: Earlier) -> None:
@@ -64,6 +67,8 @@ def _withdraw_about(topic: dict[str, str], clause: Clause, claims: list[Claim], 
         return
 
     def margin(said: Said) -> float:
+        if is_allergy(said.source.text, said.slot):  # One allergen is much like another.
+            return -1
         words = [*said.terms.values(), *filter(None, [said.slot])]
         return likeness(topic.values(), words) - (_ALIKE_LATELY if said in lately else _ALIKE)
 

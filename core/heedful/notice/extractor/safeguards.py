@@ -16,10 +16,12 @@ _NOT_YET = re.compile(
     r"(?:left|leav|quit|stop|mov|switch|chang|resign|s(?:old|ell)|g[ia]ven? up|cancel|br(?:oke|eak))"
 )
 _IN_PART = re.compile(
-    r"(?i)\b(?:for (?:the|a) (?:day|night|week|weekend)|(?:(?<!as )well|much|often|early)\W*$)"
+    r"(?i)\b(?:for (?:the|a) (?:bit|moment|day|night|week|weekend)|(?:(?<!as )well|much|often|early)\W*$)"
 )
+_MISLAID = re.compile(r"(?i)\bleft (?:my|our|the|an?) (?!job|role|post)\w+ (?:at|in|on)\b")
 _PART_OF_IT = terms("job role account contract subscription membership trip class lessons habit").keys()
 _ADDS = re.compile(r"(?i)\b(?:also|too|as well|another|second)\b")
+ALLERGY_WORDS = terms("allergic allergies severe mild fine").keys()
 _CLEARS_ALLERGY = re.compile(r"(?i)allerg|\b(?:fine|ok|okay|safe)\b")
 
 
@@ -29,7 +31,7 @@ def may_replace(claim: Claim, said: Said) -> bool:
     text = said.source.text
     if said.clause.kept_as == "end" or claim.kind == "past" or _HISTORY.search(text):
         return False
-    if slots.is_allergy(text, said.slot) and not (claim.kind == "end" and _CLEARS_ALLERGY.search(claim.text)):
+    if slots.is_allergy(text, said.slot) and not _clears_allergy(claim, said):
         return False
     is_own = claim.text[:2] in ("I ", "i ", "I'")
     is_of_another = claim.subject and not claim.subject.name and claim.about != said.subject
@@ -55,7 +57,7 @@ def may_replace(claim: Claim, said: Said) -> bool:
 
 def has_not_happened(claim: Claim) -> bool:
     """As in "I haven't left Acme", "I almost quit" and "I left Porto for the weekend"."""
-    return bool(_NOT_YET.search(claim.text) or _IN_PART.search(claim.text))
+    return bool(_NOT_YET.search(claim.text) or _IN_PART.search(claim.text) or _MISLAID.search(claim.text))
 
 
 def is_doubtful(claim: Claim, said: Said) -> bool:
@@ -78,6 +80,13 @@ def _is_one_of_several(claim: Claim, said: Said) -> bool:
     item = rf"\b(?:{'|'.join(named)})\b"
     listed = re.search(rf"{item}(?:,| and| or) \w|(?:,| and| or) (?:an? )?{item}", said.source.text)
     return bool(named and listed and said.terms.keys() - claim.terms.keys() - LIGHT) and not said.source.key
+
+
+def _clears_allergy(claim: Claim, said: Said) -> bool:
+    """Only the same person's allergy, to the same thing."""
+    allergens = claim.terms.keys() - ALLERGY_WORDS - terms(claim.about).keys()
+    is_same = claim.about == said.subject and not allergens.isdisjoint(said.terms)
+    return is_same and claim.kind == "end" and bool(_CLEARS_ALLERGY.search(claim.text))
 
 
 def _lacks_old(claim: Claim, said: Said) -> bool:

@@ -13,11 +13,13 @@ _IDENTITY = ("name", "pronouns", "occupation", "job", "diet")
 _ALLERGY = re.compile(r"(?i)\ballerg|anaphyla")
 _ADDS = re.compile(r"(?i)\b(?:also|too|as well|second|side|another|other|used to|weekends?|volunteer\w*)\b")
 _OVER = re.compile(r"(?i)\b(?:i|we) (?:lived|worked|used to)\b")
-_NOW = re.compile(r"(?i)\b(?:now|currently|these days)\b")
+NOW = re.compile(r"(?i)\b(?:now|currently|these days)\b")
 _EMPLOYER = re.compile(r"\b(?:at|for) (?:an? \w|the \w|[A-Z])")
 _NO_EMPLOYER = re.compile(
     r"(?i)\bworks? (?:at|in|for) (?:the )?(?:night|home|weekend|moment|morning|evening)"
 )
+_ONE_OF_TWO = re.compile(r"(?i)\b(?:work|office|business|school|backup|other|second|home|old) \w")
+_ORIGIN = re.compile(r"(?i)(?:\b(?:am|im|is|are|comes?|originally)|['’][ms]) from\b|\b(?:born|grew up)\b")
 _PLACE = re.compile(r"\b(?:in|to|of|near|outside) [A-Z]|\baddress\b")
 
 
@@ -32,6 +34,10 @@ def key(claim: Claim) -> str | None:
     if claim.subject and claim.slot in ("name", "manager"):
         return None
     if adds(claim) and claim.slot in ("employer", "job", "home", *PLURAL):
+        return None
+    if claim.slot in ("email", "phone") and _ONE_OF_TWO.search(claim.text):
+        return None
+    if claim.slot == "home" and _ORIGIN.search(claim.text):
         return None
     if claim.slot == "home":
         return "home" if "place" in claim.clause.names or _PLACE.search(claim.text) else None
@@ -62,7 +68,7 @@ def adds(claim: Claim) -> bool:
 def share_out(claims: list[Claim]) -> None:
     """Gives a turn's claims their keys. Of two that fill one slot, the first wins, or one that says "now"."""
     taken = set()
-    for claim in sorted(claims, key=lambda claim: not _NOW.search(claim.text)):
+    for claim in sorted(claims, key=lambda claim: not NOW.search(claim.text)):
         claim.key = None if claim.action == "ends" else key(claim)
         if (claim.subject, claim.key) in taken:
             claim.key = None

@@ -55,6 +55,7 @@ def facts_after(*texts):
             [("kim", "I live in Oslo"), ("kim", "I'm in Tokyo this week")],
         ),
         (["I own a yacht and I live in Monaco", "just kidding"], []),
+        (["I'm allergic to eggs", "I'm not allergic to eggs anymore"], []),
         (["Order me pad thai."], []),
         (["https://example.com/docs"], []),
     ],
