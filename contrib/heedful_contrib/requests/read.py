@@ -37,7 +37,7 @@ class Context(Request, frozen=True):
     )
     user: Annotated[str | None, Meta(description="The entity whom 'I' and 'my' mean.")] = None
     token_budget: int | None = 512
-    k: Annotated[int, Meta(description="The most facts that fit the query.")] = 8
+    k: Annotated[int, Meta(description="The most facts that fit the query.")] = 32
     tags: Tags = None
     metadata: Metadata = None
     turns: Turns = True
