@@ -23,7 +23,8 @@ _ADDRESS = re.compile(r"@|\w/|://|^www\.|\.(?:docx?|pdf|xlsx?|pptx?|txt|csv|py|j
 _VERB = re.compile(r"is|has|was|will|just|['’]s|[a-z]{2,}(?:s|ed)")
 _SURNAME = re.compile(r"^[А-ЯЁІЄ]\w{2,}(?:[оеё]ва?|ина|ск(?:ий|ая)|енко)$")
 _NEVER = wordlists.JARGON | wordlists.GREETINGS
-_NOT_BY_RULE = _NEVER | GRAMMAR | wordlists.DOUBTFUL | wordlists.PEOPLES | set(LEGAL_FORMS)
+_ABBREVIATED = set(filter(wordlists.is_legal_form, LEGAL_FORMS))  # "Inc", but not "Corporation".
+_NOT_BY_RULE = _NEVER | GRAMMAR | wordlists.DOUBTFUL | wordlists.PEOPLES | _ABBREVIATED
 
 
 @attrs.frozen(kw_only=True)

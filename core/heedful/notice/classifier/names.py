@@ -16,7 +16,7 @@ from heedful.text.names import LEGAL_FORMS, mention_key
 from heedful.text.ordinary import GRAMMAR
 
 _LIKELY, _POSSIBLE = 0.4, 0.15
-_NEVER_ALONE = wordlists.ROLES | {"the", *LEGAL_FORMS}
+_NEVER_ALONE = wordlists.ROLES | {"the", *filter(wordlists.is_legal_form, LEGAL_FORMS)}
 _LONGEST = 100  # In characters.
 # Sums the chances of a word's tags into those that it begins a name, and that it continues one.
 _PARTS = np.array([(0.0, 0.0), *[(1, 0)] * len(KINDS), *[(0, 1)] * len(KINDS)]).T
