@@ -1,17 +1,19 @@
 """Joins a clause to the claim before it, where it could not stand alone."""
 
 import re
+from datetime import UTC, datetime
 
 import attrs
 
 from heedful.notice.extractor.claims import Claim
 from heedful.notice.extractor.clauses import Clause
 from heedful.notice.extractor.terms import terms
+from heedful.text import dates
 
 _LEANS_BACK = re.compile(r"(?i)(?:it|its|that|thats|this|which|they|theyre|there|these|those|both)\b")
 _CONDITION = re.compile(r"(?i)(?:when(?:ever)?|if|(?:any|every|each) ?time) [^,]*")
 _HAS_SUBJECT = re.compile(r"(?i)\b(?:i|im|ive|we|my|our|s?hes?|they|is|are|has|was)\b")
-_WHEN = re.compile(r"(?i)(?:from|since|until|in|on|last|next|this|yesterday|tomorrow|back in)\b|.* ago$")
+_ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)
 _LONGEST = 400
 
 
@@ -41,10 +43,10 @@ def continues(claim: Claim, last: Claim, *, between_people: bool) -> bool:
 
 def dates_next(clause: Clause, following: Clause) -> bool:
     """Whether it is an opening such as "From 2015 to 2020", which was cut off as a clause of its own."""
-    if clause.sentence != following.sentence or clause.worth > 0.6 or not _WHEN.match(clause.text):
+    if clause.sentence != following.sentence or not _HAS_SUBJECT.match(following.text):
         return False
-    is_short = clause.text.count(" ") < 6 and not _HAS_SUBJECT.search(clause.text)
-    return is_short and bool(_HAS_SUBJECT.match(following.text))
+    found = dates.find(clause.text, _ANY_DAY) if clause.end - clause.start < 40 else []
+    return bool(found) and not terms(clause.text[: found[0].first] + clause.text[found[0].last :])
 
 
 def join(last: Claim, clause: Clause) -> None:

@@ -34,7 +34,7 @@ def apply(clause: Clause, turn: Sequence[Clause], claims: list[Claim], earlier: 
     if topic := _topic(clause):
         _withdraw_about(topic, clause, claims, earlier)
         return
-    others = [each for each in turn if each is not clause and is_retraction(each, earlier)]
+    others = (each for each in turn if each is not clause and is_retraction(each, earlier))
     # In "Forget my salary. I don't want it stored", the second sentence adds nothing.
     if not any(_topic(each) or each.start < clause.start for each in others):
         instructs = any(each.kept_as in ("rule", "change") and each.worth > 0.5 for each in turn)

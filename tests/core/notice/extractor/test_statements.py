@@ -175,6 +175,7 @@ def test_a_fact_that_may_still_be_true_is_not_ended(old, new):
     ("text", "field", "day"),
     [
         ("I moved to Berlin in 2019", "valid_from", "2019-01-01"),
+        ("From 2015 to 2020 I lived in Doha", "valid_to", "2021-01-01"),
         ("I'm in Tokyo this week", "valid_to", "2026-03-16"),
         ("I'm on crutches for two weeks", "valid_to", "2026-03-25"),
         ("I have a job interview on Friday", "occurs_at", "2026-03-13"),
