@@ -122,6 +122,11 @@ class Analyzer:
             weights.setdefault(self._query_stems[word][0], STOP_WEIGHT if word in stop_words else _RESPELLED)
         return weights
 
+    def forget_words(self) -> None:
+        """Empty the caches, which hold words of facts that may since have been erased."""
+        self._chunks.clear()
+        self._query_stems.clear()
+
     def _read_chunk(self, chunk: str) -> tuple[tuple[str, ...], int]:
         return self._terms_of(chunk), sketch(words(chunk))
 
@@ -178,7 +183,8 @@ class Analyzer:
 
 def _respellings(text: str, found: list[str], stop_words: frozenset[str]) -> list[str]:
     """A query's compounds and neighbouring words, joined, as "log in" is in "login"."""
-    spellings = [word for chunk in text.split() for word in other_spellings(chunk, with_parts=False)]
+    chunks = [] if found == text.split() else text.split()  # Plain small words are no compounds.
+    spellings = [word for chunk in chunks for word in other_spellings(chunk, with_parts=False)]
     return spellings + [
         join(first, second)
         for first, second in pairwise(found)

@@ -41,6 +41,22 @@ def graph_index(dim=32):
     return HnswIndex(dim, takes_over_at=2000)
 
 
+def test_a_small_index_scores_all_at_once_exactly_as_it_scores_a_few():
+    vectors = clustered(700, 384)
+    index = reloaded(filled(FlatIndex(384), vectors[:400]), FlatIndex(384))
+    query = unit(vectors[0] + vectors[500]).astype(np.float32)
+    for change in (
+        lambda: None,
+        lambda: index.add(range(400, 700), stored(vectors[400:])),
+        lambda: index.remove(range(100), stored(vectors[:100])),
+        index.optimize,
+    ):
+        change()
+        ids, scores = index.search(query, np.ones(700, bool), 700)
+        assert scores.tolist() == [index.score(query, ids[n : n + 1]).item() for n in range(len(ids))]
+    assert sorted(ids) == list(range(100, 700))
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_shortlist_holds_the_true_top_ten(shape):
     rng = np.random.default_rng(0)

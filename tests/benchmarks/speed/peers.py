@@ -6,6 +6,7 @@ numbers, and finds the numbers again. Each imports its own product alone, since 
 
 import os
 import sys
+from functools import partial
 from types import SimpleNamespace
 
 DIM = 384
@@ -145,4 +146,11 @@ class Mem0(Peer):
         return [result["metadata"]["number"] for result in found["results"]]
 
 
-PEERS = {"heedful": Heedful, "plugmem": Plugmem, "chromadb": Chroma, "LangGraph": LangGraph, "mem0": Mem0}
+PEERS = {
+    "heedful": Heedful,
+    "heedful, sum": partial(Heedful, fusion="sum"),
+    "plugmem": Plugmem,
+    "chromadb": Chroma,
+    "LangGraph": LangGraph,
+    "mem0": Mem0,
+}

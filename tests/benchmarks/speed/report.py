@@ -93,7 +93,7 @@ def _by_store(size, rows):
 def _beside_peers(size, rows):
     columns = [rows[row] for row in ("peer_search", "peer_write", "peer_start")]
     lines = [
-        [name, *(f"{duration(costs[name])}, {costs[name] / costs['heedful']:.2f}" for costs in columns)]
+        [name, *(f"{duration(costs[name])}, {costs[name] / costs['heedful, sum']:.2f}" for costs in columns)]
         for name in columns[0]
     ]
     return _table([f"{size:,} facts", "search", "durable write", "a new process to its first answer"], lines)

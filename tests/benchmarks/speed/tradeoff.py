@@ -4,7 +4,7 @@ import json
 import statistics
 import tempfile
 import time
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from tests.benchmarks.speed import peers
@@ -13,7 +13,7 @@ from tests.benchmarks.speed.by_meaning import minilm
 K = 10
 # Each contestant's kind, whether it uses MiniLM, and whether it is told the thread of each turn.
 CONTESTANTS = {
-    "heedful, sum": (partial(peers.Heedful, fusion="sum"), False, False),
+    "heedful, sum": (peers.PEERS["heedful, sum"], False, False),
     "heedful": (peers.Heedful, False, False),
     "heedful, threads": (peers.Heedful, False, True),
     "heedful + MiniLM": (peers.Heedful, True, False),

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from heedful.ports import Arrays, Ids, Mask, Scores, Vector
 
 _CHUNK_CELLS = 2**17  # As float32 this stays in the cache, and is too little for BLAS to start threads.
+_FEW_CELLS = 2**21  # Up to this many, the codes are also kept as float32, which takes 8 MB.
 
 
 class Vectors:
@@ -25,6 +26,7 @@ class Vectors:
         self._rows = np.zeros(0, np.uint32)
         self._scales = np.zeros(0, np.float64)
         self._borrowed = False
+        self._all_floats: NDArray[np.float32] | None = None
 
     def add(self, ids: Sequence[int], items: Sequence[Vector]) -> None:
         if not len(ids):
@@ -38,6 +40,7 @@ class Vectors:
         first = len(self._saved) + len(self._added) // self.dim
         self._rows[places] = np.arange(first, first + len(ids))
         self._added += codes
+        self._all_floats = None
         self.present[places] = True
 
     def remove(self, ids: Sequence[int]) -> None:
@@ -66,11 +69,7 @@ class Vectors:
         """
         steps = 2**24 / (128 * math.sqrt(self.dim)) - math.sqrt(self.dim)
         whole = np.rint(query * steps).astype(np.float32)
-        products = np.empty(len(ids))
-        step = _CHUNK_CELLS // self.dim
-        for start in range(0, len(ids), step):
-            products[start : start + step] = self._codes(ids[start : start + step]).astype(np.float32) @ whole
-        return products * self._scales.take(ids) / steps
+        return self._products(whole, ids) * self._scales.take(ids) / steps
 
     def save(self) -> Arrays:
         ids = self.present.nonzero()[0]
@@ -84,12 +83,26 @@ class Vectors:
 
     def load(self, arrays: Arrays) -> None:
         self._saved = arrays["codes"].reshape(-1, self.dim)
-        self._added = bytearray()
+        self._added, self._all_floats = bytearray(), None
         self.present = arrays["present"].view(np.bool_)
         self.signs = arrays["signs"].reshape(len(self.signs), len(self.present))
         self._rows = self.present.cumsum(dtype=np.uint32) - self.present
         self._scales = arrays["scales"]
         self._borrowed = True
+
+    def _products(self, query: NDArray[np.float32], ids: Ids) -> NDArray[Any]:
+        step, cells = _CHUNK_CELLS // self.dim, self._saved.size + len(self._added)
+        if 0 < cells <= min(_FEW_CELLS, 2 * len(ids) * self.dim):
+            if self._all_floats is None:
+                added = np.frombuffer(self._added, np.int8).reshape(-1, self.dim)
+                self._all_floats = np.concatenate((self._saved, added), dtype=np.float32)
+            rows = self._all_floats
+            every = [rows[start : start + step] @ query for start in range(0, len(rows), step)]
+            return np.concatenate(every).take(self._rows.take(ids))
+        products = np.empty(len(ids))
+        for start in range(0, len(ids), step):
+            products[start : start + step] = self._codes(ids[start : start + step]).astype(np.float32) @ query
+        return products
 
     def _codes(self, ids: Ids) -> NDArray[np.int8]:
         rows = self._rows.take(ids)

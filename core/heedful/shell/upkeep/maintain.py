@@ -45,6 +45,8 @@ def run(session: Session, mode: Mode, progress: Progress) -> Maintained:
     if mode in ("optimize-vectors", "full"):
         session.read(lambda state, _: _optimize_vectors(state.knowledge))
     session.shared.checkpoint_if_new(indexes_changed=mode in ("reindex-text", "optimize-vectors", "full"))
+    if erased:
+        session.environment.indexing.analyzer.forget_words()
     if erased + removed > _MANY:
         ram.give_back()
     return Maintained(erased=erased, removed=removed, embedded=embedded)
