@@ -20,7 +20,7 @@ T = TypeVar("T")
 FAILURES = ("extractor", "unavailable", "limit_exceeded")
 
 _MOST_TURNS = 1000
-_ENTRIES_FOR_A_TURN = 32  # Room for several statements, where a store limits the size of a commit.
+_ENTRIES_FOR_A_TURN = 32  # Enough for several statements, where a store limits the size of a commit.
 _MOST_CHARACTERS = 256 * 1024
 
 
