@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -9,6 +10,9 @@ pytest_plugins = ["tests.support.servers"]
 
 # The example plugin is a distribution of its own, which `nox -s plugin` installs and tests.
 collect_ignore = ["example_plugin"]
+
+# A shell's background job ignores Ctrl-C, and so would the processes that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True, scope="session")
