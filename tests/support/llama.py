@@ -50,7 +50,7 @@ def _program():
 
 def _weights():
     """The model is published as safetensors, and the server reads only GGUF."""
-    path = CACHE / "smollm2.gguf"
+    path = CACHE / "smollm2-f32.gguf"
     if not path.exists():
         _convert(path.with_suffix(".part"))
         path.with_suffix(".part").rename(path)
@@ -97,9 +97,7 @@ def _convert(path):
         )
         if count := heads.get(name.split(".")[-2]):  # The two programs pair the rotated dimensions otherwise.
             values = values.reshape(count, 2, -1, values.shape[1]).swapaxes(1, 2).reshape(values.shape)
-        out.add_tensor(
-            names.get_name(name, (".weight",)), values.astype("<f2") if values.ndim == 2 else values
-        )
+        out.add_tensor(names.get_name(name, (".weight",)), values)
     out.write_header_to_file()
     out.write_kv_data_to_file()
     out.write_tensors_to_file()

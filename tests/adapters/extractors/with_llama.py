@@ -8,13 +8,15 @@ import heedful
 from heedful_adapters.extractors.openai import heedful_extractors
 from tests.support import llama
 
-BODY = {"temperature": 0, "max_tokens": 2000, "repeat_penalty": 1.2, "repeat_last_n": 256}
+pytestmark = pytest.mark.timeout(1200)
+
+BODY = {"temperature": 0, "max_tokens": 2500}
 
 
 @pytest.fixture(scope="module")
 def config():
     with llama.server() as url:
-        yield {"extractor": {"url": url, "model": llama.MODEL, "timeout": 280, "options": {"body": BODY}}}
+        yield {"extractor": {"url": url, "model": llama.MODEL, "timeout": 900, "options": {"body": BODY}}}
 
 
 def extract(config, text, **shown):

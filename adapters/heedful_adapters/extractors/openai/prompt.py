@@ -87,22 +87,26 @@ def question(
 
 
 def schema(turns: Sequence[int], known: Sequence[str]) -> dict[str, Any]:
-    """It lets the model cite only these *turns* and *known* facts."""
+    """It lets the model cite only these *turns* and *known* facts.
+
+    Every list and text has a bound, or a small model may never end its answer.
+    """
     text, flag, nothing = {"type": "string"}, {"type": "boolean"}, {"type": "null"}
-    optional = {"anyOf": [text, nothing]}
+    name = text | {"maxLength": 64}
+    optional, day = {"anyOf": [name, nothing]}, {"anyOf": [text | {"format": "date"}, nothing]}
     statement = _object(
         turn={"type": "integer", "enum": turns},
-        text=text,
+        text=text | {"maxLength": 500},
         entity=optional,
         key=optional,
         always=flag,
-        valid_from=optional,
-        valid_to=optional,
-        occurs_at=optional,
+        valid_from=day,
+        valid_to=day,
+        occurs_at=day,
         change=text | {"enum": get_args(Change) if known else ["none"]},
         of={"anyOf": [text | {"enum": known}, nothing]} if known else nothing,
         implied=flag,
-        links=_list(_object(src=text, rel=text, dst=text), 4),
+        links=_list(_object(src=name, rel=name, dst=name), 4),
     )
     return _object(statements=_list(statement, MOST_A_TURN * len(turns)))
 
