@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import attrs
 
@@ -132,7 +132,12 @@ def _newest(found: Iterable[Said]) -> list[Said]:
 
 
 def _read(found: Sequence[Said]) -> list[Said]:
-    if unread := [said for said in found if not said.clause]:
-        for said, clause in zip(unread, clauses.whole([said.source.text for said in unread]), strict=True):
-            said.clause = clause
+    for said in found:
+        said.clause = said.clause or clause_of(said.source.text)
     return [said for said in found if said.clause]
+
+
+@lru_cache(2048)
+def clause_of(text: str) -> Clause | None:
+    """Each call is shown much the same facts, and reading them again would cost more than all else."""
+    return clauses.whole([text])[0]

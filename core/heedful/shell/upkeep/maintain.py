@@ -8,7 +8,7 @@ from heedful.facts import embedding
 from heedful.facts.knowledge import Knowledge
 from heedful.facts.vectors import Space
 from heedful.log.events import Erased, Event
-from heedful.notice import repeats
+from heedful.notice import extractor, repeats
 from heedful.ports import Vector
 from heedful.results import Result
 from heedful.shell.sync import ram
@@ -47,6 +47,7 @@ def run(session: Session, mode: Mode, progress: Progress) -> Maintained:
     session.shared.checkpoint_if_new(indexes_changed=mode in ("reindex-text", "optimize-vectors", "full"))
     if erased:
         session.environment.indexing.analyzer.forget_words()
+        extractor.forget_texts()
     if erased + removed > _MANY:
         ram.give_back()
     return Maintained(erased=erased, removed=removed, embedded=embedded)
