@@ -90,7 +90,7 @@ class Vectors:
         self._scales = arrays["scales"]
         self._borrowed = True
 
-    def _products(self, query: NDArray[np.float32], ids: Ids) -> NDArray[Any]:
+    def _products(self, query: NDArray[np.float32], ids: Ids) -> Scores:
         step, cells = _CHUNK_CELLS // self.dim, self._saved.size + len(self._added)
         if 0 < cells <= min(_FEW_CELLS, 2 * len(ids) * self.dim):
             if self._all_floats is None:
