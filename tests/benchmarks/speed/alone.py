@@ -112,11 +112,12 @@ def noticing(data, contestants):
     ]
     rows = {"observe": {}, "notice": {}, "notice_turns": {}}
     for name, engine in contestants.items():
-        with engine.open(clock=_fast_clock()) as memory:
+        clock = _fast_clock()
+        with engine.open(clock=clock) as memory:
             for verb in ("notice", "observe"):
                 calls = [partial(getattr(memory, verb), remark, actor="ann") for remark in remarks]
                 rows[verb][name] = statistics.mean(timing.interleaved({name: calls}, warm=True)[name])
-        with engine.open(clock=_fast_clock(), reviewer="rules") as memory:
+        with engine.open(clock=clock, reviewer="rules") as memory:
             turns = [{"role": "user", "content": remark} for remark in remarks]
             calls = [
                 partial(

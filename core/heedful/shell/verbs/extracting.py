@@ -69,12 +69,18 @@ def hear(session: Session, turns: Sequence[TurnRecord], context: Sequence[TurnRe
 
 
 def findings(session: Session, texts: Sequence[str]) -> list[Finding]:
+    distinct = list(dict.fromkeys(texts))  # A statement that ends several facts comes once for each.
+
     def known(state: State, _: int) -> list[classify.Known]:
         watchlist = policy.in_force(session, state).watchlist
-        return [classify.known_names(state.knowledge, watchlist, text) for text in texts]
+        return [classify.known_names(state.knowledge, watchlist, text) for text in distinct]
 
     classifiers = session.environment.classifiers
-    return [classify.read(*each, classifiers, warn) for each in zip(texts, session.peek(known), strict=True)]
+    found = {
+        text: classify.read(text, names, classifiers, warn)
+        for text, names in zip(distinct, session.peek(known), strict=True)
+    }
+    return [found[text] for text in texts]
 
 
 def _shown(session: Session, turn: TurnRecord) -> Turn:
