@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from typing import TypeVar
 
 from heedful.errors import HeedfulError
@@ -21,7 +21,7 @@ _Decide = Callable[[State], tuple[list[Event], T]]
 _Done = tuple[T] | None
 
 _MOST_RETREATS = 3  # After that a writer catches up under the lock, or a steady import would starve it.
-_PATIENCE = 0.02  # Seconds to wait for the state lock, at first, while holding the store's.
+_PATIENCE = 0.02  # Seconds to wait for the state lock while holding the store's.
 
 
 class Writer:
@@ -74,13 +74,18 @@ class Writer:
         self._backoff.wait()
         deadline, retreats = time.monotonic() + self._timeout, 0
         while True:
+            may_retreat = self._locking is not None and retreats < _MOST_RETREATS
+            # One that will not retreat takes the locks in a reader's order, so the two cannot deadlock.
+            insists = self._locking is not None and not may_retreat
             with ExitStack() as lock:
-                if self._locking:
-                    lock.enter_context(self._locking.write_lock(self._name))
-                asked_at = time.monotonic()
-                seen = self._store.head(self._name)
-                round_trip = time.monotonic() - asked_at
-                if decided := self._decide_at(seen, decide, retreats):
+                with self._state_lock if insists else nullcontext():
+                    if self._locking:
+                        lock.enter_context(self._locking.write_lock(self._name))
+                    asked_at = time.monotonic()
+                    seen = self._store.head(self._name)
+                    round_trip = time.monotonic() - asked_at
+                    decided = self._decide_at(seen, decide, may_retreat=may_retreat)
+                if decided:
                     head, events, result = decided
                     won = not events or self._append(head, events, lock.pop_all())
                     if events and not self._locking:
@@ -97,17 +102,15 @@ class Writer:
                 time.sleep(os.urandom(1)[0] / 25_000)  # Up to 10 ms, so that rivals fall out of step.
 
     def _decide_at(
-        self, seen: Head | None, decide: _Decide[T], retreats: int
+        self, seen: Head | None, decide: _Decide[T], *, may_retreat: bool
     ) -> tuple[Head, list[Event], T] | None:
         """Catch up and decide. None means that this would be slow, so the store's lock must be left first.
 
         That lock may cover the whole store, or hold the only connection, which a reader may be waiting for.
         """
-        patience = _PATIENCE * min(2**retreats, 64) if self._locking else -1
-        if not self._state_lock.acquire(timeout=patience):
+        if not self._state_lock.acquire(timeout=_PATIENCE if may_retreat else -1):
             return None
         try:
-            may_retreat = self._locking is not None and retreats < _MOST_RETREATS
             head = self._replica.catch_up_if_near(seen) if may_retreat else self._replica.catch_up(seen)
             return None if head is None else (head, *decide(self._replica.state))
         finally:

@@ -4,6 +4,7 @@ import io
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from datetime import UTC, datetime
 
 import pytest
 
@@ -149,3 +150,31 @@ def test_a_writer_leaves_the_stores_lock_while_a_reader_has_the_state():
         assert reading.wait(60)
         assert mem.remember("second").id == 1
         assert len(reader.result()) == 1
+
+
+def test_a_stream_of_readers_does_not_starve_a_writer():
+    connection, has_state = threading.Lock(), threading.Event()
+
+    def clock():
+        """A reader asks the time while it has the state, and here it then waits for the connection."""
+        if threading.current_thread() is not threading.main_thread():
+            has_state.set()
+            with connection:
+                pass
+        return datetime.now(UTC)
+
+    class OneConnection(Locking):
+        @contextmanager
+        def write_lock(self, name):
+            with connection, super().write_lock(name):
+                if self.calls.count("write_lock") < 8:
+                    has_state.clear()
+                    readers.submit(mem.facts)
+                    has_state.wait(0.2)
+                yield
+
+    store = OneConnection()
+    with ThreadPoolExecutor(1) as readers:
+        mem = heedful.open(store, clock=clock)
+        assert calls_of(store, lambda: mem.remember("first")).count("write_lock") <= 4
+    assert len(mem.facts()) == 1
