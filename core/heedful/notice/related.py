@@ -9,7 +9,7 @@ from heedful.facts.knowledge import Knowledge
 from heedful.facts.times import to_datetime
 from heedful.facts.values import Edge, Fact
 from heedful.log.events import Source
-from heedful.log.records import Activity
+from heedful.log.records import Activity, ProposalRecord, SuggestionRecord
 from heedful.notice.privacy import Viewer
 from heedful.notice.tables import Tables
 
@@ -51,9 +51,11 @@ def edges(knowledge: Knowledge, said: Sequence[Activity], now: int) -> list[Edge
 def suggested(tables: Tables, said: Sequence[Activity]) -> list[Fact]:
     """The speakers' open suggestions, as facts with negative ids: "I meant adidas" may correct one."""
     speakers = {(each.actor, Viewer.named(each.owner).digest) for each in said}
-    found = []
+    found: list[tuple[int, SuggestionRecord, ProposalRecord, Activity]] = []
     newest = tables.suggestions.next_id if tables.suggestions.has("open") else 0
-    for id in range(max(0, newest - 8 * _SUGGESTED), newest):
+    for id in reversed(range(max(0, newest - 8 * _SUGGESTED), newest)):
+        if len(found) == _SUGGESTED:
+            break
         record = tables.suggestions.rows.get(id)
         if record is None or record.standing != "open":
             continue
@@ -76,7 +78,7 @@ def suggested(tables: Tables, said: Sequence[Activity]) -> list[Fact]:
             None,
             Source(record.activity, id, origin.actor, origin.source_kind, origin.source_id, None),
         )
-        for id, record, proposal, origin in found[-_SUGGESTED:]
+        for id, record, proposal, origin in reversed(found)
     ]
 
 
