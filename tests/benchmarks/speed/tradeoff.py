@@ -25,6 +25,15 @@ CONTESTANTS = {
     "mem0 + MiniLM": (peers.Mem0, True, False),
 }
 
+# A label stands to the left of its point, unless another point is there.
+_LABELS = {
+    "plugmem": ((8, -3), "left"),
+    "heedful + MiniLM": ((0, -16), "center"),
+    "heedful + MiniLM, threads": ((0, 9), "center"),
+    "LangGraph + MiniLM": ((0, -16), "center"),
+    "mem0 + MiniLM": ((0, 9), "center"),
+}
+
 
 def measure(folder):
     """Each contestant's evidence recall@10, and its median seconds a query, with the query's embedding."""
@@ -63,9 +72,8 @@ def chart(figures, path):
     for name, (share, seconds) in figures.items():
         colour = "C0" if name.startswith("heedful") else "grey"
         axes.scatter(seconds * 1000, share, 50, colour, zorder=3)
-        # These three share their vectors, and so their height.
-        rise = {"LangGraph + MiniLM": -15, "chromadb + MiniLM": -28}.get(name, 7)
-        axes.annotate(name, (seconds * 1000, share), (0, rise), textcoords="offset points", ha="center")
+        offset, side = _LABELS.get(name, ((-8, -3), "right"))
+        axes.annotate(name, (seconds * 1000, share), offset, textcoords="offset points", ha=side)
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.margins(0.15)
