@@ -3,6 +3,8 @@
 import io
 from itertools import count
 
+import pytest
+
 import heedful
 from heedful_adapters.stores.memory import InMemoryStore
 from tests.faults.harness import Child, dump_of, news_of, posix_only, trials
@@ -11,7 +13,10 @@ KEPT = 50
 
 
 @posix_only
-def test_erasure_under_way_is_never_taken_for_damage(place, report):
+@pytest.mark.parametrize("store", range(trials(1, 20)))
+def test_erasure_under_way_is_never_taken_for_damage(place, store):
+    """A store has few rounds, since the log grows during each and makes the next one slower."""
+
     def churn(tell):
         memory = place.open(config={"database": {"fsync": "on_snapshot"}})
         memory.remember_many([{"text": f"stays {n}", "tags": ["stays"]} for n in range(KEPT)])
@@ -31,7 +36,7 @@ def test_erasure_under_way_is_never_taken_for_damage(place, report):
     try:
         child.hear()
         with place.open() as laggard, place.open(pinned=True) as pinned:
-            while rounds < trials(3, 60) or whole(laggard) < trials(5, 100):
+            while rounds < 3 or whole(laggard) < 5:
                 rounds += 1
                 with place.open(read_only=True) as reader:
                     reader.verify()
@@ -46,4 +51,3 @@ def test_erasure_under_way_is_never_taken_for_damage(place, report):
                 laggard.maintain()
     finally:
         child.kill()
-    report({"rounds": rounds})
