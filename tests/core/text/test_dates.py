@@ -34,6 +34,8 @@ over the weekend                          2026-08-08 2026-08-09
 the last two weeks                        2026-07-29 2026-08-12
 all week                                  2026-08-10 2026-08-16
 for the rest of the month                 2026-08-12 2026-08-31
+until the end of the month                2026-08-31 2026-08-31
+by end of year                            2026-12-31 2026-12-31
 last quarter                              2026-04-01 2026-06-30
 in Q1 2025                                2025-01-01 2025-03-31
 last summer                               2025-06-01 2025-08-31

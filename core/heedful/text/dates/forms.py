@@ -172,6 +172,15 @@ def _current(view: Viewpoint, part: str, unit: str) -> Days:
     return days if part == "all" else Days(max(days.start, view.today), days.end)
 
 
+@_form(
+    r"(?:(?<=until )|(?<=till )|(?<=til )|(?<=by ))(?:the )?end of (?:the )?(week|month|quarter|year)\b"
+    r"(?! (?:of|in which|when|that|before|after)\b)"
+)
+def _last_day(view: Viewpoint, unit: str) -> Days:
+    """Only as a deadline, since "I am paid at the end of the month" means every month."""
+    return around(around(view.today, unit).end - DAY)
+
+
 @_form(weak=r"(?:the )?(weekend)\b")
 def _weekend(view: Viewpoint, unit: str) -> Days:
     return view.choose(around(shift(view.near, unit, weeks), unit) for weeks in (-1, 0, 1))
