@@ -60,6 +60,8 @@ my password manager is 1Password
 I changed my password in 2019 and again on 2024-03-05
 the password is 12 characters long
 I forgot my password, my email is kim42@example.com
+my visa expires on 3 August 2027
+my passport expires Aug 3rd 2027
 my zip code is 94110
 the code is in Python 3.11 and has 4000 lines
 error code 5003 shows up at login

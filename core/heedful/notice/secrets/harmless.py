@@ -2,6 +2,8 @@
 
 import re
 
+from heedful.text.dates.vocabulary import MONTH
+
 _SHAPES = r"""(?xi)
     \d+ (?: st|nd|rd|th | [ap]m | [skxghd] | [kmgt]b | ghz | min | fa | password | -\w+(?:-old)?(?<!\d) )
     | \d\d?:\d\d\w* | \d{4}-\d\d-\d\d | \d\d?[/.]\d\d?[/.]\d{2,4} | 10/10 | 24/7
@@ -15,8 +17,9 @@ _LEADS = r"""(?xi)
          | call (?:\ (?:me|us)\ (?:on|at))? ) :?\ $
     | [€£]$ | \(\d{3}\)\ $
 """
-_YEAR = r"""(?xi)
-    \b (?: in|since|from|until|by|of|before|after|a|the | \d\d?, | [a-z]+(?:uary|ber)|march|april|may|ju\w+ )
+_YEAR = rf"""(?xi)
+    \b (?: in|since|from|until|by|of|before|after|a|the | \d\d?,
+         | {MONTH} \.? (?:\ \d\d?(?:st|nd|rd|th)?)? ,? )
     \ (?:19|20)\d\d$
 """
 _UNITS = r"""(?xi)
