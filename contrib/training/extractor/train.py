@@ -144,7 +144,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds email_intent, btc and offmychest")
     parser.add_argument("--only", choices=TRAINERS, nargs="+", help="keep the other weights as they are")
-    parser.add_argument("--rounds", type=int, default=14)
+    parser.add_argument("--rounds", type=int, default=28)
     args = parser.parse_args()
     for name in args.only or TRAINERS:
         weights = TRAINERS[name](args.data, args.rounds)

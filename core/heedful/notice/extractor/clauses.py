@@ -18,6 +18,7 @@ _SPEAKER = ("i", "im", "we")
 _SUBJECTS = (*_SPEAKER, "he", "she", "hes", "shes", "they")
 _NEEDS_MORE = ("a", "an", "the", "of", "since", "my", "our")
 _CONDITIONS = ("if", "when", "whenever", "every", "any", "unless")
+_TITLES = ("mr", "mrs", "ms", "dr", "prof")
 _WORDY = re.compile(r'[\w"*$€£#@(\[]')
 _TRAILING = frozenset((*",;:.!?-–—", "and", "but"))
 _NOT_IN_NAMES = GRAMMAR | wordlists.JARGON
@@ -159,6 +160,7 @@ def _starts(tagged: _Tagged, content: Sequence[int]) -> Iterator[int]:
             is_relative = word in ("that", "which") and before[:1].isalpha()
             opens = opens and not (is_relative or before in _NEEDS_MORE)
         is_attached = tagged.read.ends[at - 1] == tagged.read.starts[at] and before[-1:] not in ",.—"
+        is_attached = is_attached or (before == "." and words[at - 2].lower() in _TITLES)
         if at == content[0] or (opens and not is_attached):
             has_speaker, is_condition = False, word in _CONDITIONS
             yield at

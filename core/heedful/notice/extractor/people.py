@@ -17,16 +17,21 @@ _OWNER = re.compile(
     r"(?i)\b(?:(?P<my>my|our)|(?P<theirs>(?:my |our )?\w+['’]s)|have|got|adopted|(?P<has>has))"
     r" (?:(?!(?:my|our|and|with|to|for|is)\b)[\w-]+ ){0,4}$"
 )
+_TITLE = r"(?:(?i:mrs?|ms|mx|dr|prof(?:essor)?)|(?-i:Miss))\b\.? "
+_TITLED = re.compile(rf"\b{_TITLE}$")
 _THEN_NAME = re.compile(
-    r"(?i)(?:['’]?s name(?: is|['’]s)| (?:is |are )?(?:called|named)| is| are|[,:]| -)? \(?(?:dr\.? )?"
+    rf"(?i)(?:['’]?s name(?: is|['’]s)| (?:is |are )?(?:called|named)| is| are|[,:]| -)? \(?(?:{_TITLE})?"
 )
 _THEN_RELATION = re.compile(r"(?i)(?: is|,|['’]s| \() ?(?:my|our) (?:[\w-]+ ){0,2}")
-_CAPITALISED = re.compile(r"(?:,| called| named)? ([A-ZÀ-Þ][a-zß-ÿ]+)\b")
+_CAPITALISED = re.compile(rf"(?:,|(?: is)? called|(?: is)? named)? (?:{_TITLE})?([A-ZÀ-Þ][a-zß-ÿ]+)\b")
 _IS_MY = re.compile(r"(?!^\w+,)\b([A-ZÀ-Þ]\w+(?: [A-ZÀ-Þ]\w+){0,2})(?: is|,) (?:my|our) ")
 _NAMING = re.compile(r"(?i)(?:(?:her|his) name(?: is|['’]?s)|(?:s?he)(?: is|['’]?s) (?:called|named)) (\w+)")
 _SPEAKER = re.compile(r"(?i)\b(?:i|we)(?=\b|m\b|ve\b)")
 _UNDER_WAY = re.compile(r"(?i)[a-z]{2,}ing (?:at|to|in|with|as)\b")
-_THIRD_PERSON = re.compile(r"(?:is|has|does|doesn['’]?t|isn['’]?t|(?:want|like|love|hate|need|work|live)s)\b")
+_THIRD_PERSON = re.compile(
+    r"(?:is|has|does|doesn['’]?t|isn['’]?t|(?:want|like|love|hate|need|work|live)s"
+    r"|(?:only|always|never|still|usually) [a-z]+[^\Wsu]s)\b"
+)
 _MAY_LEAVE_OUT = (",", "and", ", and", "but", ", but", "n", "&")
 # A speaker has many of these, so "my friend" may be any friend.
 _SEVERAL = ("friend", "mate", "colleague", "coworker", "cousin", "client", "neighbour", "neighbor", "student")
@@ -158,6 +163,7 @@ class People:
         names = list(_places(text, clause.names.get("person", ())))
         names += [after.span(1) for _, end in relations if (after := _CAPITALISED.match(text, end))]
         names += [told.span(1) for told in _IS_MY.finditer(text)] if relations else []
+        names = [_with_title(text, start, end) for start, end in names]
         names = sorted({start: (start, end) for start, end in reversed(names)}.values())
         names = [(start, end) for start, end in names if self._may_be_name(text[start:end])]
         for first, last in relations:
@@ -225,6 +231,12 @@ def _places(text: str, phrases: Iterable[str]) -> Iterator[tuple[int, int]]:
         if start >= 0:
             at = start + len(phrase)
             yield start, at
+
+
+def _with_title(text: str, start: int, end: int) -> tuple[int, int]:
+    """A surname keeps its title, since Mr Rao and Mrs Rao are two people."""
+    title = None if " " in text[start:end] else _TITLED.search(text, max(0, start - 12), start)
+    return title.start() if title else start, end
 
 
 def _named_by(text: str, first: int, last: int, names: list[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -85,7 +85,9 @@ def _withdraw_last(clause: Clause, claims: list[Claim], earlier: Earlier, *, ins
         said_last = next(iter(earlier.lately()), [])
         # With a new instruction, "take that back" is about the old one, and not the facts beside it.
         rules = [said for said in said_last if instructs and said.clause and said.clause.kept_as == "rule"]
-        claims += [_ending(said, clause, implied=False) for said in rules or said_last]
+        spoken = terms(clause.text).keys() - LIGHT
+        named = [said for said in said_last if spoken & said.terms.keys()]
+        claims += [_ending(said, clause, implied=False) for said in named or rules or said_last]
 
 
 def _ending(said: Said, clause: Clause, *, implied: bool) -> Claim:

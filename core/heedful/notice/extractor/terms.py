@@ -9,6 +9,7 @@ import Stemmer  # type: ignore[import-not-found]
 from heedful.notice.classifier import lexicon
 from heedful.notice.classifier import model as classifier
 from heedful.notice.extractor import model
+from heedful.text.dates.vocabulary import MONTH
 from heedful.text.languages import IRREGULAR
 from heedful.text.ordinary import GRAMMAR
 
@@ -28,9 +29,7 @@ _NUMBER = re.compile(
     r"\d.*|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six)ty"
 )
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
-_MONTH = re.compile(
-    r"(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sept?|oct|nov|dec)(?:[eo]m?ber)?"
-)
+_MONTH = re.compile(MONTH)
 _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tues?|wed|thurs?|fri")
 
 

@@ -196,3 +196,30 @@ def test_what_bears_on_every_answer_is_tagged_always(text):
 
 def test_a_request_to_remember_is_kept_without_its_opening():
     assert texts("remember that staging is on port 5433") == ["staging is on port 5433"]
+
+
+@pytest.mark.parametrize(
+    ("text", "entities"),
+    [
+        ("My landlord, Mr Okonjo, only answers letters", {"Mr Okonjo"}),
+        ("Mrs. Rao is my neighbour and Mr. Rao is my dentist", {"Mrs. Rao", "Mr. Rao"}),
+        ("Our horse is called Juniper. She has laminitis", {"Juniper"}),
+    ],
+)
+def test_a_name_is_taken_whole_and_a_surname_keeps_its_title(text, entities):
+    assert {statement.entity for statement in extract(text)} == entities
+
+
+@pytest.mark.parametrize(
+    "text", ["My dad died this morning", "I passed my driving test today", "I turned 30 today"]
+)
+def test_what_happened_today_may_matter_for_good(text):
+    assert texts(text) == [text]
+
+
+@pytest.mark.parametrize(
+    "retraction", ["Scratch the divorce bit from your memory", "leave the divorce part out of your notes"]
+)
+def test_a_retraction_spares_the_rest_of_the_last_turn(retraction):
+    divorce, _, *endings = extract("I'm going through a divorce, and I coach rugby", retraction)
+    assert [ending.ends for ending in endings] == [divorce]
