@@ -105,6 +105,7 @@ def survive_kills(place, chance, figures):
             memory.verify()
         held, forgotten = found, forgotten | (undecided - found)
     with place.open() as memory:
+        memory.remember("The next write removes what a killed one left unfinished.")
         memory.maintain()
     stored = bytes_under(place.folder)
     assert {batch for batch in held | forgotten if b"mark%dx" % batch in stored} == held
