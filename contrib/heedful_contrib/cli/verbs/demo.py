@@ -13,7 +13,7 @@ from .. import screen
 from ..app import App, verb
 
 _FIGURES = (
-    "The first ten results hold 0.70 of the evidence for a question from the facts alone.",
+    "The first ten results hold 0.71 of the evidence for a question from the facts alone.",
     "With the turns kept they hold 0.83. Storing every turn as a fact gives 0.84.",
 )
 

@@ -13,6 +13,7 @@ _IN_A_REQUEST = 0.8
 _OWN_SUBJECT = re.compile(r"(?i)(?:i|im|ive|my|we|our|s?hes?|they)\b")
 _ADDRESS = re.compile(rf"\W*{prose.URL}")
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i|im|ive|my|me|we|our)\b")
+_PREPOSITION = re.compile(r"(?i)(?:in|by|for|on|at|with|to) ")
 _GOES_ON = ("and", ", and", "n", "but", ", but")
 
 
@@ -25,6 +26,8 @@ def is_worth_it(turn: Sequence[Clause], at: int, claims: Sequence[Claim], *, bet
         return clause.worth + clause.chance("passing") / 2 > _BETWEEN_PEOPLE
     if _is_reminder(clause):
         return True
+    if len(clause.message.split(maxsplit=2)) <= 2:  # Most such messages only steer the chat, as "ok 13" does.
+        return clause.worth > _ALONE and not _PREPOSITION.match(clause.text)
     # "Two cats" could answer a question. Where it answers none, it is a terse fact.
     chance = clause.worth / (1 - min(clause.chance("value"), 0.7))
     goes_on = claims and claims[-1].clause.sentence == clause.sentence and clause.lead in _GOES_ON

@@ -223,3 +223,9 @@ def test_what_happened_today_may_matter_for_good(text):
 def test_a_retraction_spares_the_rest_of_the_last_turn(retraction):
     divorce, _, *endings = extract("I'm going through a divorce, and I coach rugby", retraction)
     assert [ending.ends for ending in endings] == [divorce]
+
+
+def test_what_only_steers_the_chat_is_not_kept():
+    orders = ["retry", "commit and push", "deploy to staging", "tests pass now", "in python", "by tomorrow"]
+    assert not any(map(texts, [*orders, *(f"ok {number}" for number in range(100))]))
+    assert all(map(texts, ["Vegan", "I'm diabetic", "nut allergy"]))
