@@ -31,4 +31,7 @@ def told(page, words):
 
 def press(within, label):
     """A button, a link, or the summary that unfolds a form."""
-    within.locator("button:visible, summary:visible, a:visible").filter(has_text=label).first.click()
+    control = within.locator("button:visible, summary:visible, a:visible").filter(has_text=label).first
+    control.wait_for()
+    control.page.wait_for_load_state()  # Until the scripts have run, a form is sent as it is without them.
+    control.click()
