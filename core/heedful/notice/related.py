@@ -1,6 +1,7 @@
 """What an extractor is shown of the memory, so that it can tell what the new turns change."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from heedful.facts.knowledge import Knowledge
 from heedful.facts.times import to_datetime
 from heedful.facts.values import Edge, Fact
 from heedful.log.events import Source
-from heedful.log.records import Activity, ProposalRecord, SuggestionRecord
+from heedful.log.records import Activity
 from heedful.notice.privacy import Viewer
 from heedful.notice.tables import Tables
 
@@ -50,36 +51,33 @@ def edges(knowledge: Knowledge, said: Sequence[Activity], now: int) -> list[Edge
 
 def suggested(tables: Tables, said: Sequence[Activity]) -> list[Fact]:
     """The speakers' open suggestions, as facts with negative ids: "I meant adidas" may correct one."""
+    return list(islice(_newest_suggested(tables, said), _SUGGESTED))[::-1]
+
+
+def _newest_suggested(tables: Tables, said: Sequence[Activity]) -> Iterator[Fact]:
     speakers = {(each.actor, Viewer.named(each.owner).digest) for each in said}
-    found: list[tuple[int, SuggestionRecord, ProposalRecord, Activity]] = []
     newest = tables.suggestions.next_id if tables.suggestions.has("open") else 0
     for id in reversed(range(max(0, newest - 8 * _SUGGESTED), newest)):
-        if len(found) == _SUGGESTED:
-            break
         record = tables.suggestions.rows.get(id)
         if record is None or record.standing != "open":
             continue
         proposal = tables.proposals.rows[id]
         origin = tables.heard.rows[record.activity].activity
         if (origin.actor, record.owner) in speakers and proposal.change != "ends":
-            found.append((id, record, proposal, origin))
-    return [
-        Fact(
-            shown_as(id),
-            proposal.text,
-            proposal.entity,
-            proposal.key,
-            origin.thread,
-            proposal.tags,
-            {},
-            to_datetime(origin.at if proposal.valid_from is None else proposal.valid_from),
-            None if proposal.valid_to is None else to_datetime(proposal.valid_to),
-            to_datetime(origin.at),
-            None,
-            Source(record.activity, id, origin.actor, origin.source_kind, origin.source_id, None),
-        )
-        for id, record, proposal, origin in reversed(found)
-    ]
+            yield Fact(
+                shown_as(id),
+                proposal.text,
+                proposal.entity,
+                proposal.key,
+                origin.thread,
+                proposal.tags,
+                {},
+                to_datetime(origin.at if proposal.valid_from is None else proposal.valid_from),
+                None if proposal.valid_to is None else to_datetime(proposal.valid_to),
+                to_datetime(origin.at),
+                None,
+                Source(record.activity, id, origin.actor, origin.source_kind, origin.source_id, None),
+            )
 
 
 def shown_as(id: int) -> int:
