@@ -12,13 +12,13 @@ from heedful.notice.extractor import model, quotations
 from heedful.notice.extractor.model import KEPT, KINDS, NAMES, PLACES, ROLES, SLOTS
 from heedful.text.ordinary import GRAMMAR
 
+TITLES = ("mr", "mrs", "ms", "dr", "prof")
 _INSIDE, _START, _FILLER = (PLACES.index(place) for place in ("inside", "start", "filler"))
 _PERSON = NAMES.index("person")
 _SPEAKER = ("i", "im", "we")
 _SUBJECTS = (*_SPEAKER, "he", "she", "hes", "shes", "they")
 _NEEDS_MORE = ("a", "an", "the", "of", "since", "my", "our")
 _CONDITIONS = ("if", "when", "whenever", "every", "any", "unless")
-_TITLES = ("mr", "mrs", "ms", "dr", "prof")
 _WORDY = re.compile(r'[\w"*$€£#@(\[]')
 _TRAILING = frozenset((*",;:.!?-–—", "and", "but"))
 _NOT_IN_NAMES = GRAMMAR | wordlists.JARGON
@@ -160,7 +160,7 @@ def _starts(tagged: _Tagged, content: Sequence[int]) -> Iterator[int]:
             is_relative = word in ("that", "which") and before[:1].isalpha()
             opens = opens and not (is_relative or before in _NEEDS_MORE)
         is_attached = tagged.read.ends[at - 1] == tagged.read.starts[at] and before[-1:] not in ",.—"
-        is_attached = is_attached or (before == "." and words[at - 2].lower() in _TITLES)
+        is_attached = is_attached or (before == "." and words[at - 2].lower() in TITLES)
         if at == content[0] or (opens and not is_attached):
             has_speaker, is_condition = False, word in _CONDITIONS
             yield at

@@ -9,7 +9,7 @@ import attrs
 from heedful.facts.values import Edge
 from heedful.notice.extraction import Link
 from heedful.notice.extractor import pronouns
-from heedful.notice.extractor.clauses import Clause
+from heedful.notice.extractor.clauses import TITLES, Clause
 from heedful.text.names import name_key
 from heedful.text.ordinary import GRAMMAR
 
@@ -17,7 +17,7 @@ _OWNER = re.compile(
     r"(?i)\b(?:(?P<my>my|our)|(?P<theirs>(?:my |our )?\w+['’]s)|have|got|adopted|(?P<has>has))"
     r" (?:(?!(?:my|our|and|with|to|for|is)\b)[\w-]+ ){0,4}$"
 )
-_TITLE = r"(?:(?i:mrs?|ms|mx|dr|prof(?:essor)?)|(?-i:Miss))\b\.? "
+_TITLE = rf"(?:(?i:{'|'.join(TITLES)}|mx|professor)|(?-i:Miss))\b\.? "
 _TITLED = re.compile(rf"\b{_TITLE}$")
 _THEN_NAME = re.compile(
     rf"(?i)(?:['’]?s name(?: is|['’]s)| (?:is |are )?(?:called|named)| is| are|[,:]| -)? \(?(?:{_TITLE})?"
