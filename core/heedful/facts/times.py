@@ -61,7 +61,7 @@ class Times(msgspec.Struct, frozen=True):
     """A query for what was true at *valid*, going by what was recorded at *known*. None means now.
 
     *recorded_by* and the half-open *window* only filter by recording time: they undo no later change.
-    *closed* also admits what had ended by *valid*. This stays a struct, since every read makes one.
+    *closed* also admits what had ended by *valid*.
     """
 
     valid: int | None = None
@@ -81,6 +81,8 @@ def asked(
     recorded_between: object = None,
     closed: bool = False,
 ) -> Times:
+    if valid_at is known_at is as_of is recorded_between is None and not closed:
+        return PRESENT
     valid, known = optional_micros(valid_at, "valid_at"), optional_micros(known_at, "known_at")
     recorded_by = optional_micros(as_of, "as_of")
     if recorded_by is not None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-import attrs
+import msgspec
 
 from heedful.text.words import Analyzer
 
@@ -36,16 +36,14 @@ def inert(text: str) -> str:
     return text if text.isprintable() else _CONTROLS.sub(" ", _BREAKS.sub(_BREAK, text))
 
 
-@attrs.frozen
-class Sought:
+class Sought(msgspec.Struct, frozen=True):
     """The terms of a query, stop words aside."""
 
     analyzer: Analyzer
     terms: dict[str, float]
 
 
-@attrs.frozen
-class Passage:
+class Passage(msgspec.Struct, frozen=True):
     """A text, the *spans* of it that are not its speaker's own word, and the facts that it *states*."""
 
     text: str

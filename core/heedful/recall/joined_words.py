@@ -6,8 +6,8 @@ identifier would find every fact that shares one of its parts.
 
 import re
 
-import attrs
 import numpy as np
+from msgspec.structs import replace
 
 from heedful.facts.knowledge import Knowledge
 from heedful.recall.question import Question
@@ -29,7 +29,7 @@ def with_parts(knowledge: Knowledge, question: Question) -> Question:
         return question
     words = [word for word in re.findall(r"\b[A-Za-z]{6,40}\b", query) if is_short or _HUMP.search(word)]
     parts = [found for word in words[:_MOST_WORDS] if (found := _written_apart(knowledge, word.lower()))]
-    return attrs.evolve(question, query=" ".join([query, *parts])) if parts else question
+    return replace(question, query=" ".join([query, *parts])) if parts else question
 
 
 def _written_apart(knowledge: Knowledge, word: str) -> str | None:

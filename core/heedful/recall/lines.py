@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, time, tzinfo
 
-import attrs
+import msgspec
 
 from heedful.facts.times import to_datetime
 from heedful.facts.values import Edge, Fact
@@ -21,8 +21,7 @@ def quoted(text: str) -> str:
     return '"' + text.replace('"', "'") + '"'
 
 
-@attrs.frozen(kw_only=True)
-class Lines:
+class Lines(msgspec.Struct, frozen=True, kw_only=True):
     """What has ended by *now* is closed, and what begins after *valid_at* is upcoming.
 
     The id of a hit from another memory than *home* begins with that memory's name.

@@ -82,11 +82,11 @@ def ranking(ranked: Mapping[str, Ranking], home: str, yields: Yields) -> Ranking
         hits += [
             replace(hit, memory=name, score=hit.score * scale) for hit in found.hits if not yields(name, hit)
         ]
-    return attrs.evolve(
+    return replace(
         first,
         hits=sorted(hits, key=lambda hit: -hit.score),
         edges=[edge for found in ranked.values() for edge in found.edges],
-        lines=attrs.evolve(first.lines, home=home),
+        lines=replace(first.lines, home=home),
         spans=lambda hit: ranked[str(hit.memory)].spans(hit),
         cut=any(found.cut for found in ranked.values()),
     )

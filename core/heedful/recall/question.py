@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-import attrs
+import msgspec
 
 from heedful import checks
 from heedful.facts.times import PRESENT, Times
@@ -11,66 +11,29 @@ from heedful.log.events import EVERYONE
 _MOST_NAMES = 1024
 
 
-def _query(value: str | None) -> str | None:
-    return None if value is None else checks.text(value, "query", blank=True).strip() or None
+class Question(msgspec.Struct, frozen=True, kw_only=True):
+    """With *about* None, facts of any entity answer. A *graph_depth* of None means the one in the settings.
 
-
-def _user(value: str | None) -> str | None:
-    return checks.optional_name(value, "user")
-
-
-def _entities(values: Iterable[str] | None) -> tuple[str, ...]:
-    return checks.names(values, "entities", _MOST_NAMES)
-
-
-def _about(values: Iterable[str] | None) -> tuple[str, ...] | None:
-    return checks.names(values, "about", _MOST_NAMES) or None
-
-
-def _tags(values: Iterable[str] | None) -> tuple[str, ...]:
-    return checks.names(values, "tags")
-
-
-def _metadata(value: Mapping[str, str] | None) -> dict[str, str]:
-    return {} if value is None else checks.metadata(value)
-
-
-def _k(value: int) -> int:
-    return checks.whole(value, "k", 1)
-
-
-def _token_budget(value: int | None) -> int | None:
-    return None if value is None else checks.whole(value, "token_budget", 0)
-
-
-def _graph_depth(value: int | None) -> int | None:
-    return None if value is None else checks.whole(value, "graph_depth", 0)
-
-
-@attrs.frozen(kw_only=True)
-class Question:
-    """A blank *query* becomes None. With *about* None, facts of any entity answer.
-
-    A *graph_depth* of None means the one in the settings. With *turns*, kept turns
-    answer too. *upcoming* keeps only what has yet to begin, and *ahead* admits that beside the rest.
+    With *turns*, kept turns answer too. *upcoming* keeps only what has yet to begin, and *ahead* admits
+    that beside the rest.
     """
 
-    query: str | None = attrs.field(default=None, converter=_query)
-    user: str | None = attrs.field(default=None, converter=_user)
-    entities: tuple[str, ...] = attrs.field(default=None, converter=_entities)
-    about: tuple[str, ...] | None = attrs.field(default=None, converter=_about)
-    tags: tuple[str, ...] = attrs.field(default=None, converter=_tags)
-    metadata: dict[str, str] = attrs.field(default=None, converter=_metadata)
-    upcoming: bool = attrs.field(default=False, converter=bool)
+    query: str | None = None
+    user: str | None = None
+    entities: tuple[str, ...] = ()
+    about: tuple[str, ...] | None = None
+    tags: tuple[str, ...] = ()
+    metadata: dict[str, str] = {}
+    upcoming: bool = False
     ahead: bool = False
     shared_only: bool = False
-    turns: bool = attrs.field(default=False, converter=bool)
-    fill: bool = attrs.field(default=False, converter=bool)
-    k: int = attrs.field(converter=_k)
-    token_budget: int | None = attrs.field(converter=_token_budget)
-    count_tokens: Callable[[str], int] | None = attrs.field(default=None)
-    graph_depth: int | None = attrs.field(default=None, converter=_graph_depth)
-    explain: bool = attrs.field(default=False, converter=bool)
+    turns: bool = False
+    fill: bool = False
+    k: int
+    token_budget: int | None
+    count_tokens: Callable[[str], int] | None = None
+    graph_depth: int | None = None
+    explain: bool = False
     times: Times = PRESENT
 
     @property
@@ -78,7 +41,46 @@ class Question:
         """Whose private facts may answer."""
         return EVERYONE if self.shared_only else self.user
 
-    @count_tokens.validator
-    def _is_a_function(self, _: object, value: object) -> None:
-        if value is not None and not callable(value):
-            raise checks.invalid("count_tokens must be a function from a text to its number of tokens")
+
+def checked_question(
+    *,
+    query: str | None,
+    user: str | None,
+    shared_only: bool,
+    entities: Iterable[str] | None = None,
+    about: Iterable[str] | None = None,
+    tags: Iterable[str] | None,
+    metadata: Mapping[str, str] | None,
+    upcoming: bool = False,
+    ahead: bool = False,
+    turns: bool,
+    fill: bool = False,
+    k: int,
+    token_budget: int | None,
+    count_tokens: Callable[[str], int] | None,
+    graph_depth: int | None = None,
+    explain: bool,
+    times: Times,
+) -> Question:
+    """A blank *query* becomes None. The *user* and the *times* have been checked by the caller."""
+    if count_tokens is not None and not callable(count_tokens):
+        raise checks.invalid("count_tokens must be a function from a text to its number of tokens")
+    return Question(
+        query=None if query is None else checks.text(query, "query", blank=True).strip() or None,
+        user=user,
+        entities=() if entities is None else checks.names(entities, "entities", _MOST_NAMES),
+        about=None if about is None else checks.names(about, "about", _MOST_NAMES) or None,
+        tags=() if tags is None else checks.names(tags, "tags"),
+        metadata={} if metadata is None else checks.metadata(metadata),
+        upcoming=bool(upcoming),
+        ahead=ahead,
+        shared_only=shared_only,
+        turns=bool(turns),
+        fill=bool(fill),
+        k=checks.whole(k, "k", 1),
+        token_budget=None if token_budget is None else checks.whole(token_budget, "token_budget", 0),
+        count_tokens=count_tokens,
+        graph_depth=None if graph_depth is None else checks.whole(graph_depth, "graph_depth", 0),
+        explain=bool(explain),
+        times=times,
+    )

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 
-import attrs
+import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from heedful.facts.values import Edge
 from heedful.ports import Ids
@@ -24,8 +25,7 @@ from heedful.recall.values import Hit
 _WIDER, _WIDEST = 8, 8192
 
 
-@attrs.frozen(kw_only=True)
-class Ranking:
+class Ranking(msgspec.Struct, frozen=True, kw_only=True):
     """The *hits*, best first, and the *edges*, nearest first, as they stood at *moment*.
 
     Both are read from the state as they are asked for, so the state lock must be held until `detached`.
@@ -42,7 +42,7 @@ class Ranking:
         """A copy that needs no lock, with the *most* best hits."""
         hits = list(islice(self.hits, min(most, 2**62)))
         spans = {hit.id: self.spans(hit) for hit in hits}
-        return attrs.evolve(self, hits=hits, edges=list(self.edges), spans=lambda hit: spans[hit.id])
+        return replace(self, hits=hits, edges=list(self.edges), spans=lambda hit: spans[hit.id])
 
 
 def rank(search: Search) -> Ranking:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import attrs
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
@@ -57,12 +56,11 @@ def ranks(ids: Ids, scores: Floats) -> NDArray[np.intp]:
     return best_first(ids, scores).argsort() + 1
 
 
-@attrs.frozen(kw_only=True)
-class Pool:
+class Pool(msgspec.Struct, frozen=True, kw_only=True):
     """Scored candidates, and what explains each score. Every array runs parallel to *ids*."""
 
     ids: Ids
     scores: Floats
     parts: dict[str, Floats]  # What each source adds: 0 for a fact that it did not find.
-    factors: dict[str, Floats] = attrs.Factory(dict)  # The boosts that the scores were multiplied by.
+    factors: dict[str, Floats] = {}  # The boosts that the scores were multiplied by.
     unfused: dict[str, Floats] | None = None  # Each source's own scores, if the parts would rank otherwise.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, tzinfo
 from functools import cached_property
 
-import attrs
+import msgspec
 
 from heedful.facts.encodings import Vectors
 from heedful.facts.knowledge import Knowledge
@@ -16,8 +16,7 @@ from heedful.recall.question import Question
 from heedful.settings import RecallSettings
 
 
-@attrs.frozen(kw_only=True)
-class Search:
+class Search(msgspec.Struct, frozen=True, kw_only=True, dict=True):
     """*vector* is the query's in the memory's own space, and *encoded* the encoder's."""
 
     knowledge: Knowledge

@@ -20,7 +20,7 @@ from heedful.notice.intake.turns import Call, checked_call, checked_message
 from heedful.notice.values import Dismissal, Job, Outcome, Policy, Scope, Suggestion
 from heedful.people.values import Erasure, Held
 from heedful.ports import MemoryStore
-from heedful.recall.question import Question
+from heedful.recall.question import Question, checked_question
 from heedful.recall.values import Outdating, Recall
 from heedful.shell.late import Late
 from heedful.shell.setup.zones import Zone
@@ -470,7 +470,7 @@ class Memory:
             HeedfulError: `invalid_argument` for a vector of the wrong length; `embedder` if the
                 embedder fails and is not set to degrade.
         """
-        question = Question(
+        question = checked_question(
             query=query,
             user=self._acting(user),
             shared_only=self._user == EVERYONE,
@@ -521,7 +521,7 @@ class Memory:
 
         The other arguments, and the errors, are those of `recall`.
         """
-        question = Question(
+        question = checked_question(
             query=recall.asked_by(query),
             user=self._acting(user),
             shared_only=self._user == EVERYONE,

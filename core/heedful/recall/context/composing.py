@@ -10,6 +10,7 @@ from heedful.recall import budget
 from heedful.recall.context.entries import Entry, Line
 from heedful.recall.context.gathering import MOST_UPCOMING, Offer, least_good
 from heedful.recall.context.sheet import MEMORY, PROFILE, UPCOMING, Placed, Sheet
+from heedful.recall.excerpts import Sought
 from heedful.recall.question import Question
 from heedful.recall.values import Recall
 
@@ -91,7 +92,7 @@ class _Block:
             self._offers[prefix].sought,
         )
         if part != MEMORY:
-            sought = attrs.evolve(sought, terms={})  # These parts do not depend on the query.
+            sought = Sought(sought.analyzer, {})  # These parts do not depend on the query.
         for each in self._sizes(lines, part, share, size):
             new = [
                 Placed(

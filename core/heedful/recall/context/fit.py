@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-import attrs
 import numpy as np
+from msgspec.structs import replace
 
 from heedful.facts.columns import NONE
 from heedful.facts.encodings import READ, Vectors
@@ -105,8 +105,8 @@ def _meaning(search: Search, found: Found, offered: Ids) -> tuple[Ids, Floats]:
         if np.count_nonzero(mask) > _MOST_RANKED:
             ids = found.lexical.ids[:_BY_WORDS] if found.lexical else NOTHING.ids
             return [ids[mask[ids]]]
-        question = attrs.evolve(search.question, explain=False, fill=True, k=_BY_WORDS)
-        hits = islice(rank(attrs.evolve(search, question=question, encoded=None)).hits, _BY_WORDS)
+        question = replace(search.question, explain=False, fill=True, k=_BY_WORDS)
+        hits = islice(rank(replace(search, question=question, encoded=None)).hits, _BY_WORDS)
         ids = np.array([hit.id for hit in hits], np.intp)
         return [ids[mask[ids]]]
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 import attrs
 import numpy as np
+from msgspec.structs import replace
 
 from heedful.facts.columns import NONE
 from heedful.facts.values import Edge
@@ -113,7 +114,7 @@ def _fitting(entries: Entries, pool: Pool, unasked: Sequence[Hit], least: int, m
             continue
         (whole if id == turn else in_part).add(turn)
         rows.append(row)
-    return hits_at(search, attrs.evolve(pool, ids=ids), np.array(rows, np.intp))
+    return hits_at(search, replace(pool, ids=ids), np.array(rows, np.intp))
 
 
 def _edges(search: Search, found: Found, hits: Sequence[Hit]) -> Iterator[Edge]:

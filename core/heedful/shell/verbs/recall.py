@@ -56,7 +56,7 @@ def ranked(
     most = max(settings.candidates, settings.rerank_candidates, question.k + 1)
     found, degraded = _ranking(session, question, vector, timezone, lambda found: found.detached(most))
     hits = _reranked(session, question, list(found.hits))
-    return attrs.evolve(found, hits=hits or found.hits), degraded or hits is None
+    return replace(found, hits=hits or found.hits), degraded or hits is None
 
 
 def _ranking(
@@ -68,7 +68,7 @@ def _ranking(
 ) -> tuple[T, bool]:
     def look(search: Search) -> T:
         if vector is not None and search.asks_nothing:  # The memory has no vectors to compare it with.
-            return use(attrs.evolve(rank(search), hits=(), edges=(), cut=False))
+            return use(replace(rank(search), hits=(), edges=(), cut=False))
         return use(rank(search))
 
     settings = session.environment.settings.recall
