@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from heedful.facts.labels import Labels
 from heedful.text.aliases import Aliases
-from heedful.text.caches import Memo
 from heedful.text.lookup import Lookup
 from heedful.text.names import Gazetteer, has_accents, identity_key, meanings, name_key, token_keys
 from heedful.text.ordinary import names_in
@@ -62,7 +61,9 @@ class Entities(Labels):
 
     def other_names(self, text: str) -> list[str]:
         """The other names of the people whom *text* names."""
-        named = self.named_in(text) if self.aliases else []
+        if not self.aliases:
+            return []
+        named = self.named_in(text)
         others = {other for name in named for other in self.aliases.of(name)}
         return sorted(others.difference(named))
 
@@ -82,14 +83,8 @@ class Entities(Labels):
         return self.aliases.spellings.exact(name) or (name if number is None else self.names[number])
 
     def spellings(self) -> dict[str, str]:
-        """How one commit logs each name. An entity that it introduces keeps its first spelling."""
-        newcomers: dict[str, str] = {}
-
-        def spelling(name: str) -> str:
-            number = self.find(name)
-            return newcomers.setdefault(identity_key(name), name) if number is None else self.names[number]
-
-        return Memo(spelling, 65_536)
+        """How one commit logs each name."""
+        return _CommitSpellings(self)
 
     @property
     def gazetteer(self) -> Gazetteer:
@@ -103,3 +98,19 @@ class Entities(Labels):
         """José also finds Jose where only Jose is known, since format 1 filed both under the first used."""
         alike = self.alike(name)
         return meanings(name, alike) or [each for each in alike if not has_accents(each)]
+
+
+class _CommitSpellings(dict[str, str]):
+    """An entity that the commit introduces keeps its first spelling."""
+
+    def __init__(self, entities: Entities) -> None:
+        self._entities = entities
+        self._newcomers: dict[str, str] = {}
+
+    def __missing__(self, name: str) -> str:
+        number = self._entities.find(name)
+        if number is None:
+            self[name] = self._newcomers.setdefault(identity_key(name), name)
+        else:
+            self[name] = self._entities.names[number]
+        return self[name]

@@ -21,7 +21,8 @@ def spans_named(query: str, now: int, zone: tzinfo = UTC) -> list[Span]:
 
     A date such as "Friday" is the last one, unless the query asks of the future.
     """
-    return list(dict.fromkeys(_span(period, now) for period in _periods(query, now, zone)))[:_MOST_SPANS]
+    periods = _periods(query, now, zone)
+    return list(dict.fromkeys(_span(period, now) for period in periods))[:_MOST_SPANS] if periods else []
 
 
 def without_dates(query: str) -> str:

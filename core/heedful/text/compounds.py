@@ -6,9 +6,9 @@ from string import digits
 
 from heedful.text.folding import is_unspaced, split
 
-_WORD = r"[^\W_]+"
-_RUN = rf"{_WORD}(?:[-‐‑_.:/@]{_WORD})*"
-_HUMP = r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+_WORD = re.compile(r"[^\W_]+")
+_RUN = re.compile(r"[^\W_]+(?:[-‐‑_.:/@][^\W_]+)*")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _MOST_PARTS = 8
 
 # Each prefix, and the fewest letters that must follow it. A short word often only seems to have one.
@@ -35,11 +35,13 @@ def other_spellings(chunk: str, *, with_parts: bool = True) -> list[str]:
     if chunk.isalpha() and chunk[1:].islower():
         return []
     found: list[str] = []
-    for run in re.findall(_RUN, chunk):
-        parts = split(re.sub(_WORD, _with_spaces, run))[:_MOST_PARTS]
+    for run in _RUN.findall(chunk):
+        if run.isascii() and run.isalnum() and run[1:] == run[1:].lower():  # No joint, and no hump.
+            continue
+        parts = split(_WORD.sub(_with_spaces, run))[:_MOST_PARTS]
         if len(parts) > 1 and not any(map(is_unspaced, parts)):
             found += [*(parts if with_parts else ()), *map(join, parts, parts[1:]), reduce(join, parts)]
-    written = set(split(chunk))
+    written = set(split(chunk)) if found else ()
     return [word for word in dict.fromkeys(found) if word not in written]
 
 
@@ -60,6 +62,6 @@ def without_prefixes(word: str, script: str) -> list[str]:
 
 def _with_spaces(word: re.Match[str]) -> str:
     """A word in camelCase, taken apart. A code such as xQ7zK stays whole."""
-    parts = re.split(_HUMP, word[0])
+    parts = _HUMP.split(word[0])
     is_code = any(len(part) == 1 for part in parts[1:]) or not word[0].rstrip(digits).isalpha()
     return word[0] if is_code else " ".join(parts)

@@ -65,9 +65,9 @@ def split(text: str) -> list[str]:
     text = text.translate(_CHARACTERS)
     plain = text.isascii() and not ("'" in text or "+" in text or "#" in text)
     found: list[str] = text.split() if plain else _word_pattern(text.isascii()).findall(text)
-    return [
-        word if len(word) <= _LONGEST_WORD or is_unspaced(word) else word[:_LONGEST_WORD] for word in found
-    ]
+    if len(text) > _LONGEST_WORD and max(map(len, found), default=0) > _LONGEST_WORD:
+        return [word if is_unspaced(word) else word[:_LONGEST_WORD] for word in found]
+    return found
 
 
 def begins_in(script: str, word: str) -> bool:
@@ -76,7 +76,7 @@ def begins_in(script: str, word: str) -> bool:
 
 
 def is_unspaced(word: str) -> bool:
-    return begins_in(UNSPACED, word)
+    return not word.isascii() and begins_in(UNSPACED, word)
 
 
 @cache

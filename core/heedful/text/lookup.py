@@ -36,10 +36,9 @@ class Lookup:
         """Whether a name, perhaps one since removed, has any of *keys*."""
         if not self._caught_up().keys().isdisjoint(keys):
             return True
-        hashes, last = self._hashes, len(self._hashes) - 1
-        return last >= 0 and any(
-            hashes[bisect_left(hashes, each, 0, last)] == each for each in map(_hash, keys)
-        )
+        if self._hashes and not self._hash_set:
+            self._hash_set = frozenset(self._hashes)
+        return bool(self._hash_set) and not self._hash_set.isdisjoint(map(_hash, keys))
 
     def save(self) -> Arrays:
         names = self.names
@@ -62,6 +61,7 @@ class Lookup:
     def _hold(self, hashes: NDArray[np.uint64], numbers: NDArray[np.int32], count: int) -> None:
         """The first *count* names are found by their sorted *hashes*, and later ones in a dictionary."""
         self._hashes, self._numbers = hashes.data, numbers.data
+        self._hash_set: frozenset[int] = frozenset()  # Made when it is first needed.
         self._hashed = self._covered = count
         self._later: dict[str, list[int]] = {}
 

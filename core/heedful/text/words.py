@@ -46,10 +46,12 @@ _is_alphabetic = partial(begins_in, UNSPACED_ALPHABETS)
 
 def words(text: str) -> list[str]:
     """The folded, unstemmed words of *text*, with pairs of characters for scripts that have no spaces."""
-    if text.isascii():
-        return split(text)
+    return split(text) if text.isascii() else _unaccented(split(text))
+
+
+def _unaccented(folded: list[str]) -> list[str]:
     found: list[str] = []
-    for word in split(text):
+    for word in folded:
         if word.isascii():
             found.append(word)
         elif is_unspaced(word):
@@ -77,7 +79,7 @@ class Analyzer:
     def __init__(self, languages: Sequence[str] = ()) -> None:
         self._stemmers = stemmers_by_script(list(languages), Stemmer.algorithms())
         self._chunks = Memo(self._read_chunk, 2**18)
-        self._query_stems = Memo(self._stems, 4096)
+        self._stems = Memo(self._stems_of, 4096)
         names = ",".join(name for script in sorted(self._stemmers) for name in self._stemmers[script])
         self.fingerprint = (
             f"words {_VERSION}; {names}; stemmer {Stemmer.version()}; unicode {unicodedata.unidata_version}"
@@ -111,37 +113,34 @@ class Analyzer:
         weights: dict[str, float] = {}
         for word in dict.fromkeys(found):
             if word in stop_words:
-                weights.setdefault(self._query_stems[word][0], STOP_WEIGHT)
+                weights.setdefault(self._stems[word][0], STOP_WEIGHT)
             elif english:
-                stems = self._query_stems[word]
-                weights.update(dict.fromkeys(stems, max(1 / len(stems), 0.3)))
+                for stem in (stems := self._stems[word]):
+                    weights[stem] = max(1 / len(stems), 0.3)
             else:
                 for term, weight in _weigh_run(word) if is_unspaced(word) else self._weigh_word(word):
                     weights[term] = max(weight, weights.get(term, 0))
-        for word in _respellings(text, found, stop_words):
-            weights.setdefault(self._query_stems[word][0], STOP_WEIGHT if word in stop_words else _RESPELLED)
+        for word in _respellings(text, found, stop_words):  # They seldom come again, so are not cached.
+            weights.setdefault(self._stems_of(word)[0], STOP_WEIGHT if word in stop_words else _RESPELLED)
         return weights
 
     def _read_chunk(self, chunk: str) -> tuple[tuple[str, ...], int]:
-        return self._terms_of(chunk), sketch(words(chunk))
-
-    def _terms_of(self, chunk: str) -> tuple[str, ...]:
-        terms = [] if _QUESTION_MARKS.isdisjoint(chunk) else [ASKS]
-        for word in split(chunk):
-            if word.isascii():
-                forms = self._stems(word)
-            elif is_unspaced(word):
+        terms, found = [] if _QUESTION_MARKS.isdisjoint(chunk) else [ASKS], split(chunk)
+        for word in found:
+            if is_unspaced(word):
                 units = characters(word)
                 terms += units + grams(units, 2) + (grams(units, 3) if _is_alphabetic(word) else [])
                 continue
-            else:
-                forms = list(dict.fromkeys([*self._stems(word), word]))
-            terms += forms
-            if len(forms[0]) > _START + 1 and not word[0].isdigit():
-                terms.append(forms[0][:_START])
-        return (*terms, *(self._stems(word)[0] for word in other_spellings(chunk)))
+            terms += (stems := self._stems[word])
+            if not word.isascii() and word not in stems:
+                terms.append(word)
+            if len(stems[0]) > _START + 1 and not word[0].isdigit():
+                terms.append(stems[0][:_START])
+        for word in other_spellings(chunk):
+            terms.append(self._stems[word][0])
+        return tuple(terms), sketch(_unaccented(found))
 
-    def _stems(self, word: str) -> list[str]:
+    def _stems_of(self, word: str) -> list[str]:
         if word.isascii():
             return self._stem(word, "LATIN")
         script = unicodedata.name(word[0], "").partition(" ")[0]
@@ -164,7 +163,7 @@ class Analyzer:
 
     def _weigh_word(self, word: str) -> list[tuple[str, float]]:
         """Its stems, its exact spelling and its start."""
-        stems = self._query_stems[word]
+        stems = self._stems[word]
         # A stem one letter longer than a start is indexed whole, so that length is asked for too.
         starts = [] if word[0].isdigit() else [stems[0][:_START], stems[0][: _START + 1]]
         weights = dict.fromkeys(starts, 0.3)

@@ -18,10 +18,11 @@ from heedful.text.dates.modifiers import MODIFIERS
 
 _MOST_MODIFIERS = 3
 # Every date has one of these, and most texts have none.
-_HINT = re.compile(
-    r"\d|day|night|week|month|quarter|year|decade|ago|morning|afternoon|evening|tomorrow|tmr|christmas|halloween"
-    rf"|\b(?:{'|'.join([*v.MONTHS, *v.WEEKDAYS, *v.SEASONS])})"
+_HINT_PARTS = (
+    *("day", "night", "week", "month", "quarter", "year", "decade", "ago", "morning", "afternoon", "evening"),
+    *("tomorrow", "tmr", "christmas", "halloween", *"0123456789"),
 )
+_HINT_WORDS = re.compile(rf"\b(?=[adfjmnostw])(?:{v.MONTH}|{v.SHORT_WEEKDAY}|{v.SEASON})", re.ASCII)
 _LEAD = (
     r"\b(in|on|at|of|for|by|over|during|around|since|from|between|before|after|until|till|til|through"
     r"|starting|year) $"
@@ -75,7 +76,8 @@ def find(text: str, now: datetime, *, prefer: Prefer = None) -> list[Period]:
 
 def may_be_in(text: str) -> bool:
     """A quick test, which most texts fail."""
-    return _HINT.search(text.lower()) is not None
+    text = text.lower()
+    return any(map(text.__contains__, _HINT_PARTS)) or _HINT_WORDS.search(text) is not None
 
 
 def _plain(text: str) -> str:
