@@ -69,6 +69,12 @@ class Audience:
         seen: Ids = ids[(self._column.values[ids, None] == [NONE, *self._numbers(user)]).any(axis=1)]
         return seen
 
+    def only(self, ids: Ids, user: str) -> Ids:
+        """Those of *ids* that are private to this very name or, for `EVERYONE`, shared."""
+        number = NONE if user == EVERYONE else self._users.numbers.get(user)
+        own: Ids = ids[:0] if number is None else ids[self._column.values[ids] == number]
+        return own
+
     def shows(self, id: int, user: str | None) -> bool:
         return user is None or self._column.values.item(id) in (NONE, *self._numbers(user))
 

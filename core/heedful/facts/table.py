@@ -218,9 +218,12 @@ class FactTable(Timeline):
         soonest = int(self.valid_to.values.min(where=self.turn.values & self.kept.values, initial=FOREVER))
         return None if soonest == FOREVER else soonest
 
-    def last_turn(self, thread: str) -> int:
+    def turns_of(self, thread: str) -> Ids:
+        """The kept turns of a thread."""
         number = self.threads.numbers.get(thread)
-        return NONE if number is None else int(self._thread_end.values[2 * number + 1])
+        if number is None:
+            return np.empty(0, np.intp)
+        return ((self.thread.values == number) & self.turn.values).nonzero()[0]
 
     def _fields(self, ids: Ids, known: int | None) -> list[Iterable[Any]]:
         """One column for each field of `Fact`. Reading by column is over twice as fast as row by row."""

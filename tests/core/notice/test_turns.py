@@ -1,4 +1,5 @@
 import asyncio
+import io
 from types import SimpleNamespace
 
 import pytest
@@ -135,6 +136,34 @@ def test_kept_turns_are_context_after_the_hour(agent, extractor, clock):
         ("user", "I like tea"),
         ("assistant", "Any pets?"),
     ]
+
+
+@pytest.mark.parametrize("queued", [False, True])
+def test_kept_and_held_turns_are_one_context_for_their_user_alone(agent, extractor, queued):
+    agent.notice_turns([user("one"), assistant("two")], user="kim", thread="t", keep=True)
+    agent.notice_turns([user("three")], user="kim", thread="t")
+    agent.notice_turns([user("I am Ann")], user="ann", thread="t", keep=True)
+    agent.notice_turns([{"role": "tool", "content": "four"}, user("five")], user="kim", thread="t", keep=True)
+    (agent.observe_turns if queued else agent.notice_turns)([user("six")], user="kim", thread="t")
+    agent.scan()
+    assert texts(extractor.shown[-1].context) == ["one", "two", "three", "four", "five"]
+
+
+def test_a_kept_turn_is_stored_once_and_leaves_nothing_to_erase(agent, clock, monkeypatch):
+    erasures = []
+    monkeypatch.setattr(agent._session.store, "erase", lambda *arguments: erasures.append(arguments))
+    agent.notice_turns([user("I like tea"), assistant("Try oolong")], user="kim", thread="t", keep=True)
+    agent.dump(file := io.BytesIO())
+    clock.advance(hours=2)
+    agent.notice_turns([user("I will")], user="kim", thread="t", keep=True)
+    assert (file.getvalue().count(b"Try oolong"), erasures) == (1, [])
+
+
+def test_the_end_of_a_turn_too_long_to_keep_whole_is_context(agent, extractor):
+    with pytest.warns(heedful.HeedfulWarning, match="over the limit"):
+        agent.notice_turns([user("la " * 12_000 + "Any pets?", name="Ann")], thread="t", keep=True)
+    agent.notice_turns([user("a cat", name="Bob")], thread="t", keep=True)
+    assert extractor.shown[-1].context[-1].text.endswith("Any pets?")
 
 
 def test_a_private_turn_is_not_kept_reviewed_or_shown_with_shared_ones(agent, extractor):

@@ -13,7 +13,7 @@ from heedful.log.codec import digest
 from heedful.log.records import Message, OutcomeRecord, PendingRecord, SeenRecord, TurnRecord
 from heedful.log.tables import Tables
 from heedful.notice.gates.privacy import is_opted_out, owner_digest, refusal
-from heedful.notice.intake import context, deliveries, erased, kept, repeats
+from heedful.notice.intake import context, deliveries, erased, repeats
 from heedful.notice.intake.context import CONTEXT_TURNS, Held
 from heedful.notice.intake.repeats import Marked
 from heedful.notice.intake.turns import Call, conversation_key, dated
@@ -103,10 +103,9 @@ class NewTurns:
     def context(self, tables: Tables, knowledge: Knowledge, now: int) -> list[TurnRecord]:
         """By the call's own history, or else by the memory's."""
         call, earlier = self.call, self._before()
-        if not earlier and call.conversation is not None and call.thread is not None:
-            earlier = context.last(tables, call.conversation, now)
-            earlier = earlier or kept.last(knowledge.facts, call.thread, call.audience, CONTEXT_TURNS, now)
+        if not earlier:
             # An assistant's words to another user of the thread are no question to this one.
+            earlier = _of_its_thread(tables, knowledge, call, now)
             earlier = [turn for turn in earlier if turn.role == "user" or turn.message.actor == call.user]
         return [*map(self._dated, self.instructions), *earlier]
 
@@ -174,12 +173,19 @@ def _unread(words: str) -> str:
     return digest("unread", words)[:16]
 
 
-def preceding(tables: Tables, call: Call, now: int) -> list[TurnRecord]:
+def preceding(tables: Tables, knowledge: Knowledge, call: Call, now: int) -> list[TurnRecord]:
     """The thread's last two turns, if the call goes on from them. A history that is sent again does not."""
-    held = [] if call.conversation is None else context.last(tables, call.conversation, now)[-2:]
-    if not held or sum(turn.role == "user" for turn in call.turns) != 1:
+    is_exchange = sum(turn.role == "user" for turn in call.turns) == 1
+    last = _of_its_thread(tables, knowledge, call, now)[-2:] if is_exchange else []
+    is_resent = last and any(turn.message.text.endswith(last[-1].message.text) for turn in call.turns)
+    return [] if is_resent else last
+
+
+def _of_its_thread(tables: Tables, knowledge: Knowledge, call: Call, now: int) -> list[TurnRecord]:
+    if call.thread is None or (conversation := call.conversation) is None:
         return []
-    return [] if any(turn.message.text.endswith(held[-1].message.text) for turn in call.turns) else held
+    kept = context.kept(knowledge.facts, call.thread, call.audience, now)
+    return context.last(kept | context.held(tables, conversation, now))
 
 
 def masked(turns: Sequence[TurnRecord]) -> list[TurnRecord]:

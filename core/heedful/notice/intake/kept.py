@@ -9,8 +9,8 @@ from heedful.facts.columns import NONE
 from heedful.facts.drafts import Draft
 from heedful.facts.table import FactTable
 from heedful.facts.times import DAY, LATEST
-from heedful.log.events import EVERYONE, Source
-from heedful.log.records import Message, Role, TurnRecord
+from heedful.log.events import Source
+from heedful.log.records import TurnRecord
 from heedful.notice.intake.context import CONTEXT_TURNS
 
 
@@ -37,21 +37,6 @@ def draft(id: int, turn: TurnRecord, keep_days: float | None, now: int) -> Draft
         turn=True,
         private_to=said.audience,
     )
-
-
-def last(facts: FactTable, thread: str, audience: str, count: int, now: int) -> list[TurnRecord]:
-    """The last kept turns of a thread that are for this *audience*, oldest first."""
-    turns: list[TurnRecord] = []
-    id = facts.last_turn(thread)
-    while id != NONE and len(turns) < count and facts.valid_to.values[id] > now:
-        if (facts.audience.of(id) or EVERYONE) != audience:
-            break
-        body = facts.body(id)
-        role: Role = "assistant" if _is_reply(facts, id) else "user"
-        actor, at = body.source.actor if body.source else None, facts.valid_from.values.item(id)
-        turns.append(TurnRecord(Message(body.text, actor, role, None, None, "room", at, thread), role, ""))
-        id = facts.before.values.item(id)
-    return turns[::-1]
 
 
 def expired(facts: FactTable, now: int) -> list[int]:

@@ -32,7 +32,10 @@ class Queued:
 
     def context(self, tables: Tables, knowledge: Knowledge, now: int) -> list[TurnRecord]:
         first, turn = self.held[0]
-        return context.last(tables, turn.conversation, now, first)
+        said, earlier = turn.message, context.held(tables, turn.conversation, now)
+        if said.thread is not None and said.owner is None and not turn.alone:
+            earlier = context.kept(knowledge.facts, said.thread, said.audience, now) | earlier
+        return context.last(earlier, first)
 
     def take(self, tx: Transaction, *, waits: bool) -> dict[int, Held]:
         taken = {}
