@@ -1,6 +1,7 @@
 """Throughput and latency of `heedful serve`: two processes on one Postgres, and a memory for each user.
 
-python -m tests.benchmarks.service [--users 5000] [--seconds 20]
+With `--against`, another version has two processes and a Postgres of its own. The two take turns, so that they
+share the machine's noise, and get the same requests. It needs Linux.
 """
 
 import argparse
@@ -8,6 +9,8 @@ import asyncio
 import json
 import os
 import random
+import subprocess
+import sys
 import time
 from collections import defaultdict
 from contextlib import ExitStack, asynccontextmanager, closing
@@ -16,36 +19,41 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-import heedful
-from heedful_contrib.keys import Keys
 from tests.support import postgres
 from tests.support.service import heedful_serve
 
 HOBBIES = ["tennis", "chess", "pottery", "hiking", "sailing", "baking", "jazz", "cycling", "poetry", "judo"]
 CITIES = ["Lisbon", "Oslo", "Berlin", "Austin", "Osaka", "Nairobi", "Lima", "Leeds", "Turin", "Perth"]
+FACTS = [
+    {"text": f"went {hobby} with friends in {city}", "entity": "kim"}
+    for hobby in HOBBIES
+    for city in CITIES[:5]
+]
+# Each version writes its own store. One from before the encoder has no `any_user` either.
+FILL = """
+import json, sys, heedful
+from heedful_contrib.keys import Key, Keys
+
+url, facts, encoded = json.load(sys.stdin)
+is_recent = hasattr(Key, "any_user")
+with heedful.Workspace(url) as workspace:
+    workspace.open("first").remember_many(facts)
+    if is_recent and encoded:
+        workspace.open("first").maintain("encode")
+    print(Keys(workspace).create("*", "write", **({"any_user": True} if is_recent else {}))[0])
+"""
 
 
-def fill(url, users):
-    """Each user has the same 50 facts, copied inside the database."""
-    with heedful.Workspace(url) as workspace:
-        workspace.open("first").remember_many(
-            {"text": f"went {hobby} with friends in {city}", "entity": "kim"}
-            for hobby in HOBBIES
-            for city in CITIES[:5]
-        )
-        postgres.copy_memory(url, "first", users)
-        return Keys(workspace).create("*", "write", any_user=True)[0]
-
-
-def next_request(chance):
+def next_request(chance, *, varied=False):
     """An assistant's mix: most calls read, and about one in three writes."""
     hobby, city = chance.choice(HOBBIES), chance.choice(CITIES)
-    said = [{"role": "user", "content": f"I love {hobby}, and my sister lives in {city}."}]
+    own = f" with {chance.randrange(1000)} others" if varied else ""
+    said = [{"role": "user", "content": f"I love {hobby}, and my sister lives in {city}{own}."}]
     bodies = {
-        "context": {"query": f"any plans for {hobby}?", "user": "kim"},
-        "recall": {"query": f"{hobby} in {city}"},
+        "context": {"query": f"any plans for {hobby}{own}?", "user": "kim"},
+        "recall": {"query": f"{hobby} in {city}{own}"},
         "turns": {"turns": said, "user": "kim", "thread": "chat"},
-        "facts": {"text": f"would like to try {hobby} in {city}", "entity": "kim"},
+        "facts": {"text": f"would like to try {hobby} in {city}{own}", "entity": "kim"},
     }
     [route] = chance.choices(list(bodies), weights=[4, 3, 2, 1])
     return route, json.dumps(bodies[route]).encode()
@@ -68,63 +76,119 @@ async def connected(address, secret):
         yield post
 
 
-async def connection(address, secret, users, until, seed, latencies):
-    chance = random.Random(seed)
-    async with connected(address, secret) as post:
-        while (began := time.perf_counter()) < until:
-            route, body = next_request(chance)
-            assert await post(f"copy-{chance.randint(1, users)}/{route}", body) == 200
-            latencies[route].append(time.perf_counter() - began)
+def usage(pid):
+    """The CPU seconds and resident megabytes of a process, with those of its children."""
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    except OSError:  # It has just ended, so its parent has its time.
+        return np.zeros(2)
+    seconds = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+    return sum(map(usage, children), np.array([seconds, int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6]))
 
 
-async def load(addresses, secret, options, seconds, seed):
-    latencies, until = defaultdict(list), time.perf_counter() + seconds
-    await asyncio.gather(
-        *(
-            connection(addresses[n % 2], secret, options.users, until, f"{seed}/{n}", latencies)
-            for n in range(options.connections)
-        )
-    )
-    return latencies
+class Version:
+    """Two copies of one version of the service, on a Postgres in which each user has the same 50 facts."""
+
+    def __init__(self, stack, options, checkout=None):
+        self._options = options
+        paths = [str(checkout / part) for part in ("core", "adapters", "contrib")] if checkout else []
+        env = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
+        cluster = stack.enter_context(postgres.server())
+        job = json.dumps([cluster.url, FACTS, not options.unencoded])
+        self._secret = subprocess.check_output([sys.executable, "-c", FILL], input=job, env=env, text=True)
+        postgres.copy_memory(cluster.url, "first", options.users)
+        flags = "--max-open", options.max_open
+        copies = (heedful_serve(cluster.url, *flags, stderr=None, env=env) for _ in range(2))
+        self._processes, self._addresses = zip(*map(stack.enter_context, copies), strict=True)
+        self._postmaster = (cluster.folder / "data/postmaster.pid").read_text().split()[0]
+        self._chances = [random.Random(seed) for seed in range(options.connections)]
+        self.start_counting()
+
+    def start_counting(self):
+        self.latencies, self.rates, self._before = defaultdict(list), [], self._cpu_seconds()
+
+    def take_turn(self, seconds):
+        began, latencies = time.perf_counter(), []
+
+        async def send(number, chance):
+            async with connected(self._addresses[number % 2], self._secret.strip()) as post:
+                while (sent := time.perf_counter()) < began + seconds:
+                    route, body = next_request(chance, varied=self._options.varied)
+                    assert await post(f"copy-{chance.randint(1, self._options.users)}/{route}", body) == 200
+                    latencies.append((route, time.perf_counter() - sent))
+
+        async def send_all():
+            await asyncio.gather(*(send(*each) for each in enumerate(self._chances)))
+
+        asyncio.run(send_all())
+        self.rates.append(len(latencies) / (time.perf_counter() - began))
+        for route, took in latencies:
+            self.latencies[route].append(took)
+
+    def wait_until_idle(self):
+        """The worker may have a first round to make, and its work must not fall in the other's turn."""
+        before = -1.0
+        while (used := self._cpu_seconds().sum()) - before > 0.1:
+            before = used
+            time.sleep(1.1)
+
+    def figures(self):
+        """CPU time counts between turns too, since the worker goes on."""
+        count = sum(map(len, self.latencies.values()))
+        servers, database = (self._cpu_seconds() - self._before) / count * 1000
+        figures = {
+            "requests a second": np.mean(self.rates),
+            "CPU time a request, ms": servers + database,
+            "of it the two copies'": servers,
+            "of it Postgres's": database,
+            "RAM of the two copies, MB": sum(usage(each.pid)[1] for each in self._processes),
+        }
+        for route, seconds in sorted(self.latencies.items()):
+            figures |= {f"`{route}` p{p}, ms": np.percentile(seconds, p) * 1000 for p in (50, 99)}
+        return figures
+
+    def _cpu_seconds(self):
+        return np.array([sum(usage(each.pid)[0] for each in self._processes), usage(self._postmaster)[0]])
 
 
-def usage(processes):
-    """The CPU seconds and resident megabytes of *processes* together. It needs Linux."""
-    fields = [Path(f"/proc/{each.pid}/stat").read_text().rpartition(")")[2].split() for each in processes]
-    ticks, pages = (
-        sum(int(each[11]) + int(each[12]) for each in fields),
-        sum(int(each[21]) for each in fields),
-    )
-    return ticks / os.sysconf("SC_CLK_TCK"), pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+def parse():
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--against", type=Path, help="a checkout of another version, to run beside this one")
+    add("--unencoded", action="store_true", help="leave the facts as `remember_many` does")
+    add("--varied", action="store_true", help="hardly repeat a text, so that no cache of texts helps")
+    add("--users", type=int, default=5000)
+    add("--max-open", type=int, default=1024)
+    add("--connections", type=int, default=8)
+    add("--warm-up", type=float, default=10, help="the seconds for which each is asked beforehand")
+    add("--turns", type=int, default=5)
+    add("--seconds", type=float, default=4, help="of each turn")
+    return parser.parse_args()
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (
-        ("users", 5000),
-        ("seconds", 20),
-        ("warm-up", 10),
-        ("connections", 8),
-        ("max-open", 1024),
-    ):
-        parser.add_argument(f"--{name}", type=int, default=default)
-    options = parser.parse_args()
-    with postgres.postgres() as url, ExitStack() as stack:
-        secret = fill(url, options.users)
-        servers = [heedful_serve(url, "--max-open", options.max_open, stderr=None) for _ in range(2)]
-        processes, addresses = zip(*map(stack.enter_context, servers), strict=True)
-        asyncio.run(load(addresses, secret, options, options.warm_up, "warm-up"))
-        cpu_before, _ = usage(processes)
-        latencies = asyncio.run(load(addresses, secret, options, options.seconds, "measured"))
-        cpu_after, megabytes = usage(processes)
-    latencies["all"] = [seconds for each in latencies.values() for seconds in each]
+    options = parse()
+    with ExitStack() as stack:
+        versions = [Version(stack, options)]
+        versions += [Version(stack, options, options.against)] if options.against else []
+        for version in versions:
+            version.wait_until_idle()
+        for number in range(1 + options.turns):
+            for version in versions:
+                version.take_turn(options.seconds if number else options.warm_up)
+                version.wait_until_idle()
+                if not number:
+                    version.start_counting()
+        ours, *others = [version.figures() for version in versions]
     print(f"{options}\n{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}\n")
-    print("| route | requests a second | p50, ms | p99, ms |\n|---|---|---|---|")
-    for route, seconds in latencies.items():
-        p50, p99 = np.percentile(seconds, [50, 99]) * 1000
-        print(f"| {route} | {len(seconds) / options.seconds:.0f} | {p50:.1f} | {p99:.1f} |")
-    each = (cpu_after - cpu_before) / len(latencies["all"]) * 1000
-    print(f"\nThe two processes used {each:.1f} ms of CPU a request, and {megabytes:.0f} MB together.")
+    print("| | heedful |" + " the other checkout | ratio |" * len(others))
+    print("|---|---|" + "---|---|" * len(others))
+    for row, figure in ours.items():
+        beside = "".join(f" {other[row]:.1f} | {figure / other[row]:.2f} |" for other in others)
+        print(f"| {row} | {figure:.1f} |{beside}")
+    for other in versions[1:]:
+        print("\nThe ratio in each turn:", *np.divide(versions[0].rates, other.rates).round(2))
 
 
 if __name__ == "__main__":

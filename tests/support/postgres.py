@@ -129,12 +129,13 @@ def back_up(url, name):
 
 def copy_memory(url, name, copies):
     """Fill the store with copies of a memory's rows, far faster than writing each."""
-    logs = "log_id, position, timed_to, scan_at, maintain_at"
-    for table, columns in (("logs", logs), ("entries", "position, skeleton, payload, vector")):
+    others = "SELECT attname FROM pg_attribute WHERE attrelid = %s::regclass AND attnum > 1"
+    for table in "heedful_logs", "heedful_entries", "heedful_snapshots":
+        columns = ", ".join(column for (column,) in sql(url, f"{others} AND NOT attisdropped", [table]))
         sql(
             url,
-            f"INSERT INTO heedful_{table} (memory, {columns}) SELECT 'copy-' || number, {columns} "
-            f"FROM heedful_{table}, generate_series(1, %s) AS number WHERE memory = %s",
+            f"INSERT INTO {table} (memory, {columns}) SELECT 'copy-' || number, {columns} "
+            f"FROM {table}, generate_series(1, %s) AS number WHERE memory = %s",
             [copies, name],
         )
     sql(url, "ANALYZE")
