@@ -1,7 +1,7 @@
 """Throughput and latency of `heedful serve`: two processes on one Postgres, and a memory for each user.
 
-With `--against`, another version has two processes and a Postgres of its own. The two take turns, so that they
-share the machine's noise, and get the same requests. It needs Linux.
+With `--against`, another version has two processes and a Postgres of its own. The two take turns, so that
+they share the machine's noise, and get the same requests. It needs Linux.
 """
 
 import argparse

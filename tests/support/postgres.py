@@ -130,7 +130,7 @@ def back_up(url, name):
 def copy_memory(url, name, copies):
     """Fill the store with copies of a memory's rows, far faster than writing each."""
     others = "SELECT attname FROM pg_attribute WHERE attrelid = %s::regclass AND attnum > 1"
-    for table in "heedful_logs", "heedful_entries", "heedful_snapshots":
+    for table in "heedful_logs", "heedful_entries":
         columns = ", ".join(column for (column,) in sql(url, f"{others} AND NOT attisdropped", [table]))
         sql(
             url,

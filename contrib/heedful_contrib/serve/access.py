@@ -45,7 +45,7 @@ def _open(workspace: heedful.Workspace, name: str, request: Request) -> heedful.
     """
     creates = request.creates()
     try:
-        return workspace.open(name, create=creates)
+        return workspace.open(name, create=creates, at_once=True)
     except heedful.HeedfulError as error:
         if creates or error.code != "not_found":
             raise

@@ -40,6 +40,10 @@ class Encodings:
             self._unstored or len(self.stored.held.values) or (self._facts.activity.values != NONE).any()
         )
 
+    @property
+    def has_unstored(self) -> bool:
+        return bool(self._unstored)
+
     def held(self) -> Mask:
         """Which rows have a stored one."""
         held = np.zeros(len(self._facts), np.bool_)

@@ -32,8 +32,9 @@ class Timeline:
         self.closing_id = Column(np.int32)
         self.closing_at = Column(np.int64)
         self.closing_was = Column(np.int64)
-        self._live = _LiveMask(self)
-        self._history = _History(self)
+        # Neither points back here, so an unloaded memory is freed at once, without the cycle collector.
+        self._live = _LiveMask()
+        self._history = _History()
 
     def __len__(self) -> int:
         return len(self.kept.values)
@@ -76,7 +77,7 @@ class Timeline:
     def mask(self, times: Times, now: int) -> Mask:
         """The rows that a query about *times* may return. The array may be shared: do not change it."""
         if times.valid is None and not times.closed:
-            mask = self._live.at(now)
+            mask = self._live.at(self, now)
         elif times.valid is None:
             mask = self.valid_now(now, closed=True)
         else:
@@ -92,7 +93,9 @@ class Timeline:
 
     def standing(self, moment: int) -> Mask:
         """The rows valid at *moment*, by what was known then. The array may be shared: do not change it."""
-        return self.valid_at(moment, moment) if self.has_records_after(moment) else self._live.at(moment)
+        return (
+            self.valid_at(moment, moment) if self.has_records_after(moment) else self._live.at(self, moment)
+        )
 
     def has_records_after(self, moment: int) -> bool:
         rows, closings = self.recorded_at.values, self.closing_at.values
@@ -121,7 +124,7 @@ class Timeline:
 
     def valid_at(self, valid: int, known: int | None = None, closed: bool = False) -> Mask:
         """Most rows began in order and never changed, so only the others are looked at."""
-        begun, changed = self._history.begun_by(valid), self._history.changed()
+        begun, changed = self._history.begun_by(self, valid), self._history.changed(self)
         mask: Mask = self.listed.values.copy()
         mask[begun:] &= self.valid_from.values[begun:] <= valid
         if not closed:
@@ -222,23 +225,21 @@ class Timeline:
 class _History:
     """What `valid_at` needs to skip most rows. It takes in new rows when it is next asked."""
 
-    def __init__(self, timeline: Timeline) -> None:
-        self._timeline = timeline
+    def __init__(self) -> None:
         self._latest_starts = Column(np.int64)  # The latest valid_from up to the end of each whole block.
         self._changed = Column(np.intp)
         self._rows = self._closings = 0
 
-    def begun_by(self, moment: int) -> int:
+    def begun_by(self, rows: Timeline, moment: int) -> int:
         """A number of rows, from the first on, that have all begun by *moment*."""
-        starts, latest = self._timeline.valid_from.values, self._latest_starts
+        starts, latest = rows.valid_from.values, self._latest_starts
         for block in range(len(latest.values), len(starts) // _BLOCK):
             own = starts[block * _BLOCK : (block + 1) * _BLOCK].max()
             latest.extend([latest.values[-1:].max(initial=own)])
         return int(latest.values.searchsorted(moment, "right")) * _BLOCK
 
-    def changed(self) -> Ids:
+    def changed(self, rows: Timeline) -> Ids:
         """Every row that has an end or a successor, and perhaps others. A row may come more than once."""
-        rows = self._timeline
         if self._rows < len(rows):
             revised = rows.revises.values[self._rows :]
             self._changed.extend(revised[revised != NONE])
@@ -251,8 +252,7 @@ class _History:
 class _LiveMask:
     """A cache of `valid_now(now)`, which stays right until the next row begins or ends."""
 
-    def __init__(self, timeline: Timeline) -> None:
-        self._timeline = timeline
+    def __init__(self) -> None:
         self._mask = Column(np.bool_)
         self._changed: list[int] = []
         self._since = self._until = 0
@@ -261,24 +261,22 @@ class _LiveMask:
         if len(self._changed) <= _FEW:
             self._changed.append(id)
 
-    def at(self, now: int) -> Mask:
-        count, covered = len(self._timeline), len(self._mask.values)
+    def at(self, rows: Timeline, now: int) -> Mask:
+        count, covered = len(rows), len(self._mask.values)
         if not self._since <= now < self._until or len(self._changed) + count - covered > _FEW:
-            self._rebuild(now)
+            self._rebuild(rows, now)
         elif self._changed or count > covered:
             self._mask.extend([False] * (count - covered))
-            self._update([*self._changed, *range(covered, count)], now)
+            self._update(rows, [*self._changed, *range(covered, count)], now)
         return self._mask.values
 
-    def _rebuild(self, now: int) -> None:
-        rows = self._timeline
+    def _rebuild(self, rows: Timeline, now: int) -> None:
         self._mask.load(rows.valid_now(now))
         self._changed, self._since = [], now
         starts, ends = rows.valid_from.values, rows.valid_to.values
         self._until = min(int(times.min(where=times > now, initial=FOREVER)) for times in (starts, ends))
 
-    def _update(self, ids: list[int], now: int) -> None:
-        rows = self._timeline
+    def _update(self, rows: Timeline, ids: list[int], now: int) -> None:
         ahead = rows.has_records_after(now)
         for id in ids:
             start, end = rows.valid_from.values.item(id), rows.valid_to.values.item(id)

@@ -211,8 +211,10 @@ class AsyncMemory(_Twin[Memory]):
 class AsyncWorkspace(_Twin[Workspace]):
     """A `Workspace` whose verbs are awaited."""
 
-    async def open(self, name: str, create: bool = True) -> AsyncMemory:
-        return AsyncMemory(await _off_loop("read", partial(self._blocking.open, name, create)))
+    async def open(self, name: str, create: bool = True, *, at_once: bool = False) -> AsyncMemory:
+        return AsyncMemory(
+            await _off_loop("read", partial(self._blocking.open, name, create, at_once=at_once))
+        )
 
     async def scopes(self, memories: Iterable[str]) -> AsyncMemory:
         return AsyncMemory(self._blocking.scopes(memories))

@@ -107,7 +107,7 @@ class Scopes(Memory):
         sessions = {}
         for name in self.names:
             try:
-                sessions[name] = self._pool.open(name, create=False)
+                sessions[name] = self._pool.open(name, create=False, at_once=True)
             except HeedfulError as error:
                 if error.code != "not_found":
                     raise

@@ -105,18 +105,20 @@ class Workspace:
         self._catalog = Catalog(self._own)
         self._rounds = Rounds(self._pool)
 
-    def open(self, name: str, create: bool = True) -> Memory:
+    def open(self, name: str, create: bool = True, *, at_once: bool = False) -> Memory:
         """Return a handle of your own. It works until it or the workspace is closed, even if unloaded.
 
         Args:
             name: Up to 64 lower-case letters, digits, hyphens and underscores.
             create: Whether to make the memory if it is not there.
+            at_once: The handle is used at once, as for one request. Its first verb then saves a call to
+                the store, and may miss what another process wrote after this call began.
 
         Raises:
             HeedfulError: `invalid_name`; `not_found` if there is no such memory and *create* is
                 false; `corrupt` or `newer_format` if it cannot be read.
         """
-        return Memory(self._pool.open(checks.memory_name(name), create=create))
+        return Memory(self._pool.open(checks.memory_name(name), create=create, at_once=at_once))
 
     def scopes(self, memories: Iterable[str]) -> "Scopes":
         """Return a handle that reads the *memories* as one, and writes to the first.

@@ -1,6 +1,10 @@
+import gc
+import weakref
+
 import pytest
 
 import heedful
+from heedful_adapters.encoders.minilm.encoder import MiniLM
 from heedful_adapters.stores.memory import InMemoryStore
 from tests.support.errors import refused
 
@@ -8,10 +12,11 @@ from tests.support.errors import refused
 class Watched(InMemoryStore):
     def __init__(self):
         super().__init__()
-        self.touched = set()
+        self.touched, self.heads_asked = set(), 0
 
     def head(self, name):
         self.touched.add(name)
+        self.heads_asked += 1
         return super().head(name)
 
 
@@ -39,6 +44,46 @@ def test_a_handle_survives_eviction_and_anothers_closing(workspace):
     for call in held.stats, workspace.list:
         with refused("closed"):
             call()
+
+
+def test_a_handle_that_is_used_at_once_asks_the_store_once_and_later_sees_what_is_new(workspace, store):
+    other = heedful.open(store, name="a")
+    other.remember("first")
+    before, handle = store.heads_asked, workspace.open("a", at_once=True)
+    assert (len(handle.facts()), store.heads_asked - before) == (1, 1)
+    other.remember("second")
+    assert len(handle.facts()) == 2
+
+
+@pytest.mark.parametrize("unload", [lambda w: [w.open(name) for name in "bc"], heedful.Workspace.close_idle])
+def test_what_a_context_had_to_encode_is_not_encoded_again_after_unloading(workspace, unload, monkeypatch):
+    read, vectors = [], MiniLM.vectors
+    monkeypatch.setattr(MiniLM, "vectors", lambda self, texts: read.extend(texts) or vectors(self, texts))
+    workspace.open("a").remember_many({"text": text} for text in ("plays judo", "is vegan", "has a cat"))
+    first = workspace.open("a").context("what is for dinner?").rendered
+    assert "is vegan" in read
+    workspace.open("a").forget(2)
+    unload(workspace)
+    read.clear()
+    assert workspace.open("a").context("what is for dinner?").rendered.splitlines() == [
+        line for line in first.splitlines() if "cat" not in line
+    ]
+    assert read == ["what is for dinner?"]
+    assert workspace.verify() == []
+
+
+def test_an_unloaded_memory_is_freed_without_the_cycle_collector(workspace):
+    with workspace.open("a") as memory:
+        memory.remember("plays judo", entity="kim")
+        memory.context("judo", user="kim")
+        facts = weakref.ref(memory._session.replica.state.knowledge.facts)
+    del memory
+    gc.disable()
+    try:
+        workspace.close_idle()
+        assert facts() is None
+    finally:
+        gc.enable()
 
 
 def test_memories_are_found_by_description_or_owner(workspace):

@@ -143,7 +143,9 @@ class Database:
         def attempt() -> tuple[Connection, Result]:
             connection = self._engine.connect()
             try:
-                return connection, first(connection.execution_options(isolation_level=isolation))
+                if not (self._owned and isolation == "AUTOCOMMIT"):  # As our own engine's already are.
+                    connection.execution_options(isolation_level=isolation)
+                return connection, first(connection)
             except BaseException:
                 release(connection)
                 raise

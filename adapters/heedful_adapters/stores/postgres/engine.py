@@ -79,6 +79,7 @@ def engine_for(url: str, timeout: float) -> sqlalchemy.Engine:
     return sqlalchemy.create_engine(
         "postgresql+psycopg://",
         creator=connect,
+        isolation_level="AUTOCOMMIT",  # Most calls are one statement.
         pool_size=4,
         max_overflow=28,
         pool_timeout=timeout,

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice
 from weakref import WeakSet, WeakValueDictionary
 
@@ -43,26 +44,28 @@ class Pool:
     def __len__(self) -> int:
         return len(self._loaded)
 
-    def open(self, name: str, *, create: bool) -> Session:
+    def open(self, name: str, *, create: bool, at_once: bool = False) -> Session:
         """A new session. It keeps its replica even if the pool unloads that memory."""
         self.require_open()
         with self._lock:
             shared = self._in_use.get(name) or SharedReplica(self.store, name, self.environment)
             self._in_use[name] = shared
         session = Session(shared, self.environment, lambda: None)
-        session.start(create=create)
+        session.start(create=create, at_once=at_once)
         with self._lock:
             self._sessions.add(session)
             self._loaded[name] = _Loaded(shared=shared, opened_at=time.monotonic())
             self._loaded.move_to_end(name)
             surplus = list(islice(self._loaded, max(0, len(self._loaded) - self.max_open)))
-        self.unload(surplus)
+        self.unload(surplus, keep_encodings=True)
         return session
 
-    def unload(self, names: Iterable[str]) -> None:
+    def unload(self, names: Iterable[str], *, keep_encodings: bool = False) -> None:
         with self._lock:
             unloaded = [self._loaded.pop(name) for name in names if name in self._loaded]
         for each in unloaded:
+            if keep_encodings:
+                self._store_encodings(each.shared)
             each.shared.finish()
 
     def unload_idle(self, seconds: float) -> int:
@@ -71,7 +74,7 @@ class Pool:
         with self._lock:
             cutoff = time.monotonic() - seconds
             idle = [name for name, loaded in self._loaded.items() if loaded.opened_at <= cutoff]
-        self.unload(idle)
+        self.unload(idle, keep_encodings=True)
         return len(idle)
 
     def close(self) -> bool:
@@ -90,3 +93,12 @@ class Pool:
     def require_open(self) -> None:
         if self._closed:
             raise HeedfulError("closed", "this workspace is closed; open it again")
+
+    def _store_encodings(self, shared: SharedReplica) -> None:
+        """Store what queries had to encode, or each load of this memory would encode it again."""
+        if shared.replica.state.knowledge.encodings.has_unstored:
+            most = self.store.max_batch
+            with suppress(HeedfulError):  # They can be made again, and the caller asked for something else.
+                Session(shared, self.environment, lambda: None).write(
+                    lambda state, _: (state.knowledge.encodings.unstored_events(most), None)
+                )

@@ -11,6 +11,7 @@ from heedful.facts import skew
 from heedful.facts.times import FOREVER, SECOND, to_datetime
 from heedful.log.events import Event, Requested
 from heedful.log.requests import Request
+from heedful.ports import Head
 from heedful.shell.late import Late
 from heedful.shell.setup.environment import Environment
 from heedful.shell.sync import commit, snapshots
@@ -45,9 +46,12 @@ class Session:
         self._release = release
         self._closed = self._warned = False
         self._pin: Pin | None = None
+        self._first_head: Head | None = None
 
-    def start(self, *, create: bool, pinned: bool = False) -> None:
+    def start(self, *, create: bool, pinned: bool = False, at_once: bool = False) -> None:
+        """If it is used *at_once*, its first read takes the head that this saw, and does not ask again."""
         head = self.shared.head()
+        self._first_head = head if at_once else None
         if head is None and create and not self.read_only:
             commit.create(self.store, self.name, self.environment.settings.engine.dim)
         self.shared.load(head, may_save=not self.read_only)
@@ -75,7 +79,7 @@ class Session:
     def read(self, look: Callable[[State, int], T]) -> T:
         """Catch up, and call *look* with the state and the time. Other threads wait until it returns."""
         self.require_open()
-        head = self.shared.head()
+        head, self._first_head = self._first_head or self.shared.head(), None
         with self.shared.state_lock:
             if self._pin is None:
                 self.replica.catch_up(head)
@@ -122,6 +126,7 @@ class Session:
         self.require_writable()
         self.erase_if_due()
         written = self.shared.writer.write(lambda state: self._decide(state, decide, request), slow=slow)
+        self._first_head = None
         self.shared.wrote()
         if not self.shared.is_watched and self._deadline() != FOREVER:
             self.shared.is_watched = True

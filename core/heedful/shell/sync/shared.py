@@ -43,7 +43,8 @@ class SharedReplica:
 
     def head(self) -> Head | None:
         """Ask for it before taking the state lock, so that threads do not wait for the store in turn."""
-        return history.stamped(self.store, self.name, self.store.head(self.name))
+        head = self.writer.last_head = self.store.head(self.name)
+        return history.stamped(self.store, self.name, head)
 
     def load(self, head: Head | None, *, may_save: bool) -> None:
         """Catch up for a new handle. After a long replay, save a snapshot that the last writer did not."""

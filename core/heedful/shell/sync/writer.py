@@ -34,7 +34,8 @@ class Writer:
         self._locking = self._store if isinstance(self._store, LockingStore) else None
         self._backoff = WriterBackoff()
         self._finished_at = 0.0
-        self._last_head: Head | None = None  # As the store returned it from this writer's last append.
+        self.last_head: Head | None = None  # The last that this process saw, as the store returned it.
+        self._appended_to = 0  # The position at which this writer's last append ended.
         self._contended = False  # Whether another process wrote between this writer's last two appends.
 
     def write(self, decide: _Decide[T], *, slow: bool = False) -> T:
@@ -54,15 +55,19 @@ class Writer:
         self.lock, self._state_lock = threading.Lock(), state_lock
 
     def _try_without_lock(self, decide: _Decide[T]) -> _Done[T]:
-        """Bet that no one wrote since this writer did, which saves asking for the lock and the head.
+        """Bet that no one wrote since the last head, which saves asking for the lock and the head.
 
         It is safe only on a store that gives stamps, because its append then checks the history too.
         """
-        head = self._last_head
-        if self._locking is None or self._contended or head is None or not head.stamp:
+        head = self.last_head
+        if (
+            self._locking is None
+            or self._contended
+            or not (head and head.stamp and self._replica.is_at(head))
+        ):
             return None
         with self._state_lock:
-            if not self._replica.is_at(head):
+            if not self._replica.is_at(head):  # A reader has moved it since.
                 return None
             try:
                 events, result = decide(self._replica.state)
@@ -135,8 +140,8 @@ class Writer:
         if after is None:
             self._contended = True
             return False
-        self._contended = self._last_head is not None and self._last_head.position != head.position
-        self._last_head = after
+        self._contended = self._appended_to not in (0, head.position)
+        self.last_head, self._appended_to = after, after.position
         with self._state_lock:
             self._replica.apply_own(head, after, events, entries)
         return True

@@ -60,6 +60,12 @@ def test_a_lone_writer_only_appends(store):
     assert calls_of(store, lambda: mem.remember("second", request_id="r")) == ["append"]
 
 
+def test_a_first_write_that_follows_the_opening_only_appends(store):
+    heedful.open(store).remember("first")
+    mem = heedful.open(store)
+    assert calls_of(store, lambda: mem.remember("second")) == ["append"]
+
+
 def test_writers_that_alternate_take_the_lock(store):
     one, other = heedful.open(store), heedful.open(store)
     assert [memory.remember("a fact").id for memory in (one, other) * 3] == list(range(6))
