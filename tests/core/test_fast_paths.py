@@ -194,7 +194,7 @@ def test_skipping_unchanged_rows_gives_what_comparing_all_gives(history, monkeyp
     memory, knowledge = history
     facts = knowledge.facts
     monkeypatch.setattr(timeline, "_BLOCK", 8)
-    facts._history = timeline._History(facts)
+    facts._history = timeline._History()
     for later in {"valid_from": "2030-01-01"}, {"valid_to": START + timedelta(hours=1)}, {}:
         memory.remember_many([{"text": "more", **later}] * 9)
         memory.end(memory.remember("brief").id)

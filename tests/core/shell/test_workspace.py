@@ -46,8 +46,8 @@ def test_a_handle_survives_eviction_and_anothers_closing(workspace):
             call()
 
 
-def test_a_handle_that_is_used_at_once_asks_the_store_once_and_later_sees_what_is_new(workspace, store):
-    other = heedful.open(store, name="a")
+def test_a_handle_used_at_once_asks_the_store_once_and_later_sees_what_is_new(workspace, store, clock):
+    other = heedful.open(store, name="a", clock=clock)
     other.remember("first")
     before, handle = store.heads_asked, workspace.open("a", at_once=True)
     assert (len(handle.facts()), store.heads_asked - before) == (1, 1)
