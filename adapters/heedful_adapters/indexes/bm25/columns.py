@@ -6,6 +6,7 @@ A cell is one uint16: the term's saturation in that fact, roughly, then its exac
 from collections.abc import Sequence
 
 import attrs
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,8 +25,7 @@ _STEPS = _FULL >> COUNT_BITS
 _CELL_ERROR = 2 * 2**COUNT_BITS + _FULL * MAX_DRIFT / (1 - MAX_DRIFT) / 4
 
 
-@attrs.frozen
-class Norm:
+class Norm(msgspec.Struct, frozen=True):
     """BM25's length norm. A term's *saturation* in a fact is count / (count + base + slope * length)."""
 
     base: float

@@ -30,6 +30,7 @@ _COMMON = 128  # A term with more postings is looked up only once.
 _BUCKET_SHIFT = 21
 _BUCKET_FLOORS = np.arange(0, 2**32, 2**_BUCKET_SHIFT).astype(np.uint32)
 _NOTHING = np.zeros(0, np.uint32)
+_NO_POSTINGS = _NOTHING.data
 _START = np.zeros(1, np.uint32)
 _EMPTY: Arrays = {
     "hashes": _NOTHING,  # Of the terms, ascending.
@@ -58,7 +59,9 @@ class Postings:
         if (changed := self._changed.get(term)) is not None:
             return changed
         if (saved := self._common.get(term)) is None:
-            saved = self._slice(self._row(term))
+            if (row := self._row(term)) is None:
+                return _NO_POSTINGS
+            saved = self._slice(row)
             if len(saved) > _COMMON:
                 self._common[term] = saved
         return saved
@@ -137,10 +140,8 @@ class Postings:
             place += 1
         return None
 
-    def _slice(self, row: int | None) -> memoryview:
-        return (
-            self._postings[:0] if row is None else self._postings[self._starts[row] : self._starts[row + 1]]
-        )
+    def _slice(self, row: int) -> memoryview:
+        return self._postings[self._starts[row] : self._starts[row + 1]]
 
     def _writable(self, term: str) -> "array[int]":
         postings = self._changed.get(term)

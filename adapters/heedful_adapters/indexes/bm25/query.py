@@ -24,7 +24,11 @@ FREQUENT_FLOOR = 512
 MAX_FREQUENT_TERMS = 16
 FEW_ALLOWED = 2048
 _SHARE_BITS = 63 - ID_BITS
-_ID_MASK = 2**ID_BITS - 1
+# These are arrays, since numpy takes as long to convert a Python number as to work on a thousand.
+_COUNT_SHIFT, _COUNT_MASK = np.array(COUNT_BITS), np.array(MAX_COUNT)
+_SHARE_SHIFT, _SHARE_MASK = np.array(_SHARE_BITS), np.array(2**_SHARE_BITS - 1)
+_ID_SHIFT, _ID_MASK = np.array(ID_BITS), np.array(2**ID_BITS - 1)
+_CELL_COUNT_MASK = np.array(MAX_COUNT, np.uint16)
 
 Units = NDArray[np.int64]
 
@@ -46,10 +50,9 @@ class Query:
         terms = []
         total = 0.0
         for term, weight in weights.items():
-            found = postings.of(term)
-            if (holders := len(found)) and weight > 0:
-                weight = float(weight) * (k1 + 1) * math.log((size + 1) / (holders + 0.5))
-                terms.append((holders, term, weight, found))
+            if weight > 0 and (found := postings.of(term)):
+                weight = float(weight) * (k1 + 1) * math.log((size + 1) / (len(found) + 0.5))
+                terms.append((len(found), term, weight, found))
                 total += weight
         self._unit = unit = math.ldexp(2.0, math.frexp(total)[1] - _SHARE_BITS)  # So that sums fit too.
 
@@ -58,7 +61,8 @@ class Query:
         self._rare: list[TermPostings] = []
         self._rare_weights: list[float] = []
         many = max(FREQUENT_FLOOR, size * FREQUENT_SHARE)
-        for holders, term, weight, found in sorted(terms, reverse=True):
+        terms.sort(reverse=True)
+        for holders, term, weight, found in terms:
             if holders > many and len(self._columns) < MAX_FREQUENT_TERMS:
                 self._columns.append(columns.of(term))
                 self._column_weights.append(weight / unit)
@@ -71,13 +75,13 @@ class Query:
         if self._columns:
             ids, scores = self._with_frequent_terms(ids, scores, mask[: len(self._lengths)], limit)
         # Score and id in one number, which sorts several times as fast as the two apart.
-        keys = ids - (scores << ID_BITS)
+        keys = ids - (scores << _ID_SHIFT)
         if len(keys) > 2 * limit:
             keys.partition(limit)
             keys = keys[:limit]
         keys.sort()
         keys = keys[:limit]
-        return keys & _ID_MASK, (keys >> ID_BITS) * -self._unit
+        return keys & _ID_MASK, (keys >> _ID_SHIFT).astype(np.float64) * -self._unit
 
     def score(self, ids: Ids) -> Scores:
         ids = np.minimum(ids, len(self._lengths) - 1, dtype=np.intp)  # No fact has the last place.
@@ -89,7 +93,7 @@ class Query:
             if len(matched):
                 places = matched[:-1].searchsorted(ids)
                 scores += rare_scores[places] * (matched[places] == ids)
-        return scores * self._unit
+        return scores.astype(np.float64) * self._unit
 
     def _with_frequent_terms(self, ids: Ids, scores: Units, mask: Mask, limit: int) -> tuple[Ids, Units]:
         reach = sum(self._column_weights) + len(self._columns)  # The most that they can add.
@@ -113,21 +117,19 @@ class Query:
         """The allowed ids that hold a rare term, ascending, and what those terms give them."""
         postings = np.frombuffer(b"".join(self._rare), np.uint32).astype(np.int64)
         weights = np.array(self._rare_weights).repeat(list(map(len, self._rare)))
-        ids = postings >> COUNT_BITS
-        passing = mask.take(ids)
-        if np.count_nonzero(passing) < len(ids):
-            allowed = passing.nonzero()[0]
+        ids = postings >> _COUNT_SHIFT
+        if len(allowed := mask.take(ids).nonzero()[0]) < len(ids):
             ids, postings, weights = ids.take(allowed), postings.take(allowed), weights.take(allowed)
-        shares = self._shares(ids, postings & MAX_COUNT, weights)
+        shares = _shares(postings & _COUNT_MASK, self._norms(ids), weights)
         if len(self._rare) == 1 or not len(ids):
             return ids, shares
 
         # One sort of id and share together brings each fact's shares side by side.
-        keys = ids << _SHARE_BITS
+        keys = ids << _SHARE_SHIFT
         keys |= shares
         keys.sort(kind="stable")  # Merges the terms' ascending runs.
-        ids = keys >> _SHARE_BITS
-        keys &= 2**_SHARE_BITS - 1
+        ids = keys >> _SHARE_SHIFT
+        keys &= _SHARE_MASK
         last = np.empty(len(ids), np.bool_)
         last[-1] = True
         np.not_equal(ids[1:], ids[:-1], out=last[:-1])
@@ -138,15 +140,20 @@ class Query:
         return ids.take(ends), scores
 
     def _frequent_scores(self, ids: Ids) -> Units:
-        counts = np.array([column.take(ids) for column in self._columns]) & MAX_COUNT
-        scores: Units = np.add.reduce(self._shares(ids, counts, np.array(self._column_weights)[:, None]))
+        norms, scores = self._norms(ids), np.zeros(len(ids), np.int64)
+        for column, weight in zip(self._columns, self._column_weights, strict=True):
+            scores += _shares(column.take(ids) & _CELL_COUNT_MASK, norms, weight)
         return scores
 
-    def _shares(self, ids: Ids, counts: NDArray[Any], weights: Scores) -> Units:
+    def _norms(self, ids: Ids) -> Scores:
         norms = self._lengths.take(ids).astype(np.float64)
         norms *= self._norm.slope
         norms += self._norm.base
-        shares = counts.astype(np.float64)
-        shares /= shares + norms
-        shares *= weights
-        return np.ceil(shares, out=shares).astype(np.int64)
+        return norms
+
+
+def _shares(counts: NDArray[Any], norms: Scores, weights: Scores | float) -> Units:
+    shares = counts.astype(np.float64)
+    shares /= shares + norms
+    shares *= weights
+    return np.ceil(shares, out=shares).astype(np.int64)
