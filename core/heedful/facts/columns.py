@@ -17,14 +17,15 @@ _MASKS_KEPT = 16
 class Column:
     """An array that grows. A change may replace *values*, so do not keep it or write to it directly."""
 
-    __slots__ = ("_buffer", "values")
+    __slots__ = ("_buffer", "_is_mapped", "values")
 
     def __init__(self, dtype: DTypeLike) -> None:
         self.values: NDArray[Any] = np.empty(0, dtype)
-        self._buffer = self.values
+        self._buffer, self._is_mapped = self.values, False
 
     def load(self, values: NDArray[Any]) -> None:
         self.values = self._buffer = values
+        self._is_mapped = not values.flags.writeable
 
     def extend(self, items: Sequence[Any] | NDArray[Any]) -> None:
         start = len(self.values)
@@ -38,12 +39,12 @@ class Column:
         self.values = self._buffer[:stop]
 
     def __setitem__(self, where: Any, value: Any) -> None:
-        if not self.values.flags.writeable:
+        if self._is_mapped:
             self._move(len(self.values) + len(self.values) // 4)
         self.values[where] = value
 
     def _move(self, size: int) -> None:
-        self._buffer = np.empty(size, self.values.dtype)
+        self._buffer, self._is_mapped = np.empty(size, self.values.dtype), False
         self._buffer[: len(self.values)] = self.values
         self.values = self._buffer[: len(self.values)]
 

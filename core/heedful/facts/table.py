@@ -15,7 +15,7 @@ from heedful.facts.labels import Labels
 from heedful.facts.timeline import Timeline
 from heedful.facts.times import FOREVER, Times, to_datetime
 from heedful.facts.values import Fact
-from heedful.log.events import EVERYONE, FactEvent, FactPayload, Source
+from heedful.log.events import EVERYONE, FactEvent, FactPayload, Source, Stated
 from heedful.log.snapshot import nest, part
 from heedful.ports import Arrays, Ids, Mask
 from heedful.text.names import identity_key
@@ -71,56 +71,60 @@ class FactTable(Timeline):
         self.by_entity, self.by_tag = Postings(), Postings()
         self._thread_end = Column(np.int32)  # For each thread, its last fact and then its last turn.
         self._bodies = Heap()
+        ids = self.entity, self.key, self.thread, self.before, self.after, self.activity, self.origin
+        self._blanks = [  # What a row holds where its fact says nothing, and once that is forgotten.
+            *((column, NONE) for column in ids),
+            *((column, 0) for column in (self.sourced, self._message, self.speaker, self.reply)),
+            (self.occurs_at, FOREVER),
+        ]
 
     def add(self, events: Sequence[FactEvent]) -> None:
-        first = len(self)
+        first, count = len(self), len(events)
         self._add_rows(events)
-        payloads: list[FactPayload] = [event.payload or _ERASED for event in events]
-        entities = [self.entities.use(payload.entity) for payload in payloads]
-        threads = [self.threads.use(payload.thread) for payload in payloads]
-        self.entity.extend(entities)
-        self.thread.extend(threads)
-        self.key.extend([self.keys.use(payload.key) for payload in payloads])
-        self.before.extend([NONE] * len(events))
-        self.after.extend([NONE] * len(events))
-        self.sourced.extend([payload.source is not None for payload in payloads])
-        self.occurs_at.extend([FOREVER if each.occurs_at is None else each.occurs_at for each in payloads])
         self.said_at.extend(self.valid_from.values[first:])
-        self.turn.extend(turns := [event.skeleton.turn for event in events])
-        self.audience.add(
-            [private_to(each, is_turn=turn) for each, turn in zip(payloads, turns, strict=True)]
-        )
-        self._add_sources([payload.source for payload in payloads], turns)
-        if any(turns):
-            self.listed[first + np.flatnonzero(turns)] = False
-        self._bodies.extend(
-            [_encode((each.text, each.tags, each.metadata, each.source)) for each in payloads]
-        )
-        for id, (payload, entity, thread) in enumerate(zip(payloads, entities, threads, strict=True), first):
-            if payload.said_at is not None:
-                self.said_at[id] = payload.said_at
-            if entity != NONE:
-                self.by_entity.add(entity, id)
-            if thread != NONE:
-                self._join_thread(id, thread)
-            for tag in payload.tags:
-                self.by_tag.add(self.tags.use(tag), id)
-            if payload.source is not None and self.reply.values[id]:
-                self.origin[id] = self._answered(id)
+        self.turn.extend([False] * count)
+        for column, blank in self._blanks:
+            column.extend([blank] * count)
+        users, bodies = [], []
+        for event in events:
+            fact = event.payload or _ERASED
+            self._file(event.skeleton, fact)
+            users.append(private_to(fact, is_turn=event.skeleton.turn))
+            bodies.append(_encode((fact.text, fact.tags, fact.metadata, fact.source)))
+        self.audience.add(users)
+        self._bodies.extend(bodies)
 
-    def _add_sources(self, sources: Sequence[Source | None], turns: Sequence[bool]) -> None:
-        self._message.extend([_hashed(each.source_id) if each else 0 for each in sources])
-        noticed = [
-            each if each and (turn or each.suggestion is not None) else None
-            for each, turn in zip(sources, turns, strict=True)
-        ]
-        self.activity.extend([each.activity if each else NONE for each in noticed])
-        self.speaker.extend([hashed_name(each.actor) if each else 0 for each in sources])
-        self.origin.extend([NONE if each is None or each.turn is None else each.turn for each in sources])
-        pairs = zip(sources, turns, strict=True)
-        self.reply.extend(
-            [turn and each is not None and each.source_kind == "assistant" for each, turn in pairs]
-        )
+    def _file(self, stated: Stated, fact: FactPayload) -> None:
+        """Fill in the blank row of a new fact."""
+        id, turn = stated.id, stated.turn
+        if turn:
+            self.turn[id], self.listed[id] = True, False
+        if fact.entity is not None:
+            self.entity[id] = entity = self.entities.use(fact.entity)
+            self.by_entity.add(entity, id)
+        if fact.key is not None:
+            self.key[id] = self.keys.use(fact.key)
+        if fact.thread is not None:
+            self.thread[id] = thread = self.threads.use(fact.thread)
+            self._join_thread(id, thread)
+        for tag in fact.tags:
+            self.by_tag.add(self.tags.use(tag), id)
+        if fact.occurs_at is not None:
+            self.occurs_at[id] = fact.occurs_at
+        if fact.said_at is not None:
+            self.said_at[id] = fact.said_at
+        if fact.source is not None:
+            self._file_source(id, fact.source, turn)
+
+    def _file_source(self, id: int, source: Source, turn: bool) -> None:
+        self.sourced[id], self._message[id] = True, _hashed(source.source_id)
+        self.speaker[id] = hashed_name(source.actor)
+        if source.activity is not None and (turn or source.suggestion is not None):
+            self.activity[id] = source.activity
+        if turn and source.source_kind == "assistant":
+            self.reply[id], self.origin[id] = True, self._answered(id)
+        elif source.turn is not None:
+            self.origin[id] = source.turn
 
     def _answered(self, id: int) -> int:
         """The user's turn before the reply *id*. With no thread, it is one of the same commit."""
@@ -145,10 +149,9 @@ class FactTable(Timeline):
             (self.threads, self.thread),
         ):
             labels.release(column.values.item(id))
-            column[id] = NONE
-        self.sourced[id], self.occurs_at[id], self._message[id] = False, FOREVER, 0
+        for column, blank in self._blanks:
+            column[id] = blank
         self.said_at[id] = self.valid_from.values[id]
-        self.activity[id], self.speaker[id], self.reply[id], self.origin[id] = NONE, 0, False, NONE
         self._bodies.wipe(id)
 
     def shows(self, id: int, user: str | None) -> bool:

@@ -93,9 +93,7 @@ def every_head(db: sqlite3.Connection) -> dict[str, Head]:
     return {log.name: log.head for log in logs[1:]}
 
 
-def stamped_head(db: sqlite3.Connection, log: Log | None) -> Head | None:
-    if log is None:
-        return None
+def stamped_head(db: sqlite3.Connection, log: Log) -> Head:
     row = db.execute(_STAMP, (log.base + log.position,)).fetchone()
     return Head(log.log_id, log.position, log.erasures, (row and row[0]) or b"")
 

@@ -13,16 +13,17 @@ from heedful_adapters.stores import forks
 from heedful_adapters.stores.local import failures
 from heedful_adapters.stores.local.paths import is_at
 from heedful_adapters.stores.sqlite.guard import Guard, guards
+from heedful_adapters.stores.sqlite.layout import Log
 
 
 @attrs.define(eq=False)
 class Link:
-    """A connection, with the guard of its file and the heads that it read at one *version* of the data."""
+    """A connection, with the guard of its file and where it saw logs end at one *version* of the data."""
 
     db: sqlite3.Connection
     guard: Guard
-    version: object = None
-    heads: dict[str, Head] = attrs.Factory(dict)
+    version: tuple[object, int] = (None, 0)
+    ends: dict[str, tuple[Log, Head]] = attrs.Factory(dict)
 
     def close(self) -> None:
         guards.give_back(self.guard)

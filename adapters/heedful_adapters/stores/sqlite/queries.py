@@ -6,6 +6,7 @@ from itertools import starmap
 
 from heedful.ports import Entry, Head
 from heedful_adapters.stores.sqlite import layout
+from heedful_adapters.stores.sqlite.layout import Log
 from heedful_adapters.stores.sqlite.pool import Link
 
 # Damage can change a value's type. As bytes it reaches the core, whose checksum refuses it.
@@ -17,15 +18,20 @@ FROM entries WHERE key > :base + :after AND key <= :base + :last ORDER BY key LI
 _ROWS_AN_INSERT = 200
 
 
-def head(link: Link, name: str) -> Head | None:
-    """To ask whether anyone has written costs far less than to read the head again."""
+def end_of(link: Link, name: str) -> tuple[Log, Head] | tuple[None, None]:
+    """A log's row and its head. To ask whether anyone has written costs far less than to read them again."""
     db = link.db
     version = db.execute("PRAGMA data_version").fetchone(), db.total_changes  # Others' writes, and its own.
     if version != link.version:
-        link.version, link.heads = version, {}
-    if name not in link.heads and (head := layout.stamped_head(db, layout.find(db, name))):
-        link.heads[name] = head
-    return link.heads.get(name)
+        link.version, link.ends = version, {}
+    if name not in link.ends and (log := layout.find(db, name)):
+        link.ends[name] = log, layout.stamped_head(db, log)
+    return link.ends.get(name, (None, None))
+
+
+def note_commit(link: Link, log: Log, head: Head) -> None:
+    """Spare `end_of` reading back what this link committed, in a transaction that began with `end_of`."""
+    link.version, link.ends = (link.version[0], link.db.total_changes), {log.name: (log, head)}
 
 
 def page(db: sqlite3.Connection, name: str, after: int, limit: int) -> list[Entry]:

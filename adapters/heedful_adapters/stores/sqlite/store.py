@@ -36,7 +36,7 @@ class SQLiteStore:
         weakref.finalize(self, self._database.pool.close_idle)
 
     def head(self, name: str) -> Head | None:
-        return self._database.read(lambda link: queries.head(link, name))
+        return self._database.read(lambda link: queries.end_of(link, name)[1])
 
     def heads(self) -> Mapping[str, Head]:
         return self._database.read(lambda link: layout.every_head(link.db))
@@ -52,7 +52,7 @@ class SQLiteStore:
     def set_timers(self, name: str, head: Head, times: Mapping[Timer, int | None]) -> None:
         with self.write_lock(name), self._database.writing() as link:
             link.db.execute("BEGIN IMMEDIATE")
-            if as_expected(layout.stamped_head(link.db, layout.find(link.db, name)), head):
+            if as_expected(queries.end_of(link, name)[1], head):
                 timers.put(link.db, name, times)
                 link.db.execute("COMMIT")
                 self._checkpoint_if_long(link)
@@ -66,8 +66,8 @@ class SQLiteStore:
         with self.write_lock(name), self._database.writing() as link:
             db, last = link.db, entries[-1]
             db.execute("BEGIN IMMEDIATE")
-            log = layout.find(db, name)
-            if not as_expected(layout.stamped_head(db, log), expected):
+            log, head = queries.end_of(link, name)
+            if not as_expected(head, expected):
                 return None
             log = replace(log or layout.add_log(db, name, os.urandom(16).hex()), position=last.position)
             queries.insert(db, log.base, entries)
@@ -80,10 +80,12 @@ class SQLiteStore:
                 if error.sqlite_errorcode in _NOTHING_LANDED:
                     raise
                 raise failures.outcome_unknown(self.location, error) from error
+            head = Head(log.log_id, log.position, log.erasures, last.stamp)
+            queries.note_commit(link, log, head)
             if self._options.fsync == "each_op":
                 proof.leave(self._database.lock)
             self._checkpoint_if_long(link)
-            return Head(log.log_id, log.position, log.erasures, last.stamp)
+            return head
 
     def erase(self, name: str, log_id: str, payloads: Sequence[int], entries: Sequence[int]) -> None:
         with self.write_lock(name), self._database.writing() as link:

@@ -34,9 +34,8 @@ def remember(
             return decide.take_slot(state.knowledge, fact, user, now)
         return decide.remember(state.knowledge, [fact], now)
 
-    return store_fact(
-        session, fact, events, user, request(request_id, "remember", fact.arguments(), bool(replace))
-    )
+    arguments = None if request_id is None else fact.arguments()
+    return store_fact(session, fact, events, user, request(request_id, "remember", arguments, bool(replace)))
 
 
 def remember_many(
