@@ -29,6 +29,8 @@ def explore(
     named = entities.named_in(question.query) if question.query else []
     if question.user and (not named or _FIRST_PERSON.search(question.query or "")):
         named.append(question.user)
+    if not (named or question.entities):
+        return None
     numbers = (number for name in (*question.entities, *named) for number in entities.numbers_of(name))
     anchors = list(dict.fromkeys(numbers))
     if not anchors:

@@ -15,10 +15,11 @@ class Lexical:
 
     def __init__(self, knowledge: Knowledge, query: str, mask: Mask, limit: int) -> None:
         self._index, self._analyzer, self._limit = knowledge.text_index, knowledge.analyzer, limit
-        terms = self._analyzer.query(query)
-        self.terms = {term: weight for term, weight in terms.items() if weight > STOP_WEIGHT}
-        self._content = self.terms or terms
-        self._stop_words = {term: weight for term, weight in terms.items() if term not in self._content}
+        self.terms: dict[str, float] = {}
+        stop_words: dict[str, float] = {}
+        for term, weight in self._analyzer.query(query).items():
+            (self.terms if weight > STOP_WEIGHT else stop_words)[term] = weight
+        self._content, self._stop_words = (self.terms, stop_words) if self.terms else (stop_words, {})
         self.ids, self._scores = self._index.search(self._content, mask, limit)
 
     @property

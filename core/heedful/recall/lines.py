@@ -1,6 +1,6 @@
 """How a fact, a kept turn and an edge are each written as one line of a block."""
 
-from datetime import UTC, datetime, time, tzinfo
+from datetime import UTC, date, datetime, time, tzinfo
 
 import msgspec
 
@@ -9,7 +9,10 @@ from heedful.facts.values import Edge, Fact
 from heedful.log.events import CORRECTION
 from heedful.recall.excerpts import inert
 from heedful.recall.values import Hit
+from heedful.text.caches import cached
 from heedful.text.names import name_key
+
+_written = cached(date.isoformat, 1024)  # It takes as long as the rest of a line.
 
 
 def prefix(memory: str | None, home: str | None) -> str:
@@ -75,7 +78,7 @@ class Lines(msgspec.Struct, frozen=True, kw_only=True):
         # A plain date is stored as midnight in UTC, and is that date in every zone.
         if self.zone is not UTC and moment.time() != time.min and 1 < moment.year < 9999:
             moment = moment.astimezone(self.zone)
-        return moment.date().isoformat()
+        return _written(moment.date())
 
     def _was_planned(self, fact: Fact, said: datetime) -> bool:
         event = fact.occurs_at

@@ -46,7 +46,7 @@ def gather(search: Search, limit: int, present: Mask | None = None) -> Found:
     if query and settings.w_lex:
         found.other_names = knowledge.entities.other_names(query)
         found.lexical = Lexical(knowledge, " ".join((query, *found.other_names)), mask, found.limit)
-        if found.lexical.cut:
+        if found.offers and found.lexical.cut:
             _look_further(found.lexical, found, question.k, settings)
     if search.vector is not None and knowledge.space is not None and settings.w_vec:
         index = knowledge.space.index

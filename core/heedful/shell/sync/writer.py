@@ -104,7 +104,7 @@ class Writer:
                     decided = self._decide_at(seen, decide, may_retreat=may_retreat)
                 if decided:
                     head, events, result = decided
-                    won = not events or self._append(head, events, lock.pop_all())
+                    won = not events or self._append(head, events, lock)
                     if events and not self._locking:
                         self._backoff.note(won=won, round_trip=round_trip)
                     if won:
@@ -134,9 +134,9 @@ class Writer:
             self._state_lock.release()
 
     def _append(self, head: Head, events: list[Event], held: ExitStack | None = None) -> bool:
-        with held or ExitStack() as lock:
-            entries = commit.prepare(self._store, head, events)
-            after = commit.append(self._store, self._name, head, entries, lock.pop_all())
+        """*held* has the store's lock, which is released as soon as the store has answered."""
+        entries = commit.prepare(self._store, head, events)
+        after = commit.append(self._store, self._name, head, entries, held and held.pop_all())
         if after is None:
             self._contended = True
             return False
