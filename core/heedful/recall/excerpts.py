@@ -21,9 +21,8 @@ _INVISIBLE = re.compile(
     r"[\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\u3164"
     r"\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
-_STRAY_JOINER = re.compile(
-    r"(?<![\u0600-\u1fff\u2100-\U0010ffff])[\u200c\u200d]|[\u200c\u200d](?![\u0600-\u1fff\u2100-\U0010ffff])"
-)
+_JOINABLE = r"[^\x00-\u05ff\u2000-\u20ff]"
+_STRAY_JOINER = re.compile(rf"[\u200c\u200d](?:(?<!{_JOINABLE}.)|(?!{_JOINABLE}))")
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\d\d\d[.!?])\s+|\n\s*|(?<=[。！？])")
 _TO_NEXT, _TO_LAST = 0.5, 0.2  # What a sentence lends to its neighbours. An answer often follows its heading.
 _STATED = 0.5  # What a sentence gains by being a stored fact.
