@@ -26,10 +26,8 @@ from heedful.shell.memory import Memory
 from heedful.shell.opening import open, open_store
 from heedful.shell.setup.config import Configuration, read_config
 from heedful.shell.setup.registry import Plugin, offers, plugins
-from heedful.shell.upkeep.maintain import Maintained
-from heedful.shell.upkeep.verify import Scrubbed
 from heedful.skill import skill, skill_version
-from heedful.stats import Stats
+from heedful.upkeep.values import Maintained, Scrubbed, Stats
 
 if TYPE_CHECKING:
     from heedful.shell.asynchronous import AsyncMemory, AsyncWorkspace, open_async, open_workspace_async

@@ -1,39 +1,11 @@
 """A memory in numbers."""
 
-from datetime import datetime
-
 from heedful.facts.times import PRESENT, optional_datetime
 from heedful.log.records import NOT_OFFERED
 from heedful.notice.gates.privacy import PUBLIC
 from heedful.notice.intake import queue
-from heedful.results import Result
 from heedful.state import State
-
-
-class Stats(Result, frozen=True, kw_only=True):
-    """*facts* counts all that are not forgotten; *live_facts* and *edges*, those valid now.
-
-    *suggestions* counts the open ones that are not private, less those still *waiting* for the quota or a
-    reviewer. *pending* activity and turns are next due at *next_due*.
-    *turns* counts the kept turns, which are not among the facts.
-    """
-
-    facts: int
-    live_facts: int
-    forgotten: int
-    edges: int
-    entities: int
-    tags: int
-    vectors: int
-    model: str | None
-    dim: int | None
-    pending: int
-    next_due: datetime | None
-    suggestions: int
-    jobs: int
-    generation: int
-    turns: int = 0
-    waiting: int = 0
+from heedful.upkeep.values import Stats
 
 
 def count(state: State, now: int) -> Stats:

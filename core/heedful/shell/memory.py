@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 from msgspec import structs
 from numpy.typing import ArrayLike
 
-from heedful import checks, stats
+from heedful import checks
 from heedful.changes import Change
 from heedful.facts.acting import written_by
 from heedful.facts.drafts import draft, drafts
@@ -28,10 +28,8 @@ from heedful.shell.sync.session import Session
 from heedful.shell.telemetry import instrumented
 from heedful.shell.upkeep.dump_files import File
 from heedful.shell.upkeep.dump_files import Source as Readable
-from heedful.shell.upkeep.maintain import Maintained, Mode, Progress
-from heedful.shell.upkeep.verify import Scrubbed
 from heedful.shell.verbs import read, recall, write
-from heedful.stats import Stats
+from heedful.upkeep.values import Maintained, Mode, Progress, Scrubbed, Stats
 
 if TYPE_CHECKING:
     from heedful.notice.inbox.approve import Edit
@@ -615,7 +613,7 @@ class Memory:
 
     def stats(self) -> Stats:
         """The memory in numbers."""
-        return self._session.read(stats.count)
+        return upkeep.stats(self._session)
 
     def export_page(self, cursor: int | None = None, size: int = 128) -> Page:
         """The next *size* open facts. Begin with no *cursor*, and go on with each page's `next_cursor`."""

@@ -25,8 +25,8 @@ from heedful.shell.setup.environment import Clock, Environment
 from heedful.shell.setup.zones import Zone
 from heedful.shell.sync.pool import Pool
 from heedful.shell.telemetry import instrumented
-from heedful.shell.upkeep.maintain import Maintained, Progress
 from heedful.shell.upkeep.rounds import Rounds
+from heedful.upkeep.values import Maintained, Progress
 
 if TYPE_CHECKING:
     from heedful.shell.scopes import Scopes

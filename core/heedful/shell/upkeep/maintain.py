@@ -1,7 +1,6 @@
 """The steps of `maintain`. Each can be interrupted, and anyone can finish it later."""
 
 from collections.abc import Callable
-from typing import Literal
 
 from heedful.errors import HeedfulError
 from heedful.facts import embedding
@@ -11,28 +10,17 @@ from heedful.facts.vectors import Space
 from heedful.log.events import Erased, Event
 from heedful.notice.intake import repeats
 from heedful.ports import Vector
-from heedful.results import Result
 from heedful.shell.sync import ram
 from heedful.shell.sync.session import Session
 from heedful.shell.verbs import encoding
 from heedful.state import State
 from heedful.text import caches
 from heedful.upkeep import sweep
-
-Mode = Literal["auto", "compact", "reindex-text", "optimize-vectors", "reembed", "encode", "full"]
-Progress = Callable[[int, int], object]
+from heedful.upkeep.values import Maintained, Mode, Progress
 
 _CHUNK = 256
 _MANY = 10_000
 _ENCODED_A_RUN = 1024  # That takes a few seconds.
-
-
-class Maintained(Result, frozen=True, kw_only=True):
-    """How many payloads were *erased*, spent log entries *removed*, and facts *embedded*."""
-
-    erased: int
-    removed: int
-    embedded: int
 
 
 def run(session: Session, mode: Mode, progress: Progress, *, only_text: bool = False) -> Maintained:

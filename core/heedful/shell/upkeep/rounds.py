@@ -21,10 +21,10 @@ from heedful.shell.memory import Memory
 from heedful.shell.sync import forks
 from heedful.shell.sync.pool import Pool
 from heedful.shell.sync.session import Session
-from heedful.shell.upkeep.maintain import Maintained, Progress
 from heedful.shell.upkeep.timers import Timers
 from heedful.state import State
 from heedful.upkeep import sweep
+from heedful.upkeep.values import Maintained, Progress
 
 if TYPE_CHECKING:
     from heedful.shell.verbs import notice

@@ -4,21 +4,14 @@ from collections.abc import Iterator
 
 from heedful.errors import HeedfulError
 from heedful.log import codec, snapshot
-from heedful.results import Result
 from heedful.shell.sync import history
 from heedful.shell.sync.replica import Replica
 from heedful.shell.sync.session import Session
 from heedful.upkeep import dump
+from heedful.upkeep.values import Scrubbed
 from heedful.upkeep.verify import first_fault, index_fault
 
 _SCRUB_PAGE = 256
-
-
-class Scrubbed(Result, frozen=True):
-    """How far a scrub has come. Bytes erased since they were written count as checked."""
-
-    done_bytes: int
-    total_bytes: int
 
 
 def verify(session: Session) -> None:

@@ -25,13 +25,14 @@ from heedful.recall.values import Hit, Recall
 from heedful.shell.late import Late
 from heedful.shell.setup.zones import Zone
 from heedful.shell.sync.session import Session
-from heedful.shell.verbs import encoding
 from heedful.shell.verbs.storing import required_dim
 from heedful.state import State
 
 if TYPE_CHECKING:
     from heedful.recall.context import composing, gathering
+    from heedful.shell.verbs import encoding
 else:
+    encoding = Late("heedful.shell.verbs.encoding")
     composing, gathering = Late("heedful.recall.context.composing"), Late("heedful.recall.context.gathering")
 
 T = TypeVar("T")
@@ -156,7 +157,7 @@ def _search(
             )
         )
 
-    return encoding.read(session, read), degraded
+    return encoding.read(session, read) if encodes else session.read(read), degraded
 
 
 def _reranked(session: Session, question: Question, hits: list[Hit]) -> list[Hit] | None:

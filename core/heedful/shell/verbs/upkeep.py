@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from heedful import checks
+from heedful import stats as counting
 from heedful.shell import files
 from heedful.shell.sync.session import Session
 from heedful.shell.upkeep import dump_files
@@ -11,6 +12,11 @@ from heedful.shell.upkeep import load as loading
 from heedful.shell.upkeep import maintain as maintenance
 from heedful.shell.upkeep import verify as verification
 from heedful.upkeep import dump as dumps
+from heedful.upkeep.values import Maintained, Mode, Progress, Scrubbed, Stats
+
+
+def stats(session: Session) -> Stats:
+    return session.read(counting.count)
 
 
 def checkpoint(session: Session) -> None:
@@ -18,8 +24,8 @@ def checkpoint(session: Session) -> None:
     session.shared.checkpoint()
 
 
-def maintain(session: Session, mode: object, progress: maintenance.Progress | None) -> maintenance.Maintained:
-    checked: maintenance.Mode = checks.one_of(mode, "mode", get_args(maintenance.Mode))
+def maintain(session: Session, mode: object, progress: Progress | None) -> Maintained:
+    checked: Mode = checks.one_of(mode, "mode", get_args(Mode))
     session.require_writable()
     loading.discard_unfinished(session)
     return maintenance.run(session, checked, progress or (lambda *_: None))
@@ -30,7 +36,7 @@ def verify(session: Session) -> None:
     verification.verify(session)
 
 
-def scrub(session: Session, budget: int) -> Iterator[verification.Scrubbed]:
+def scrub(session: Session, budget: int) -> Iterator[Scrubbed]:
     return verification.scrub(session, checks.whole(budget, "budget", 1))
 
 

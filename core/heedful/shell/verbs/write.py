@@ -17,12 +17,12 @@ from heedful.shell.sync.session import Session
 from heedful.shell.verbs.storing import similar_to, store_fact, store_facts
 from heedful.state import State
 from heedful.text.names import identity_key
-from heedful.upkeep import forgetting
 
 if TYPE_CHECKING:
     from heedful.people import erasing
+    from heedful.upkeep import forgetting
 else:
-    erasing = Late("heedful.people.erasing")
+    erasing, forgetting = Late("heedful.people.erasing"), Late("heedful.upkeep.forgetting")
 
 
 def remember(
