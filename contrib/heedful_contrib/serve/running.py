@@ -1,5 +1,6 @@
 """Runs the service on a port until a signal stops it."""
 
+import gc
 import signal
 import socket
 import sys
@@ -15,6 +16,9 @@ _GRACE = 30  # The seconds that a slow client gets at shutdown. A write that has
 # A request needs Python's lock again after each call to the store or the network. By default, a thread that
 # computes for another memory keeps it for 5 ms each time.
 _SWITCH_SECONDS = 0.0002
+# How many more objects than were freed prompt the cycle collector. By default, loading a few memories does,
+# and every few hundred loads it stops all requests to look through every memory in RAM.
+_NEW_OBJECTS = 50_000
 
 
 def serve(
@@ -45,8 +49,9 @@ def serve(
     )
     # After its shutdown uvicorn raises the signal again, which must not kill a caller who has yet to close.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    switch_seconds = sys.getswitchinterval()
+    switch_seconds, thresholds = sys.getswitchinterval(), gc.get_threshold()
     sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.set_threshold(_NEW_OBJECTS)
     try:
         with _listen(host, port) as listener, suppress(KeyboardInterrupt):
             shown = f"[{host}]" if ":" in host else host
@@ -54,6 +59,7 @@ def serve(
             uvicorn.Server(config).run([listener])
     finally:
         sys.setswitchinterval(switch_seconds)
+        gc.set_threshold(*thresholds)
         signal.signal(signal.SIGTERM, before)
 
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, Self, TypeVar
 
-from sqlalchemy import Connection, Engine, TextClause, exc, text
+from sqlalchemy import Connection, Dialect, Engine, exc, text
 
 from heedful import HeedfulError
 
@@ -103,7 +103,9 @@ class Database:
                 release(connection)
 
     def run(self, connection: Connection, statement: str, /, **parameters: object) -> Rows:
-        result = connection.execute(_clause(statement, self.schema), parameters)
+        sql, order = _for_driver(statement, self.schema, connection.dialect)
+        given = parameters if order is None else tuple(parameters[name] for name in order)
+        result = connection.exec_driver_sql(sql, given)
         return result.all() if result.returns_rows else []
 
     def lock(self, connection: Connection, name: str) -> None:
@@ -172,8 +174,10 @@ def quoted(name: str) -> str:
 
 
 @lru_cache(maxsize=512)
-def _clause(statement: str, schema: str) -> TextClause:
-    return text(statement.replace("{schema}", quoted(schema)))
+def _for_driver(statement: str, schema: str, dialect: Dialect) -> tuple[str, Sequence[str] | None]:
+    """The statement with the driver's placeholders, and their order if they have no names."""
+    compiled = text(statement.replace("{schema}", quoted(schema))).compile(dialect=dialect)
+    return compiled.string, compiled.positiontup
 
 
 def _may_have_hung_up(connection: Connection) -> bool:

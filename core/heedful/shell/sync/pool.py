@@ -17,6 +17,8 @@ from heedful.shell.sync import forks
 from heedful.shell.sync.session import Session
 from heedful.shell.sync.shared import SharedReplica
 
+_SHORT_LOG = 150  # To fetch, check and load a snapshot takes about as long as to fold so many entries.
+
 
 @attrs.frozen(kw_only=True)
 class _Loaded:
@@ -48,7 +50,7 @@ class Pool:
         """A new session. It keeps its replica even if the pool unloads that memory."""
         self.require_open()
         with self._lock:
-            shared = self._in_use.get(name) or SharedReplica(self.store, name, self.environment)
+            shared = self._in_use.get(name) or self._new(name)
             self._in_use[name] = shared
         session = Session(shared, self.environment, lambda: None)
         session.start(create=create, at_once=at_once)
@@ -93,6 +95,10 @@ class Pool:
     def require_open(self) -> None:
         if self._closed:
             raise HeedfulError("closed", "this workspace is closed; open it again")
+
+    def _new(self, name: str) -> SharedReplica:
+        short = min(_SHORT_LOG, self.environment.settings.maintenance.checkpoint_every)
+        return SharedReplica(self.store, name, self.environment, short=short)
 
     def _store_encodings(self, shared: SharedReplica) -> None:
         """Store what queries had to encode, or each load of this memory would encode it again."""

@@ -26,7 +26,8 @@ class Replica:
     """Not thread-safe: a caller that shares it holds the state lock.
 
     A *gentle* replica folds in short bursts and sleeps between them. Otherwise it would keep the
-    GIL, and other threads would wait 5 ms after each system call.
+    GIL, and other threads would wait 5 ms after each system call. A log of fewer than *short* entries
+    is folded without asking for a snapshot.
     """
 
     def __init__(
@@ -37,9 +38,10 @@ class Replica:
         *,
         from_snapshot: bool = True,
         gentle: bool = False,
+        short: int = 0,
     ) -> None:
         self.store, self.name, self.indexing = store, name, indexing
-        self._from_snapshot, self._gentle = from_snapshot, gentle
+        self._from_snapshot, self._gentle, self._short = from_snapshot, gentle, short
         self.reset()
 
     def reset(self) -> None:
@@ -149,7 +151,7 @@ class Replica:
     def _skip_to_snapshot(self, head: Head) -> bool:
         """Loading a snapshot costs about a thirtieth of folding the entries that it holds."""
         far = not self.position or head.position - self.position > max(_NEAR, self.position // 32)
-        if not (far and self._from_snapshot):
+        if not (far and self._from_snapshot) or head.position < self._short:
             return False
         saved = snapshots.stored(self.store, self.name, head.log_id, self.indexing)
         if saved is None or saved.state.ledger.position <= self.position:

@@ -25,9 +25,9 @@ class SharedReplica:
     There are two locks so that a slow append does not block readers.
     """
 
-    def __init__(self, store: MemoryStore, name: str, environment: Environment) -> None:
+    def __init__(self, store: MemoryStore, name: str, environment: Environment, *, short: int = 0) -> None:
         self.store, self.name = store, name
-        self.replica = Replica(store, name, environment.indexing)
+        self.replica = Replica(store, name, environment.indexing, short=short)
         self.state_lock = threading.RLock()
         self.writer = Writer(self.replica, self.state_lock, environment.settings.database.timeout)
         self._every = environment.settings.maintenance.checkpoint_every
