@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import time
 from collections.abc import Sequence
 from datetime import datetime
 from fnmatch import fnmatchcase
@@ -19,6 +20,7 @@ _PREFIX = "heedful_"
 _PATTERN = re.compile(r"[a-z0-9*?][a-z0-9_*?-]{0,63}")
 _ID_LENGTH = 12
 _MOST_GRANTS = 32
+_TRUSTED_SECONDS = 0.25  # A process trusts a key that it has found for so long, and `revoke` waits as long.
 
 
 class Grant(msgspec.Struct, frozen=True):
@@ -67,6 +69,7 @@ class Keys:
     def __init__(self, workspace: heedful.Workspace) -> None:
         self._workspace = workspace
         self._stored: heedful.Memory | None = None  # Kept open, to spare each request a call to the store.
+        self._trusted: tuple[float, dict[str, Key]] = 0, {}  # Until when, and the keys by their digests.
 
     def create(
         self,
@@ -108,16 +111,31 @@ class Keys:
 
     def find(self, secret: str) -> Key | None:
         """The key that has this *secret*, unless there is none or it was revoked."""
-        return next(map(_described, self._facts(_digest(secret))), None)
+        if time.monotonic() >= self._trusted[0]:
+            self._trusted = time.monotonic() + _TRUSTED_SECONDS, {}
+        trusted, digest = self._trusted[1], _digest(secret)  # Taken first, so that a slow answer is not kept.
+        key = next(map(_described, self._facts(digest)), None)
+        if key is not None:
+            trusted[digest] = key
+        return key
+
+    def found_lately(self, secret: str) -> Key | None:
+        """As `find` with no call to the store, if that has just found the key. Otherwise None."""
+        until, trusted = self._trusted
+        return trusted.get(_digest(secret)) if time.monotonic() < until else None
 
     def revoke(self, key: str) -> bool:
-        """Revoke a key, given by its id or by its secret. Return whether there was one."""
+        """Revoke a key, given by its id or by its secret. Return whether there was one.
+
+        It returns once no process can still be trusting the key, which takes a quarter of a second.
+        """
         id = _digest(key)[:_ID_LENGTH] if key.startswith(_PREFIX) else key
         found = [fact for fact in self._facts() if _described(fact).id == id]
         for fact in found:
             with self._workspace.reserved("keys") as stored:
                 stored.forget(fact.id)
                 stored.maintain()  # Erases its user's name.
+        time.sleep(_TRUSTED_SECONDS)
         return bool(found)
 
     def _facts(self, digest: str | None = None) -> list[heedful.Fact]:

@@ -42,10 +42,8 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
         secret = self._secret(headers.get("authorization", ""))
-        name, key = _memory_named(scope), None
-        if secret:
-            async with self._lookups.turn(f"{name} {secret}"):  # Or a burst would take a thread for each.
-                key = await run_in_threadpool(find, self.keys, secret)
+        name = _memory_named(scope)
+        key = await self._key(secret) if secret else None
         if key is None:
             cause = "this key is unknown or revoked" if secret else "send a key, as Authorization: Bearer KEY"
             challenge = 'Basic realm="heedful"' if self.for_browsers else "Bearer"
@@ -65,6 +63,12 @@ class Gate:
         async with self.lanes.turn(lane):
             # A body that declares no length is counted as it arrives.
             await RequestBodyLimitMiddleware(self.app, MAX_BODY_BYTES)(scope, receive, send)
+
+    async def _key(self, secret: str) -> Key | None:
+        if key := self.keys.found_lately(secret):
+            return key
+        async with self._lookups.turn(secret):  # Or a burst would take a thread for each.
+            return self.keys.found_lately(secret) or await run_in_threadpool(find, self.keys, secret)
 
     async def _pace_refusal(self, lane: str) -> None:
         """Clients that ignore `Retry-After` would otherwise fill the processor with their refusals."""

@@ -1,8 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import heedful
 from heedful_contrib.keys import Keys
-from tests.support.command import Command
+from tests.support.command import Command, eventually
 from tests.support.errors import refused
 
 
@@ -31,6 +33,19 @@ def test_a_key_is_shown_once_then_listed_and_revoked(tmp_path):
 def test_a_key_that_could_not_work_is_refused(workspace, memory, role, user):
     with refused("invalid_argument"):
         Keys(workspace).create(memory, role, user=user)
+
+
+def test_a_key_that_was_just_found_is_trusted_only_until_its_revoking_returns(tmp_path):
+    with heedful.Workspace(tmp_path / "db") as one, heedful.Workspace(tmp_path / "db") as other:
+        keys, (secret, key) = Keys(one), Keys(other).create("*", "read")
+        assert keys.found_lately(secret) is None
+        eventually(lambda: keys.find(secret) == keys.found_lately(secret) == key)
+        assert keys.found_lately(f"{secret}0") is None
+        with ThreadPoolExecutor(1) as thread:
+            revoking = thread.submit(Keys(other).revoke, key.id)
+            while not revoking.done():
+                keys.found_lately(secret) or keys.find(secret)
+        assert revoking.result() and keys.found_lately(secret) is keys.find(secret) is None
 
 
 def test_keys_travel_with_their_store_and_are_listed_as_no_memory(tmp_path):

@@ -19,9 +19,17 @@ Result = TypeVar("Result")
 
 # The server gives up on a lock at the time-out. This lets its answer, `busy`, come first.
 _GRACE_SECONDS = 2.0
+_PREPARED_AFTER = 25  # Runs of a statement. It costs a round trip once, and then halves the server's work.
 _PASSWORD = re.compile(r"^(\w+://[^:@/]*):[^@/]*@")
 # libpq would take the end of such a password for a host or a database, and quote it in its errors.
 _UNESCAPED_PASSWORD = re.compile(r"\w+://[^:@/?]*:[^@/]*[@/][^?]*@")
+# It gives a row only on a server of our own, since a pooler makes up the process id that it tells us. There
+# statements are prepared, and a plan that was made for small tables must still use the indexes as they grow.
+# Postgres takes a scan that it cannot avoid for very costly then, and would compile it.
+_SETTLE_IN = """
+    SELECT set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false)
+    WHERE pg_backend_pid() = %s
+"""
 
 
 class _BoundedConnection(psycopg.Connection[Any]):
@@ -70,10 +78,12 @@ def engine_for(url: str, timeout: float) -> sqlalchemy.Engine:
     parameters: dict[str, Any] = {**defaults, **_parse(url), "client_encoding": "UTF8"}
 
     def connect() -> _BoundedConnection:
-        # Behind pgbouncer, the next transaction may get a server that lacks a prepared statement.
-        connection = _BoundedConnection.connect(prepare_threshold=None, **parameters)
+        connection = _BoundedConnection.connect(autocommit=True, **parameters)
         connection.patience = timeout + _GRACE_SECONDS
         _connections.add(connection)
+        # Behind a pooler, the next transaction may get a server that lacks a prepared statement.
+        is_direct = connection.execute(_SETTLE_IN, [connection.info.backend_pid]).rowcount
+        connection.prepare_threshold = _PREPARED_AFTER if is_direct else None
         return connection
 
     return sqlalchemy.create_engine(

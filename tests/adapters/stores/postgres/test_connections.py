@@ -1,9 +1,13 @@
 """What a memory asks of its connections: few round trips, and no more than one at a time."""
 
 import threading
+from contextlib import closing, nullcontext
+
+import pytest
 
 import heedful
 from heedful_conformance.store_scope import race
+from tests.support.postgres import pgbouncer, sql
 from tests.support.round_trips import tapped
 
 
@@ -21,6 +25,24 @@ def test_an_uncontended_call_is_one_round_trip(url):
         rival.remember("comes between")
         after_a_race = [wire.round_trips_of(calls["remember"]) for _ in range(3)]
         assert after_a_race[0] > 1 == after_a_race[-1]
+
+
+@pytest.mark.parametrize("pooled", [False, True])
+def test_statements_are_prepared_only_on_a_direct_connection_and_keep_to_the_indexes(url, pooled):
+    with (
+        pgbouncer(url) if pooled else nullcontext(url) as address,
+        closing(heedful.open_store(address)) as store,
+    ):
+        heedful.open(store).remember("likes tea")
+        sql(url, "ANALYZE")  # The tables are now known to be tiny.
+        for _ in range(40):
+            store.head("default")
+        query = store._database.query
+        prepared = query("SELECT name FROM pg_prepared_statements")
+        assert bool(prepared) != pooled
+        assert query("SHOW enable_seqscan") == [("on" if pooled else "off",)]
+        for (name,) in prepared:
+            assert "Seq Scan" not in str(query(f"EXPLAIN EXECUTE {name} ('default')"))
 
 
 def test_threads_share_an_engine_of_one_connection_while_another_replica_writes(url):
