@@ -8,7 +8,8 @@ import sys
 from contextlib import ExitStack
 from functools import partial
 
-from tests.benchmarks.speed import timing
+from tests.benchmarks.speed import floors, timing
+from tests.benchmarks.speed.engines import OURS, THEIRS
 
 STARTS = 15
 _FIRST_ANSWER = "{script}; print(len(memory.recall({query!r}, k=8).facts), flush=True)"
@@ -70,8 +71,10 @@ def calling(data, contestants):
             )
             for name, memory in memories.items()
         }
+        least = floors.recalling(data, memories[OURS], memories[THEIRS])
         writes = times("remember", data.more_facts(len(data.queries) // 2))
-    return {
+        least |= floors.writing(data, memories[OURS], memories[THEIRS])
+    return least | {
         "text": timing.medians(text),
         "text_p99": timing.percentiles(text, 99),
         "found": found,

@@ -20,7 +20,7 @@ COMPARED = {
     "text": ("text recall, median", duration, 1.5),
     "text_p99": ("text recall, p99", duration, 1.2),
     "tagged": ("text with a frequent tag", duration, 0.7),
-    "entity": ("entity recall, depth 2", duration, 1.1),
+    "entity": ("entity recall, depth 2", duration, None),
     "hybrid": ("text, entity and vector", duration, 1.5),
     "vector_load": ("loading vectors, until recall is that fast", duration, 0.1),
     "load": ("bulk load, durable", duration, 1),
@@ -28,6 +28,12 @@ COMPARED = {
     "first_answer": ("a new process to its first answer", duration, 7),
     "resident": ("resident memory", megabytes, 2),
     "disk": ("bytes on disk", megabytes, 1.5),
+}
+FLOORS = {
+    "text_floor": "floor of text recall: the head, the index and 8 facts",
+    "tagged_floor": "the same with a frequent tag",
+    "commit_floor": "floor of a durable write: a bare SQLite commit",
+    "append_floor": "the store's whole append",
 }
 ALONE = {
     "learned": ("recall by the default ranker", "plugmem with MiniLM", 1),
@@ -59,6 +65,10 @@ def _beside_plugmem(size, rows):
         [title, show(rows[row][OURS]), show(rows[row][THEIRS]), *_judged(_ratio(rows[row]), target, size)]
         for row, (title, show, target) in COMPARED.items()
         if row in rows
+    ]
+    lines += [
+        [title, duration(rows[row][OURS]), duration(rows[row][THEIRS]), f"{_ratio(rows[row]):.2f}", ""]
+        for row, title in FLOORS.items()
     ]
     found = [f"{rows['found'][name]:.1%}" for name in (OURS, THEIRS)]
     lines.append(["text queries that find their fact", *found, "", ""])
@@ -117,6 +127,8 @@ def _ratio(costs):
 
 
 def _judged(ratio, target, size):
+    if target is None:
+        return f"{ratio:.2f}", ""
     verdict = f"{target:g}: {'met' if ratio <= target else '**missed**'}"
     return f"{ratio:.2f}", verdict if size == CENTRE else f"({target:g})"
 

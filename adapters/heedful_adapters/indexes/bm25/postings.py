@@ -128,6 +128,8 @@ class Postings:
             self._writable(term).frombytes(postings[start:end])
 
     def _row(self, term: str) -> int | None:
+        if not self._hashes:
+            return None
         text = term.encode()
         wanted = crc32(text)
         bucket = wanted >> _BUCKET_SHIFT
