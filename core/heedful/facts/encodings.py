@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from heedful.facts.columns import NONE
 from heedful.facts.table import FactTable
 from heedful.facts.vectors import Space
 from heedful.log.events import Encoded, Event, VectorEvent, VectorPayload
-from heedful.ports import Ids, Mask, Vector, VectorIndex
+from heedful.ports import Ids, Mask, Scores, Vector, VectorIndex
 
 Vectors = NDArray[np.float32]
 WIDTH = 384
@@ -25,11 +26,17 @@ def clipped(text: str, most: int = READ) -> str:
     return text if len(text) <= most else f"{text[: 2 * most // 3 - 1]} {text[-most // 3 :]}"
 
 
+class EncodingIndex(VectorIndex, Protocol):
+    """The "flat" index. It saves time by not looking for vectors that are further than the *least* cosine."""
+
+    def search(self, query: Vectors, mask: Mask, limit: int, least: float = -1) -> tuple[Ids, Scores]: ...
+
+
 class Encodings:
     """Those that are *stored* in the log, and those that a query needed and only this process has."""
 
-    def __init__(self, facts: FactTable, index: VectorIndex) -> None:
-        self._facts = facts
+    def __init__(self, facts: FactTable, index: EncodingIndex) -> None:
+        self._facts, self._index = facts, index
         self.stored = Space(number=0, model=None, dim=WIDTH, index=index)
         self._unstored: dict[int, Vector] = {}
 
@@ -56,8 +63,11 @@ class Encodings:
         found = dict(zip(stored, self.stored.index.get(stored), strict=True)) if stored else {}
         return {id: self._unstored[id] for id in ids if id in self._unstored} | found
 
-    def nearest(self, vector: Vectors, mask: Mask, limit: int) -> Ids:
-        return self.stored.index.search(vector, mask, limit)[0]
+    def nearest(self, vector: Vectors, mask: Mask, limit: int, least: float = -1) -> Ids:
+        """Those with a cosine of at *least* so much, the nearest first."""
+        ids, cosines = self._index.search(vector, mask, limit, least)
+        near: Ids = ids[cosines >= least]
+        return near
 
     def texts(self, ids: Iterable[int]) -> dict[int, str]:
         """What the encoder must read, for those of *ids* that are still there."""

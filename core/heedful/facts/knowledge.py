@@ -8,7 +8,7 @@ import numpy as np
 
 from heedful.facts.columns import NONE
 from heedful.facts.edges import EdgeTable
-from heedful.facts.encodings import WIDTH, Encodings
+from heedful.facts.encodings import WIDTH, EncodingIndex, Encodings
 from heedful.facts.entities import Entities
 from heedful.facts.sketches import Sketches
 from heedful.facts.table import FactTable
@@ -31,7 +31,7 @@ class Indexing:
     analyzer: Analyzer
     text_index: Callable[[], TextIndex]
     vector_index: Callable[[int], VectorIndex]
-    encoding_index: Callable[[int], VectorIndex]
+    encoding_index: Callable[[int], EncodingIndex]
 
 
 def _labels(entity: str | None, tags: tuple[str, ...]) -> str | None:

@@ -3,7 +3,8 @@
 A link is worked out when it is needed, so it goes when either end does. Only a rejection is stored.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -13,149 +14,130 @@ from heedful.facts import decide
 from heedful.facts.columns import NONE
 from heedful.facts.encodings import clipped
 from heedful.facts.knowledge import Knowledge
-from heedful.facts.times import DAY, FOREVER
 from heedful.log.events import Event
 from heedful.log.records import OutdatingRecord
 from heedful.log.tables import Tables
 from heedful.ports import Ids, Mask
 from heedful.recall import statements
-from heedful.recall.scores import NOTHING, Floats, among, union
-from heedful.recall.statements import Statements
+from heedful.recall.link_scores import LinkScores
+from heedful.recall.scores import NOTHING, union
+from heedful.recall.search import Search
+from heedful.recall.statements import ALL_ENCODED, ALL_UNENCODED, NEWEST, chosen
+from heedful.recall.temporal import newest
 from heedful.text.words import STOP_WEIGHT
 
-# A link's score is the cosine, plus these shares of: the topics and the words in common; the logarithm of
-# the probability that the later one tells of a change; and its likeness to the earlier statement that it
-# is most like, since it seldom outdates two.
-_TOPIC, _WORDS, _CHANGE, _RIVAL = 0.3, 0.2, 0.07, -0.5
-_NO_FACT = -0.1  # For a later turn in which no fact was found.
-_SAME_TALK = -0.2  # For one of the same thread and day, which mostly goes on from the earlier one.
-_OF_A_LIST = 0.6  # One that is more like three earlier statements than this is likelier one more beside them.
 LEAST = 0.2
-_TRIED = 3
 _NEAREST, _BY_WORDS = 32, 2
-_MOST_CACHED = 4096
+_MOST_CACHED, _MOST_CIRCLES = 4096, 64
 
 
-@attrs.define
+class _Circle(NamedTuple):
+    """Where links are sought: among those whom a *speaker* has told of, of one *subject*, or everywhere."""
+
+    speaker: int = 0
+    subject: int = NONE
+
+
 class Links:
     """The links among the rows of *mask*."""
 
-    _knowledge: Knowledge
-    _tables: Tables
-    _mask: Mask
-    _whole: Statements | None = attrs.field(init=False, default=None)  # In a small memory, the one pool.
+    def __init__(self, search: Search, mask: Mask) -> None:
+        self._knowledge, self._tables = search.knowledge, search.tables
+        self._audience = search.question.audience
+        self._mask = statements.spoken(search.knowledge, mask)
+        self._are_few = statements.are_few(self._mask)
+        self._whole: dict[_Circle, tuple[LinkScores, set[int]]] = {}  # Those that are scored whole.
 
     def later(self, ids: Sequence[int], least: float = LEAST) -> dict[int, tuple[int, float]]:
         """For each of *ids* that has a link, the later statement and the link's score."""
-        if not ids:
-            return {}
-        facts, own = self._knowledge.facts, np.array(ids)
-        pool = self._pool(own)
-        # A turn is spoken for by its facts, and a passing state outdates nothing.
-        counted = ~among(pool.ids, facts.origin.values[pool.ids]) & self._mask[pool.ids]
-        lasts = facts.turn.values[pool.ids] | (facts.valid_to.values[pool.ids] == FOREVER)
-        likeness = pool.likeness(pool.ids.searchsorted(own), _TOPIC, _WORDS)
-        # No rival is less like a statement than this one is, so most pairs are out already.
-        scores = likeness + _CHANGE * pool.change
-        rows, places = ((scores + _RIVAL * likeness >= least) & counted & lasts).nonzero()
-        since, later = np.array([self._last_affirmed(id) for id in ids])[rows], pool.ids[places]
-        scores = scores[rows, places] + self._circumstances(own[rows], later)
-        possible = self._follows(since, later) & self._related(own[rows], later)
-        tried: dict[int, list[tuple[float, int]]] = {}
-        for score, row, place in zip(
-            *(each[possible].tolist() for each in (scores, rows, places)), strict=True
-        ):
-            tried.setdefault(row, []).append((score, place))
-        tried = {row: sorted(each, reverse=True)[:_TRIED] for row, each in tried.items()}
-        rivals = self._rivals(pool, sorted({place for each in tried.values() for _, place in each}), counted)
+        circles: dict[_Circle, list[int]] = {}
+        for id in ids:
+            circles.setdefault(_Circle() if self._are_few else self._circle_of(id), []).append(id)
         links = {}
-        for row, each in tried.items():
-            score, place = max(
-                (
-                    score + _RIVAL * (max(rivals[place][0], likeness.item(row, place)) + rivals[place][1]),
-                    place,
-                )
-                for score, place in each
-            )
-            if score >= least:
-                links[ids[row]] = pool.ids.item(place), score
+        for circle, own in circles.items():
+            scores = self._scores(circle, own)
+            for id in own:
+                strong = [(score, later) for later, score in scores.of(id) if score >= least]
+                if new := [link for link in strong if self._is_new(link[1], id)]:
+                    links[id] = max(new)[::-1]
         return links
 
-    def _circumstances(self, ids: Ids, later: Ids) -> Floats:
-        facts = self._knowledge.facts
-        said, threads = facts.said_at.values, facts.thread.values
-        same_talk = (
-            (threads[ids] == threads[later]) & (threads[later] != NONE) & (said[later] - said[ids] < DAY)
-        )
-        against: Floats = _NO_FACT * facts.turn.values[later] + _SAME_TALK * same_talk
-        return against
-
-    def _rivals(self, pool: Statements, places: list[int], counted: Mask) -> dict[int, tuple[float, float]]:
-        """How like each of *places* is to the likest earlier statement, and how far it is one of a list."""
-        if not places:
-            return {}
-        later = pool.ids[places, None]
-        earlier = counted & self._follows(pool.ids, later) & self._related(later, pool.ids)
-        likest = np.sort(pool.likeness(np.array(places), _TOPIC, _WORDS) * earlier, axis=1)
-        crowds = np.maximum(likest[:, -3:-2].sum(axis=1) - _OF_A_LIST, 0)
-        return dict(zip(places, zip(likest[:, -1].tolist(), crowds.tolist(), strict=True), strict=True))
-
-    def _follows(self, earlier: Ids, later: Ids) -> Mask:
-        """Whether one was said after the other, and not in the same message."""
-        facts = self._knowledge.facts
-        said, messages = facts.said_at.values, facts.activity.values
-        after = (said[later] > said[earlier]) | (said[later] == said[earlier]) & (later > earlier)
-        follows: Mask = after & ((messages[later] != messages[earlier]) | (messages[later] == NONE))
-        return follows
-
-    def _related(self, ids: Ids, others: Ids | slice) -> Mask:
-        """Whether they have one subject or one speaker, or either has no subject."""
-        facts = self._knowledge.facts
-        entities, speakers = facts.entity.values, facts.speaker.values
-        own, theirs = entities[ids], entities[others]
-        related: Mask = (own == theirs) | (own == NONE) | (theirs == NONE)
-        related |= (speakers[ids] == speakers[others]) & (speakers[ids] != 0)
-        if self._knowledge.entities.aliases:
-            for entity in set(own.ravel().tolist()) - {NONE}:
-                for alias in self._knowledge.entities.same_as(entity):
-                    related |= (own == entity) & (theirs == alias)
-        return related
-
-    def _last_affirmed(self, id: int) -> int:
-        """The row after which a statement must come to outdate *id*: itself, or one that it has outlasted."""
-        tables, rows = self._tables, [id]
-        if not (tables.outdatings.next_id or tables.sources.has(id)):
-            return id
-        if (rejection := tables.outdatings.rows.get(id)) is not None:
-            rows.append(rejection.rejected)
+    def _is_new(self, later: int, id: int) -> bool:
+        """Whether *later* came after *id* was last said again, or was found to outlast a statement."""
+        tables, facts = self._tables, self._knowledge.facts
         again = (tables.sources.rows[each] for each in tables.sources.find(id))
-        rows += [source.turn for source in again if source.ends is None and source.turn is not None]
-        return max(rows, key=lambda row: (self._knowledge.facts.said_at.values[row], row))
+        affirmed = [source.turn for source in again if source.ends is None and source.turn is not None]
+        if (rejection := tables.outdatings.rows.get(id)) is not None:
+            affirmed.append(rejection.rejected)
+        said, messages = facts.said_at.values, facts.activity.values
+        return all(
+            (said[later], later) > (said[each], each) and not messages[later] == messages[each] != NONE
+            for each in affirmed
+        )
 
-    def _pool(self, ids: Ids) -> Statements:
+    def _circle_of(self, id: int) -> _Circle:
+        facts = self._knowledge.facts
+        speaker = facts.speaker.values.item(id)
+        return _Circle(speaker) if speaker else _Circle(subject=facts.entity.values.item(id))
+
+    def _scores(self, circle: _Circle, own: list[int]) -> LinkScores:
+        """Those of all the circle if it is small, and else of the newest and of those that are like *own*."""
+        if circle in self._whole and self._whole[circle][1].issuperset(own):
+            return self._whole[circle][0]
+        knowledge, ids = self._knowledge, np.array(own)
+        members = self._mask if circle == _Circle() else self._mask & self._members(circle)
+        pool = members.nonzero()[0] if self._are_few else self._pool(members, ids)
+        if len(pool) < np.count_nonzero(members):
+            scores = LinkScores()
+            scores.update(knowledge, union([pool, ids]), self._mask, ids)
+            return scores
+        scores = knowledge.derived(_Circles).of((self._audience, circle))
+        # A few outside the mask stay, since one that was asked for is apt to be asked for again.
+        pool = union([pool, ids, scores.ids[~self._mask[scores.ids]][-NEWEST:]])
+        scores.update(knowledge, pool, self._mask)
+        self._whole[circle] = scores, set(pool.tolist())
+        return scores
+
+    def _members(self, circle: _Circle) -> Mask:
+        facts, subjects = self._knowledge.facts, {circle.subject}
+        if circle.speaker:
+            subjects = set(facts.entity.values[facts.speaker.values == circle.speaker].tolist())
+        names = [each for subject in subjects - {NONE} for each in self._knowledge.entities.same_as(subject)]
+        members: Mask = facts.of(self._mask, names) | (facts.entity.values == NONE)
+        return members
+
+    def _pool(self, members: Mask, ids: Ids) -> Ids:
         knowledge = self._knowledge
 
         def nearest(mask: Mask) -> list[Ids]:
-            """Only a related row can be linked, and among many subjects those are few."""
-            masks = (mask & self._related(id, slice(None)) for id in ids[:, None])
-            own = zip(statements.read(knowledge, ids).vectors, masks, strict=True)
-            return [knowledge.encodings.nearest(vector, related, _NEAREST) for vector, related in own]
+            vectors = statements.read(knowledge, ids).vectors
+            near = (knowledge.encodings.nearest(each, mask, _NEAREST) for each in vectors)
+            return [newest(mask, NEWEST), *near]
 
         def by_words(mask: Mask) -> list[Ids]:
-            cache, digest = (
-                knowledge.derived(_ByWords),
-                xxh3_64_intdigest(np.packbits(mask).tobytes().rstrip(b"\0")),
-            )
-            return [cache.of(knowledge, id, mask, digest) for id in ids.tolist()]
+            digest = xxh3_64_intdigest(np.packbits(mask).tobytes().rstrip(b"\0"))
+            alike = (knowledge.derived(_ByWords).of(knowledge, id, mask, digest) for id in ids.tolist())
+            return [newest(mask, NEWEST), *alike]
 
-        if self._whole is not None and self._mask[ids].all():
-            return self._whole
-        pool = statements.read(
-            knowledge, union([statements.pool(knowledge, self._mask, nearest, by_words), ids])
-        )
-        if statements.are_few(self._mask):
-            self._whole = pool
-        return pool
+        stored = knowledge.encodings.held()
+        # To encode is slow, so in a large memory not even a small circle is encoded whole.
+        unencoded = chosen(self._mask & ~stored, ALL_UNENCODED, by_words) if (members & ~stored).any() else []
+        pool = union([*chosen(members & stored, ALL_ENCODED, nearest), *unencoded])
+        own: Ids = pool[members[pool]]
+        return own
+
+
+@attrs.define
+class _Circles:
+    """The scores of the circles that were last asked for, which the next turn only adds to."""
+
+    _scores: dict[Hashable, LinkScores] = attrs.Factory(dict)
+
+    def of(self, key: Hashable) -> LinkScores:
+        scores = self._scores[key] = self._scores.pop(key) if key in self._scores else LinkScores()
+        if len(self._scores) > _MOST_CIRCLES:
+            del self._scores[next(iter(self._scores))]
+        return scores
 
 
 @attrs.define

@@ -10,8 +10,6 @@ from heedful.facts.encodings import WIDTH, Vectors
 from heedful.facts.knowledge import Knowledge
 from heedful.ports import Ids, Mask, Vector
 from heedful.recall import topics
-from heedful.recall.scores import union
-from heedful.recall.temporal import newest
 from heedful.text.languages import STOP_WORDS
 from heedful.text.words import words
 
@@ -19,8 +17,8 @@ _BUCKETS = 256
 _STEM = 5
 _MOST_CACHED = 8192
 # Up to so many statements, all are compared: of those that are stored encoded, and of those that are not.
-_ALL_ENCODED, _ALL_UNENCODED = 512, 256
-_NEWEST = 32
+ALL_ENCODED, ALL_UNENCODED = 512, 256
+NEWEST = 32  # Of more, so many of the newest are.
 
 
 class Unencoded(Exception):
@@ -32,7 +30,7 @@ class Unencoded(Exception):
 
 @attrs.frozen(kw_only=True)
 class Statements:
-    """Arrays that run parallel to the ascending *ids*."""
+    """Arrays that run parallel to *ids*."""
 
     ids: Ids
     _rows: Vectors
@@ -50,12 +48,15 @@ class Statements:
         """The logarithm of the probability that it tells of a change."""
         return self._rows[:, -1]
 
-    def likeness(self, places: Ids, topic: float, word: float) -> Vectors:
-        """For each of *places*, a row of its cosines with all, plus these shares of the topics and words."""
-        own = self._rows[places, :-1]
+    def take(self, places: Ids | slice) -> "Statements":
+        return Statements(ids=self.ids[places], rows=self._rows[places])
+
+    def likeness(self, others: "Statements", topic: float, word: float) -> Vectors:
+        """A row for each: its cosines with the *others*, plus these shares of the topics and the words."""
+        own = self._rows[:, :-1].copy()
         own[:, WIDTH:-_BUCKETS] *= topic
         own[:, -_BUCKETS:] *= word
-        products: Vectors = np.vecdot(own[:, None], self._rows[:, :-1])  # Unlike `@`, it starts no threads.
+        products: Vectors = np.vecdot(own[:, None], others._rows[:, :-1])  # Unlike `@`, it starts no threads.
         return products
 
 
@@ -85,31 +86,23 @@ def read(knowledge: Knowledge, ids: Ids) -> Statements:
         if lacking := {id: text for id, text in texts.items() if id not in known}:
             raise Unencoded(lacking)
         cache.add(new, _rows(texts, known))
-    return Statements(ids=ids, rows=cache.rows[[cache.places[id] for id in wanted]])
+    return Statements(ids=ids, rows=cache.rows.take([cache.places[id] for id in wanted], axis=0))
+
+
+def spoken(knowledge: Knowledge, mask: Mask) -> Mask:
+    """The statements among the rows of *mask*."""
+    own: Mask = mask & ~knowledge.facts.reply.values
+    return own
 
 
 def are_few(mask: Mask) -> bool:
-    """Whether `pool` is sure to give all the statements of *mask*."""
-    return int(np.count_nonzero(mask)) <= _ALL_UNENCODED
+    """Whether all these statements are compared, encoded or not."""
+    return int(np.count_nonzero(mask)) <= ALL_UNENCODED
 
 
-def pool(
-    knowledge: Knowledge,
-    mask: Mask,
-    encoded: Callable[[Mask], list[Ids]],
-    unencoded: Callable[[Mask], list[Ids]],
-) -> Ids:
-    """The statements of *mask* that are worth comparing. In a small memory that is all of them.
-
-    Of many, it is the newest and those that the two functions pick, which bounds the cost of any call.
-    """
-    spoken = mask & ~knowledge.facts.reply.values
-    stored = spoken & knowledge.encodings.held()
-    parts: list[Ids] = []
-    for own, most, pick in (stored, _ALL_ENCODED, encoded), (spoken ^ stored, _ALL_UNENCODED, unencoded):
-        few = np.count_nonzero(own) <= most
-        parts += [np.flatnonzero(own)] if few else [newest(own, _NEWEST), *pick(own)]
-    return union(parts)
+def chosen(mask: Mask, most: int, pick: Callable[[Mask], list[Ids]]) -> list[Ids]:
+    """All of *mask* if that is at most so many, and else those that *pick* gives. It bounds a call's cost."""
+    return [mask.nonzero()[0]] if np.count_nonzero(mask) <= most else pick(mask)
 
 
 def _rows(texts: Mapping[int, str], known: Mapping[int, Vector]) -> Vectors:

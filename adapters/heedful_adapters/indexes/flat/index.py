@@ -27,9 +27,12 @@ class FlatIndex:
     def get(self, ids: Sequence[int]) -> Sequence[Vector]:
         return self._vectors.get(ids)
 
-    def search(self, query: NDArray[np.float32], mask: Mask, limit: int) -> tuple[Ids, Scores]:
+    def search(
+        self, query: NDArray[np.float32], mask: Mask, limit: int, least: float = -1
+    ) -> tuple[Ids, Scores]:
+        """Among many vectors, it may miss those whose cosine is under *least*."""
         present = self._vectors.present[: len(mask)]
-        return best(*self._candidates(query, mask[: len(present)] & present, limit), limit)
+        return best(*self._candidates(query, mask[: len(present)] & present, limit, least), limit)
 
     def score(self, query: NDArray[np.float32], ids: Ids) -> Scores:
         held = self._vectors.holds(ids)
@@ -47,8 +50,10 @@ class FlatIndex:
     def load(self, arrays: Arrays) -> None:
         self._vectors.load(arrays)
 
-    def _candidates(self, query: NDArray[np.float32], allowed: Mask, limit: int) -> tuple[Ids, Scores]:
+    def _candidates(
+        self, query: NDArray[np.float32], allowed: Mask, limit: int, least: float
+    ) -> tuple[Ids, Scores]:
         if np.count_nonzero(allowed) > max(EXACT_UP_TO, 4 * limit):
-            return shortlist(self._vectors, query, allowed, limit)
+            return shortlist(self._vectors, query, allowed, limit, least)
         ids = allowed.nonzero()[0]
         return ids, self._vectors.cosines(query, ids)

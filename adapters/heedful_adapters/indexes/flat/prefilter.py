@@ -20,8 +20,14 @@ _PIECE = 2**14  # Ids at a time, so that the work stays in the cache.
 _GAUGE = slice(4, 10)  # The ranks that show how far down a top ten may lie; the first few may be twins.
 
 
-def shortlist(vectors: Vectors, query: NDArray[np.float32], allowed: Mask, limit: int) -> tuple[Ids, Scores]:
-    """At least *limit* of the *allowed* ids, of which there are many more, with their cosines."""
+def shortlist(
+    vectors: Vectors, query: NDArray[np.float32], allowed: Mask, limit: int, least: float
+) -> tuple[Ids, Scores]:
+    """At least *limit* of the *allowed* ids, of which there are many more, with their cosines.
+
+    It does not widen for those whose cosine is under *least*.
+    """
+    lowest = _lowest_likely([round(1 + vectors.dim * (1 - math.acos(least) / math.pi))], vectors.dim)
     agreement = _agreement(vectors, query, allowed)
     size = max(SHORTLIST, 2 * limit)
     ids = (agreement >= max(1, math.ceil(floor_under(agreement, size)))).nonzero()[0]
@@ -31,7 +37,7 @@ def shortlist(vectors: Vectors, query: NDArray[np.float32], allowed: Mask, limit
     scores = vectors.cosines(query, ids)
     while True:
         gauge = agreement.take(best(ids, scores, _GAUGE.stop)[0][_GAUGE]).tolist()
-        wanted = _lowest_likely(gauge, vectors.dim)
+        wanted = max(lowest, _lowest_likely(gauge, vectors.dim))
         if wanted >= floor:
             return ids, scores
         more = ((agreement >= wanted) & (agreement < floor)).nonzero()[0]

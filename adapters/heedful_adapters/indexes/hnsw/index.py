@@ -71,15 +71,17 @@ class HnswIndex(FlatIndex):
         if "graph_state" in arrays:
             self._set_graph(Graph.load(arrays), *arrays["graph_state"].tolist())
 
-    def _candidates(self, query: NDArray[np.float32], allowed: Mask, limit: int) -> tuple[Ids, Scores]:
+    def _candidates(
+        self, query: NDArray[np.float32], allowed: Mask, limit: int, least: float
+    ) -> tuple[Ids, Scores]:
         self._searches += 1
         worthwhile = self._native is not None or self._searches > SCANS_FIRST
         walked = self._walk(query, allowed, limit) if worthwhile else None
         if walked is None:
-            return super()._candidates(query, allowed, limit)
+            return super()._candidates(query, allowed, limit, least)
         rest = allowed.copy()
         rest[: len(self._linked)] &= ~self._linked[: len(rest)]
-        ids, scores = super()._candidates(query, rest, limit)
+        ids, scores = super()._candidates(query, rest, limit, least)
         return np.concatenate([walked, ids]), np.concatenate([self._vectors.cosines(query, walked), scores])
 
     def _walk(self, query: NDArray[np.float32], allowed: Mask, limit: int) -> Ids | None:

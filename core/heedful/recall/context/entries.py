@@ -46,7 +46,7 @@ class Entries:
         self.search, self._facts = search, facts
         self.present = filters.passing(search, ())  # What may be shown whatever the query says.
         self.live = self.present & facts.mask(search.question.times, search.now)
-        self.links = Links(search.knowledge, search.tables, self.present)
+        self.links = Links(search, self.present)
         self._text = cache(lambda id: facts.body(id).text)
         self._is_same = cache(search.knowledge.entities.aliases.same)
         self._stated: dict[int, list[int]] = {}

@@ -1,19 +1,14 @@
 """How well each fact and kept turn fits a query. A score means the same in every memory."""
 
-import math
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
-from msgspec.structs import replace
 
-from heedful.facts.columns import NONE
 from heedful.facts.encodings import READ, Vectors
-from heedful.facts.table import hashed_name
 from heedful.ports import Ids, Mask
 from heedful.recall import statements, topics
-from heedful.recall.ranking import rank
+from heedful.recall.context.candidates import compared, distance, words
 from heedful.recall.scores import NOTHING, Floats, Pool, among, union
 from heedful.recall.search import Search
 from heedful.recall.sources import Found, gather
@@ -33,8 +28,6 @@ FLOOR = 0.23  # The least fit of a row that only its meaning finds.
 # The encoder reads no reply, and only the ends of a long text. So for the best few by their
 # words, having all of the query's words counts as this cosine.
 _HAS_ALL, _LOOKED_INTO = 0.6, 8
-_BY_WORDS = 12  # In a large memory, so many rows that are not yet encoded are, for one query.
-_MOST_RANKED = 10_000  # Up to so many of them, the ranking of `recall` picks those, and beyond that BM25.
 
 _DEFAULTS = RecallSettings()
 _ASKS_OF_ASSISTANT = re.compile(
@@ -63,7 +56,7 @@ def scored(search: Search, present: Mask) -> tuple[Pool, Found]:
         row = ids.searchsorted(id)
         meaning[row] = max(meaning[row], _HAS_ALL * share**2)
     parts = {
-        "lexical": _words(search, found, ids) * (_WORDS * settings.w_lex / _DEFAULTS.w_lex),
+        "lexical": words(search, found, ids) * (_WORDS * settings.w_lex / _DEFAULTS.w_lex),
         "semantic": np.maximum(meaning, 0) * (settings.w_vec / _DEFAULTS.w_vec),
     }
     if found.period:
@@ -72,7 +65,7 @@ def scored(search: Search, present: Mask) -> tuple[Pool, Found]:
     unstated = facts.turn.values[ids] & ~among(ids, origins[~is_reply])
     unasked = not _ASKS_OF_ASSISTANT.search(search.question.query or "")
     against = {
-        "another's": _distance(search, found, ids) * (_STRANGER * settings.w_graph / _DEFAULTS.w_graph),
+        "another's": distance(search, found, ids) * (_STRANGER * settings.w_graph / _DEFAULTS.w_graph),
         "no fact": _UNSTATED * (unstated & ~is_reply),
         "the assistant's": _REPLY * unasked * is_reply,
     }
@@ -91,42 +84,15 @@ def scored(search: Search, present: Mask) -> tuple[Pool, Found]:
 
 def _meaning(search: Search, found: Found, offered: Ids) -> tuple[Ids, Floats]:
     """The candidates, and how near each is to the query. A reply is as near as the turn that it answers."""
-    knowledge, query = search.knowledge, search.encoded
-    facts = knowledge.facts
+    facts, query = search.knowledge.facts, search.encoded
     if query is None:
         return offered, np.zeros(len(offered))
-
-    def nearest(mask: Mask) -> list[Ids]:
-        near = np.concatenate((knowledge.encodings.nearest(query, mask, found.limit // 2), offered))
-        origins = facts.origin.values[near]
-        return [own[mask[own]] for own in (near, origins[origins != NONE])]
-
-    def by_words(mask: Mask) -> list[Ids]:
-        if np.count_nonzero(mask) > _MOST_RANKED:
-            ids = found.lexical.ids[:_BY_WORDS] if found.lexical else NOTHING.ids
-            return [ids[mask[ids]]]
-        question = replace(search.question, explain=False, fill=True, k=_BY_WORDS)
-        hits = islice(rank(replace(search, question=question, encoded=None)).hits, _BY_WORDS)
-        ids = np.array([hit.id for hit in hits], np.intp)
-        return [ids[mask[ids]]]
-
-    read = statements.read(knowledge, statements.pool(knowledge, found.mask, nearest, by_words))
-    own = np.append(_nearness(read, query), 0)
-    is_reply = facts.reply.values[offered]
-    ids = union(
-        [
-            read.ids,
-            offered[is_reply],
-            (found.near or NOTHING).ids,
-            found.lexical.ids[:_LOOKED_INTO] if found.lexical else NOTHING.ids,
-        ]
-    )
-
-    def of(wanted: Ids) -> Floats:
-        places = read.ids.searchsorted(wanted)
-        return np.where(np.append(read.ids, NONE)[places] == wanted, own[places], 0)
-
-    meaning, of_turn = of(ids), of(facts.origin.values[ids])
+    read = statements.read(search.knowledge, compared(search, found, offered, query))
+    unread = found.lexical.ids[:_LOOKED_INTO] if found.lexical else NOTHING.ids
+    ids = union([read.ids, offered[facts.reply.values[offered]], (found.near or NOTHING).ids, unread])
+    nearness = np.zeros(len(facts) + 1)  # The last is for NONE, which is -1.
+    nearness[read.ids] = _nearness(read, query)
+    meaning, of_turn = nearness[ids], nearness[facts.origin.values[ids]]
     shares = np.where(facts.reply.values[ids], 1, _OF_TURN)
     return ids, meaning + shares * np.maximum(of_turn - meaning, 0)
 
@@ -143,25 +109,3 @@ def _nearness(read: statements.Statements, query: Vectors) -> Floats:
     topical = np.vecdot(read.topics, topics.of_request(query))
     nearness: Floats = np.vecdot(read.vectors, query) + _TOPIC * topical + _NEW * np.exp(read.change)
     return nearness
-
-
-def _words(search: Search, found: Found, ids: Ids) -> Floats:
-    if not found.terms:
-        return np.zeros(len(ids))
-    terms, count = found.terms, len(search.knowledge.facts)
-    # A word that one row has scores about the logarithm of their number.
-    scale = math.log(1 + count / 1.5) * math.sqrt(max(1, sum(terms.values())))
-    words: Floats = search.knowledge.text_index.score(terms, ids) / scale
-    return words
-
-
-def _distance(search: Search, found: Found, ids: Ids) -> Floats:
-    """0 for a row of someone who is asked about, of nobody, or said by the user, and 1 for a stranger's."""
-    facts, user = search.knowledge.facts, search.question.user
-    if user is None and found.reach is None:
-        return np.zeros(len(ids))
-    closeness = found.reach.closeness(ids) if found.reach else np.zeros(len(ids))
-    own = facts.entity.values[ids] == NONE
-    for name in search.knowledge.entities.aliases.of(user) if user else ():
-        own |= facts.speaker.values[ids] == hashed_name(name)
-    return np.where(own, 0, 1 - closeness)

@@ -51,7 +51,9 @@ class Offer:
 
 def least_good(best: float, question: Question) -> float:
     """The least score that is worth a line, beside a hit with the score *best*."""
-    margin = np.interp(question.token_budget or np.inf, list(_MARGINS), list(_MARGINS.values()))
+    (small, narrow), (large, wide) = _MARGINS.items()
+    budget = min(max(question.token_budget or large, small), large)
+    margin = narrow + (wide - narrow) * (budget - small) / (large - small)
     return min(best, math.exp(_BEST)) * math.exp(-margin)
 
 
@@ -62,16 +64,17 @@ def gather(search: Search, spare: int = 0) -> Offer:
     """
     question, entries = search.question, Entries(search)
     most = min(_MOST_LISTED, 1 + (question.token_budget or 2**62) // _SHORTEST_LINE)
+    fits = None if search.asks_nothing else fit.scored(search, entries.present)
     safety, others = profile.profile(entries)
     unasked = worded_once(_listed(search, [*safety[:most], *others[:most]], "profile"), ())
     soon = (id for id in profile.soon(entries)[:most].tolist() if id not in safety and id not in others)
     unasked += worded_once(_listed(search, soon, "temporal"), unasked)[:MOST_UPCOMING]
-    if search.asks_nothing:
+    if fits is None:
         most += len(unasked)
         hits = _listed(search, newest(profile.of_user(search, entries.live), most + 1), "temporal")
         hits, edges, terms = worded_once(hits, unasked), [], {}
     else:
-        pool, found = fit.scored(search, entries.present)
+        pool, found = fits
         most = max(spare, min(most, question.k) + len(unasked))
         dated = bool(found.period or ASKS_WHEN.match(question.query or ""))
         hits = worded_once(_fitting(entries, pool, unasked, spare, 2 * most), unasked, dated)

@@ -12,6 +12,7 @@ from heedful.facts.times import DAY
 from heedful.ports import Ids, Mask
 from heedful.recall import filters, statements, topics
 from heedful.recall.context.entries import Entries
+from heedful.recall.link_scores import WEAKEST
 from heedful.recall.search import Search
 from heedful.recall.temporal import newest
 
@@ -27,7 +28,6 @@ _LASTING = ("name", "pronouns", "diet")
 _IDENTITY = (*_LASTING, "home", "occupation", "employer", "timezone")
 _MOST_KEYED = 512
 _FIRST = 3
-_DOUBTED = 0.0  # A far weaker link than one that is shown.
 
 
 def of_user(search: Search, mask: Mask) -> Mask:
@@ -51,7 +51,7 @@ def profile(entries: Entries) -> tuple[list[int], list[int]]:
     noticed = ids[~written[ids]][-_MOST_KEYED:].tolist()
     heard = {id: key for id in noticed if (key := facts.keys.name(keys.item(id))) in _IDENTITY}
     # Each block would repeat a fact that is out of date, so one that may change must be beyond doubt.
-    doubted = entries.links.later([id for id, key in heard.items() if key not in _LASTING][-_MOST:], _DOUBTED)
+    doubted = entries.links.later([id for id, key in heard.items() if key not in _LASTING][-_MOST:], WEAKEST)
     identity = [*ids[written[ids]][:_MOST].tolist(), *list(heard)[-_MOST:]]
     rules = newest(always, _MOST).tolist()
     # Neither kind may push all of the other out.

@@ -63,7 +63,7 @@ def _links(session: Session, ids: list[int], user: str | None) -> list[Outdating
         )
         facts, mask = knowledge.facts, filters.passing(search, ())
         standing = [id for id in ids if id in facts and mask[id] and not facts.turn.values[id]]
-        links = outdating.Links(knowledge, state.tables, mask).later(standing)
+        links = outdating.Links(search, mask).later(standing)
         return [Outdating(facts.fact(id), facts.fact(later), score) for id, (later, score) in links.items()]
 
     return encoding.read(session, look)
