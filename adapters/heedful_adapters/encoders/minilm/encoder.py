@@ -3,8 +3,8 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -29,14 +29,15 @@ class MiniLM:
     def vectors(self, texts: Sequence[str]) -> Floats:
         vectors = np.empty((len(texts), WIDTH), np.float32)
         for row, text in enumerate(texts):
-            ids = chain.from_iterable(pieces for _, _, pieces in tokens.words(text))
-            vectors[row] = self._cached("vectors", "states", self.states(list(islice(ids, WINDOW))))
+            vectors[row] = self._cached(
+                text.encode(errors="surrogatepass"), "vector", partial(self._vector, text)
+            )
         return vectors
 
     def tag(self, text: str, earlier: str = "", reply: str = "", *, playing: bool = False) -> Tags:
         layout, labels = Layout(text), _about_tagger()["labels"]
         windows = [
-            _session("tagger").run(None, layout.inputs(at, self.states, earlier, reply, playing))[0][1:-1]
+            _run("tagger", layout.inputs(at, self.states, earlier, reply, playing))[1:-1]
             for at in layout.windows
         ]
         chances = np.concatenate([np.empty((0, len(labels)), np.float32), *windows])[layout.firsts]
@@ -52,18 +53,27 @@ class MiniLM:
 
     def states(self, ids: Sequence[int]) -> Floats:
         """The trunk's state for each of at most `WINDOW` tokens, and for the mark at either end."""
-        return self._cached("trunk", "ids", np.array([tokens.FIRST, *ids, tokens.LAST], np.int64))
+        given = np.array([tokens.FIRST, *ids, tokens.LAST], np.int64)
+        return self._cached(given.tobytes(), "states", partial(_run, "trunk", {"ids": given}))
 
-    def _cached(self, graph: str, name: str, given: NDArray[Any]) -> Floats:
+    def _vector(self, text: str) -> Floats:
+        ids = chain.from_iterable(pieces for _, _, pieces in tokens.words(text))
+        return _run("vectors", {"states": self.states(list(islice(ids, WINDOW)))})
+
+    def _cached(self, given: bytes, kind: str, make: Callable[[], Floats]) -> Floats:
         # Each step on the dictionary is atomic, so threads and forks need no lock.
-        key, recent = (graph, hashlib.sha256(given.tobytes()).digest()), self._recent
-        result = recent.pop(key, None)
-        if result is None:
-            result = _session(graph).run(None, {name: given})[0]
+        key, recent = (kind, hashlib.sha256(given).digest()), self._recent
+        if (result := recent.pop(key, None)) is None:
+            result = make()
+            for oldest in list(recent)[: 1 - _CACHED]:
+                recent.pop(oldest, None)
         recent[key] = result
-        for oldest in list(recent)[:-_CACHED]:
-            recent.pop(oldest, None)
         return result
+
+
+def _run(graph: str, inputs: Mapping[str, NDArray[Any]]) -> Floats:
+    result: Floats = _session(graph).run(None, inputs)[0]
+    return result
 
 
 @cache
@@ -81,7 +91,7 @@ def _session(graph: str) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # They would keep a text's states.
+    options.enable_cpu_mem_arena = False  # It would keep a text's states.
     options.log_severity_level = 4  # Failures are raised, so printing them too is noise.
     path = Path(__file__).with_name(f"{graph}.onnx")
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
