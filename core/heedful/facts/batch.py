@@ -231,7 +231,7 @@ class Batch:
 
     def _may_differ(self, ids: Ids) -> Mask:
         """Which of the facts this commit may have changed, so that their columns cannot be trusted."""
-        return np.isin(ids, list(self._versions))
+        return np.array([id in self._versions for id in ids.tolist()], np.bool_)
 
     def _person(self, entity: str | None) -> str | None:
         return entity and identity_key(self._knowledge.entities.aliases.of(entity)[0])

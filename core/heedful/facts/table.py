@@ -226,7 +226,7 @@ class FactTable(Timeline):
         number = self.threads.numbers.get(thread)
         if number is None:
             return np.empty(0, np.intp)
-        return ((self.thread.values == number) & self.turn.values).nonzero()[0]
+        return np.flatnonzero((self.thread.values == number) & self.turn.values)
 
     def _fields(self, ids: Ids, known: int | None) -> list[Iterable[Any]]:
         """One column for each field of `Fact`. Reading by column is over twice as fast as row by row."""

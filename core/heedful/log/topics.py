@@ -8,6 +8,7 @@ import re
 import unicodedata
 
 from heedful.log.codec import digest
+from heedful.text.caches import Memo
 
 _UNSPACED = (
     "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af\u1100-\u11ff\uac00-\ud7af"
@@ -35,7 +36,7 @@ def _plain(word: str) -> str:
 def _words(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text.replace("™", " ")).casefold()
     text = unicodedata.normalize("NFKC", text.replace("i\u0307", "i"))
-    text = text.translate({ord(character): _read_as(character) for character in set(text)})
+    text = text.translate(_read_characters)
     words = []
     for word in re.finditer(_WORD, text):
         if word[1]:
@@ -45,8 +46,8 @@ def _words(text: str) -> list[str]:
     return words
 
 
-def _read_as(character: str) -> str:
-    category = unicodedata.category(character)
+def _read_as(code: int) -> str:
+    category = unicodedata.category(character := chr(code))
     if character in _READ_AS:
         return _READ_AS[character]
     if category == "Cf" or (category[0] != "P" and re.match(_SILENT, character)):
@@ -54,6 +55,9 @@ def _read_as(character: str) -> str:
     if category == "Nd":
         return str(unicodedata.digit(character))
     return f" {character} " if category == "So" else character if category[0] in "LMN" else " "
+
+
+_read_characters = Memo(_read_as, 4096)
 
 
 def _pairs(run: str) -> list[str]:

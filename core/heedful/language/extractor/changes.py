@@ -32,7 +32,7 @@ def replaced(claim: Claim, known: Sequence[Known], encoder: Encoder) -> Change |
         claim.key = None
         return None
     rivals = [each for each in reversed(known) if claim.has_subject_of(each)]
-    ended, chance = claim.span.best("key")
+    ended, chance = claim.span.key
     key = ended if claim.kind == "end" and chance > 0.5 else claim.key
     if key and (holder := next((each for each in rivals if each.key == key), None)):
         change = _by_key(claim, holder)

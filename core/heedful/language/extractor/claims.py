@@ -1,6 +1,7 @@
 """A statement while it is being worked out, and what is known of the facts that it may change."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 
 import attrs
@@ -41,7 +42,7 @@ class Said:
         return None if self.key else people.unnamed_subject(self.text, self.entity)
 
     @cached_property
-    def terms(self) -> dict[str, str]:
+    def terms(self) -> Mapping[str, str]:
         return terms(self.text)
 
     @cached_property

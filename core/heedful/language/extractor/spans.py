@@ -4,6 +4,7 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import attrs
@@ -48,27 +49,27 @@ class Span:
     start: int
     end: int
     subject: str | None
-    _chances: Sequence[float]
-    _labels: Mapping[str, int]
+    _chances: Mapping[str, float]  # By label.
 
     def chance(self, label: str) -> float:
-        return self._chances[self._labels[label]]
+        return self._chances[label]
 
     def chance_of(self, *kinds: str) -> float:
-        return sum(self.chance(f"kind:{kind}") for kind in kinds)
+        return sum([self._chances["kind:" + kind] for kind in kinds])
 
     def likeliest(self, *kinds: str) -> str:
-        return max(kinds, key=self.chance_of)
+        return max(kinds, key=lambda kind: self._chances["kind:" + kind])
 
-    def best(self, head: str) -> tuple[str, float]:
-        """The likeliest "key" or "topic", and its chance."""
-        label = max((each for each in self._labels if each.startswith(f"{head}:")), key=self.chance)
-        return label.partition(":")[2], self.chance(label)
+    @cached_property
+    def key(self) -> tuple[str, float]:
+        """The likeliest key, and its chance."""
+        label = max((each for each in self._chances if each.startswith("key:")), key=self.chance)
+        return label.removeprefix("key:"), self._chances[label]
 
     def agreement(self, other: "Span", head: str) -> float:
         """How far the two have the same "key" or "topic", from 0 to 1. To have none is no agreement."""
-        labels = (each for each in self._labels if each.startswith(f"{head}:") and each != f"{head}:none")
-        return sum(math.sqrt(self.chance(label) * other.chance(label)) for label in labels)
+        labels = (each for each in self._chances if each.startswith(head + ":") and each != head + ":none")
+        return sum(math.sqrt(self._chances[label] * other._chances[label]) for label in labels)
 
 
 @attrs.frozen(kw_only=True)
@@ -209,6 +210,7 @@ def _span(text: str, start: int, end: int, tags: Tags, rows: Sequence[int]) -> S
     assert opening and closing
     start, end = opening.end(), end - closing.end()
     chances = tags.chances[rows]
+    means = chances.mean(0).tolist()
     return Span(
         text=" ".join(text[start:end].split()),
         start=start,
@@ -216,8 +218,7 @@ def _span(text: str, start: int, end: int, tags: Tags, rows: Sequence[int]) -> S
         subject=_subject(
             text, [tags.words[row] for row in rows], chances[:, tags.labels["subject"]].tolist()
         ),
-        chances=chances.mean(0).tolist(),
-        labels=tags.labels,
+        chances={label: means[column] for label, column in tags.labels.items()},
     )
 
 

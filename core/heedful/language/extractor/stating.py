@@ -80,14 +80,14 @@ def claim_of(span: Span, around: Surroundings, people: People, thresholds: Mappi
 def _leans(span: Span, around: Surroundings) -> bool:
     """Whether it is clear only with the statement before it."""
     if " " not in span.text:
-        return bool(around.in_turn) and span.best("key")[0] == "none"
+        return bool(around.in_turn) and span.key[0] == "none"
     needs_one = span.chance_of("end", "rule") + span.chance("new") > 0.5 and _POINTS_BACK.search(span.text)
     return span.chance("leans") > (0.1 if needs_one else 0.4)
 
 
 def _key(claim: Claim, least: float) -> str | None:
     """A key ends the fact that had it, so the words must suit it as well. A change needs less confidence."""
-    span, (key, chance) = claim.span, claim.span.best("key")
+    span, (key, chance) = claim.span, claim.span.key
     is_sure = chance > (min(least, 0.5) if claim.is_change else least) and span.chance("also") < 0.3
     if not is_sure or key == "none" or claim.relation or claim.kind not in ("fact", "fix", "plan"):
         return None

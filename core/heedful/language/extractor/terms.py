@@ -1,10 +1,12 @@
 """The words by which two statements are compared."""
 
 import re
+from collections.abc import Mapping
 
 import Stemmer  # type: ignore[import-not-found]
 
 from heedful.language.classifier import lexicon, model
+from heedful.text.caches import cached
 from heedful.text.dates.vocabulary import MONTH
 from heedful.text.languages import IRREGULAR
 from heedful.text.ordinary import GRAMMAR
@@ -43,13 +45,16 @@ LIGHT = frozenset(_stems(_LIGHT.split()))
 _EMPTY = frozenset(_stems(_CUES.split()))
 
 
-def terms(text: str) -> dict[str, str]:
+def _terms(text: str) -> Mapping[str, str]:
     """The stem of each word that carries meaning, with the word as it was written."""
     words = [word.replace("’", "'") for word in WORD.findall(text.replace("these days", ""))]
     words = [word.partition("'")[0] for word in words if not word.endswith("'t")]
     words = [word for word in words if word.lower() not in GRAMMAR or word == "May"]
     stems = _stems([word.lower() for word in words])
     return {stem: word for stem, word in zip(stems, words, strict=True) if stem not in _EMPTY}
+
+
+terms = cached(_terms, 1024)  # Each turn is compared with much the same facts as the last.
 
 
 def sort_of(word: str) -> str | None:

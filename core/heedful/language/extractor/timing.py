@@ -43,7 +43,7 @@ class Times(TypedDict, total=False):
 
 def times(claim: Claim, now: datetime) -> Times:
     text, span, kind = claim.words, claim.span, claim.kind
-    if span.best("key")[0] in ("birthday", "age") or (kind == "rule" and "until" not in text):
+    if span.key[0] in ("birthday", "age") or (kind == "rule" and "until" not in text):
         return {}
     kind = span.likeliest("fact", "past", "plan", "stay") if kind in ("fix", "news") else kind
     is_change = span.chance("new") > 0.5

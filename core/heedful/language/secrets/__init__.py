@@ -19,9 +19,13 @@ _SHORTEST_ECHO = 4
 def mask(text: str, before: str = "", encoder: Encoder | None = None) -> str:
     """*text*, with `MASK` in the place of each secret. *before* is what was said just before it."""
     before = before[-400:]
-    spans = [*_by_rule(text, before), *_echoes(text, before)]
+    was_cued = cues.may_be_in(before)
+    is_cued = was_cued or cues.may_be_in(text)
+    spans = [*_by_rule(text, before, is_cued), *_echoes(text, before, was_cued)]
     if encoder:
-        spans += tagged.find(text, before, encoder)
+        spans += tagged.find(text, before, encoder, is_cued)
+    if not spans:
+        return text
     masks = [match.span() for match in re.finditer(re.escape(MASK), text)]
     parts, done = [], 0
     for start, end in sorted(spans + masks):
@@ -31,16 +35,17 @@ def mask(text: str, before: str = "", encoder: Encoder | None = None) -> str:
     return "".join([*parts, text[done:]])
 
 
-def _by_rule(text: str, before: str) -> Iterator[Span]:
+def _by_rule(text: str, before: str, is_cued: bool) -> Iterator[Span]:
     yield from shapes.find(text)
-    if cues.may_be_in(text) or cues.may_be_in(before):
+    if is_cued:
         yield from labels.find(text, before)
         yield from cues.find(text, before)
 
 
-def _echoes(text: str, before: str) -> Iterator[Span]:
+def _echoes(text: str, before: str, was_cued: bool) -> Iterator[Span]:
     """The secrets are not made into patterns, since the cache of patterns would keep them."""
-    for secret in {lower_case(before[start:end]).strip("\"“”'‘`") for start, end in _by_rule(before, "")}:
+    said = (before[start:end] for start, end in _by_rule(before, "", was_cued))
+    for secret in {lower_case(each).strip("\"“”'‘`") for each in said}:
         lowered, end = lower_case(text), 0
         while len(secret) >= _SHORTEST_ECHO and (start := lowered.find(secret, end)) >= 0:
             end = start + len(secret)

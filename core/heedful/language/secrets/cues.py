@@ -66,7 +66,7 @@ _LOGINS = (
     r"|(?:admin|root) ?/"
 )
 _LOCKS = (
-    rf"{_NOT_OTHER}codes?(?= ?[:=#\d?]| (?:we|you|that|is|was|are|for|to|on|they|it|should)\b|['’]s)"
+    rf"(?=code){_NOT_OTHER}codes?(?= ?[:=#\d?]| (?:we|you|that|is|was|are|for|to|on|they|it|should)\b|['’]s)"
     r"|(?:entry|access|verification|building|security|backup|recovery) codes?|pins?|puk|otp|2fa"
     r"|combo|combination|(?:lock|key) ?(?:box|safe|pad|code)|padlock|(?:un)?locks?|locker"
     r"|(?:the|our|my|hotel|gun) safe|(?:dis)?arms?|buzzer|opens with|garage|gate|door|alarm|voicemail"
@@ -107,4 +107,4 @@ def find(text: str, before: str) -> Iterator[Span]:
 
 @cache
 def _any_cue() -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(cue.pattern for cue in _CUES)})(?!\w)")
+    return re.compile(rf"\b(?=\w)(?:{'|'.join(cue.pattern for cue in _CUES)})(?!\w)")

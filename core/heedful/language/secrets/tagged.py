@@ -14,10 +14,10 @@ _LONGEST = 2000  # In characters. A longer text is pasted, and its secrets have 
 _ODD = re.compile(r"\d{4}|[^\W\d_]{3}[!#$%&*_-]?\d|\d[^\W\d_]{3}|\w[!#$%&*]\w|\w{3}-\w{3,20}-\w{3}")
 
 
-def find(text: str, before: str, encoder: Encoder) -> Iterator[Span]:
+def find(text: str, before: str, encoder: Encoder, is_cued: bool) -> Iterator[Span]:
     """Most texts have no cue and no odd word, and are not shown to the encoder."""
     text = text[:_LONGEST]
-    if not (_ODD.search(text) or cues.may_be_in(text) or cues.may_be_in(before)):
+    if not (is_cued or _ODD.search(text)):
         return
     tags = encoder.tag(text, reply=before)
     chances, least = tags.chances[:, tags.labels["secret"]].tolist(), encoder.thresholds["secret"]

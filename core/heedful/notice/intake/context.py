@@ -31,7 +31,7 @@ def kept(facts: FactTable, thread: str, audience: str, now: int) -> dict[int, Tu
     for id in ids[facts.valid_to.values[ids] > now][-CONTEXT_TURNS:].tolist():
         body, at = facts.body(id), facts.valid_from.values.item(id)
         role: Role = "assistant" if facts.reply.values[id] else "user"
-        text, actor = body.text[-_LONGEST_HELD:], body.source and body.source.actor
+        text, actor = body.text[-_LONGEST_HELD:], body.source.actor if body.source else None
         message = Message(text, actor, role, None, None, "room", at, thread)
         turns[facts.activity.values.item(id)] = TurnRecord(message, role, "")
     return turns

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from heedful.facts.columns import NONE
+from heedful.facts.encodings import Vectors
 from heedful.facts.knowledge import Knowledge
 from heedful.facts.times import optional_datetime, to_datetime
 from heedful.facts.values import Edge, Fact
@@ -14,31 +15,39 @@ from heedful.log.records import Message
 from heedful.log.tables import Tables
 from heedful.notice.gates.privacy import Viewer
 
-_NEWEST, _KEYED, _MATCHES, _EDGES, _SUGGESTED = 12, 24, 8, 64, 32
+MOST_COMPARED = 8  # More turns come from a log, whose own statements are compared with one another.
+_NEWEST, _KEYED, _MATCHES, _NEAREST, _EDGES, _SUGGESTED = 32, 24, 8, 6, 64, 32
 _MOST_MATCHES = 256
 _LONGEST_QUERY = 2000
+_MANY = 4096
 
 
-def facts(knowledge: Knowledge, said: Sequence[Message], now: int) -> list[Fact]:
-    """The speakers' newest and keyed facts, the newest of their people's, and those that share words."""
+def facts(knowledge: Knowledge, said: Sequence[Message], vectors: Sequence[Vectors], now: int) -> list[Fact]:
+    """The speakers' newest and keyed facts, the newest of their people's, and those like what is *said*.
+
+    *vectors* are the encoder's for what is said.
+    """
     table = knowledge.facts
     if not len(table) or not said:
         return []
-    is_open = table.audience.limit(table.open(now), said[0].audience)
-    shown: set[int] = set()
-    speakers = _speakers(knowledge, said)
+    is_open, speakers = table.audience.limit(table.open(now), said[0].audience), _speakers(knowledge, said)
+    is_theirs = is_open & table.sourced.values
+    shown = [is_theirs.nonzero()[0][-_NEWEST:]]
     for speaker in speakers:
-        own = np.flatnonzero(is_open & (table.entity.values == speaker))
-        shown.update(own[-_NEWEST:].tolist(), own[table.key.values[own] != NONE][-_KEYED:].tolist())
-    shown.update(np.flatnonzero(is_open & table.sourced.values)[-_NEWEST:].tolist())
-    text = " ".join(each.text[:_LONGEST_QUERY] for each in said)
-    query = dict.fromkeys(knowledge.analyzer.document(text, None), 1.0)
-    shown.update(
-        knowledge.text_index.search(query, is_open, min(_MATCHES * (1 + len(said)), _MOST_MATCHES))[
-            0
-        ].tolist()
-    )
-    return table.take([id for id in sorted(shown) if not table.is_replaced(id)])
+        own = (is_open & (table.entity.values == speaker)).nonzero()[0]
+        shown += own[-_NEWEST:], own[table.key.values[own] != NONE][-_KEYED:]
+        is_theirs[own] = True
+    is_open[np.concatenate(shown)] = False
+    if count := np.count_nonzero(is_open):
+        text = " ".join(each.text[:_LONGEST_QUERY] for each in said)
+        query = dict.fromkeys(knowledge.analyzer.document(text, None), 1.0)
+        most = min(_MATCHES * (1 + len(said)), _MOST_MATCHES)
+        shown.append(knowledge.text_index.search(query, is_open, most)[0])
+        if count > _MANY:  # A stranger's fact is then near by chance. One who is named is found by words.
+            people = [edge.dst for edge in edges(knowledge, said, now)]
+            is_open = is_open & is_theirs | table.about(is_open, people)
+        shown += (knowledge.encodings.nearest(each, is_open, _NEAREST) for each in vectors)
+    return table.take([id for id in sorted(set(np.concatenate(shown).tolist())) if not table.is_replaced(id)])
 
 
 def edges(knowledge: Knowledge, said: Sequence[Message], now: int) -> list[Edge]:

@@ -6,6 +6,7 @@ from functools import partial
 from attrs import evolve
 from msgspec.structs import replace
 
+from heedful.facts.encodings import Vectors, clipped
 from heedful.facts.times import to_datetime
 from heedful.language.extraction import Conversation, Turn
 from heedful.language.finding import Finding
@@ -13,13 +14,11 @@ from heedful.language.secrets import mask
 from heedful.log.records import TurnRecord
 from heedful.notice.gates.privacy import is_opted_out
 from heedful.notice.intake import admit, frames
-from heedful.notice.reading import candidates, classify, related, similar
+from heedful.notice.reading import candidates, classify, related
 from heedful.notice.reading.candidates import Reading
 from heedful.notice.values import Policy
-from heedful.ports import Vector
 from heedful.shell.setup.noticing import warn
 from heedful.shell.sync.session import Session
-from heedful.shell.verbs import encoding
 from heedful.state import State
 
 
@@ -31,8 +30,8 @@ def read(
         return Reading()
     extracting = session.environment.extracting
     said = [turn.message.text for turn in turns.values() if turn.role == "user"]
-    is_compared = len(said) <= similar.MOST_TURNS and session.peek(_has_encodings)
-    vectors = list(encoding.encode(session, said).values()) if is_compared else []
+    is_compared = len(said) <= related.MOST_COMPARED and session.peek(_has_encodings)
+    vectors = list(session.environment.encoder.vectors(list(map(clipped, said)))) if is_compared else []
     shown = session.peek(partial(_conversation, session, list(turns.values()), context, vectors))
     if policy.mask_secrets and extracting.is_external:  # `remember` stores what it is given, secrets too.
         shown = replace(
@@ -73,20 +72,21 @@ def _conversation(
     session: Session,
     turns: Sequence[TurnRecord],
     context: Sequence[TurnRecord],
-    vectors: Sequence[Vector],
+    vectors: Sequence[Vectors],
     state: State,
     now: int,
 ) -> Conversation:
     tables, knowledge = state.tables, state.knowledge
     said = [turn.message for turn in turns if turn.role == "user"]
-    shown = Conversation(
+    facts = related.facts(knowledge, said, vectors, now)
+    return Conversation(
         turns=[_shown(session, turn) for turn in turns],
         context=[_shown(session, turn) for turn in context if not is_opted_out(tables, turn.message.actor)],
-        facts=[*related.facts(knowledge, said, now), *related.suggested(tables, said)],
+        facts=[*facts, *related.suggested(tables, said)],
         edges=related.edges(knowledge, said, now),
         playing=frames.playing(tables, turns, context),
+        vectors=knowledge.encodings.get([fact.id for fact in facts]),
     )
-    return similar.added(shown, knowledge, said[0], vectors, now)
 
 
 def _has_encodings(state: State, _: int) -> bool:
