@@ -14,7 +14,8 @@ import heedful
 from heedful.facts import similar, timeline
 from heedful.facts.sketches import Sketches
 from heedful.facts.times import EARLIEST, LATEST, to_datetime, to_datetimes, to_micros
-from heedful.text import folding, names
+from heedful.text import dates, folding, names
+from heedful.text.dates import phrases
 from heedful.text.words import Analyzer, sketch, words
 
 quick = settings(derandomize=True, max_examples=300, deadline=None)
@@ -22,6 +23,7 @@ ascii_texts = st.text("abcnst ABC019_'+#-.,?\t\n\x1c\x00", max_size=40)
 any_texts = st.text("abs B'’+-\n\x1c\x85\xa0\u200b\u0301\u3000éßİ™ﬁ鸭京서울นี้😀", max_size=20) | st.text(
     max_size=20
 )
+NEAR_DATES = "last the first of two Sept March may Tues weds sat fall fall中 tmrw ago hours fortnight market"
 START = datetime(2026, 1, 1, tzinfo=UTC)
 
 
@@ -82,6 +84,16 @@ def test_names_are_found_in_ascii_as_in_any_text(text, known):
 def test_one_reading_gives_the_document_and_the_sketch(text):
     analyzer = Analyzer()
     assert analyzer.read(text, "an entity") == (analyzer.document(text, "an entity"), sketch(words(text)))
+
+
+@quick
+@given(st.lists(st.sampled_from(NEAR_DATES.split()), max_size=4).map(" ".join))
+def test_the_hint_of_a_date_hides_none(text):
+    assert dates.find(f"on {text}", START) == phrases.periods(f"on {text}", START, None)
+
+
+def test_a_word_that_only_begins_as_a_month_does_is_no_hint():
+    assert not dates.may_be_in("Maybe the market decides about money")
 
 
 @pytest.mark.parametrize("length", [1, 3, 12, 60, 400])

@@ -22,6 +22,7 @@ class Lookup:
 
     def __init__(self, names: list[str], keys_of: Callable[[str], Iterable[str]]) -> None:
         self.names, self._keys_of = names, keys_of
+        self._hash_set: frozenset[int]  # Of the hashes, made when it is first needed.
         self._hold(np.empty(0, np.uint64), np.empty(0, np.int32), 0)
 
     def find(self, key: str) -> list[int]:
@@ -61,7 +62,7 @@ class Lookup:
     def _hold(self, hashes: NDArray[np.uint64], numbers: NDArray[np.int32], count: int) -> None:
         """The first *count* names are found by their sorted *hashes*, and later ones in a dictionary."""
         self._hashes, self._numbers = hashes.data, numbers.data
-        self._hash_set: frozenset[int] = frozenset()  # Made when it is first needed.
+        self._hash_set = frozenset()
         self._hashed = self._covered = count
         self._later: dict[str, list[int]] = {}
 

@@ -2,6 +2,8 @@
 
 import io
 import time
+from datetime import UTC, datetime, timedelta
+from itertools import count
 
 import pytest
 
@@ -43,6 +45,14 @@ def test_a_program_with_no_worker_erases_within_the_hour(tmp_path, clock, extrac
     mem.close() if then == "close" else mem.remember("likes jam")
     assert b"zqp" not in bytes_under(tmp_path)
     mem.close()
+
+
+def test_an_erasure_ends_though_much_time_passes_during_it(tmp_path):
+    hours = (datetime(2026, 1, 1, tzinfo=UTC) + timedelta(hours=hour) for hour in count())
+    with heedful.open(tmp_path / "db", clock=hours.__next__) as mem:
+        mem.forget(mem.remember("has zqpox").id)
+        mem.remember("likes tea")
+        assert b"zqpox" not in bytes_under(tmp_path)
 
 
 def test_an_idle_program_erases_too(tmp_path, monkeypatch):

@@ -10,12 +10,15 @@ from tests.support.programs import run
 UNWANTED = {
     "asyncio",
     "heedful.notice.gates.rules",
+    "heedful.notice.transaction",
     "heedful.people.erasing",
     "heedful.recall.context.gathering",
     "heedful.recall.outdating",
     "heedful.shell.asynchronous",
+    "heedful.shell.upkeep.maintain",
     "heedful.shell.upkeep.transfer",
     "heedful.shell.workspace",
+    "heedful.text.dates.phrases",
     "heedful_adapters.encoders.minilm.encoder",
     "onnxruntime",
 }

@@ -44,7 +44,7 @@ class Session:
         self.store, self.name, self.replica = shared.store, shared.name, shared.replica
         self.read_only = read_only
         self._release = release
-        self._closed = self._warned = False
+        self._closed = self._warned = self._is_erasing = False
         self._pin: Pin | None = None
         self._first_head: Head | None = None
 
@@ -135,10 +135,14 @@ class Session:
 
     def erase_if_due(self) -> None:
         """Erase what is past its deadline, since the program may have no worker."""
-        if (deadline := self._deadline()) != FOREVER:
+        if not self._is_erasing and (deadline := self._deadline()) != FOREVER:
             now = self.environment.clock()
             if deadline <= now and not 0 <= now - self.shared.erased_at < _ERASURES_APART:
-                deadlines.erase(self)
+                self._is_erasing = True  # An erasure writes too, and may find that much time has passed.
+                try:
+                    deadlines.erase(self)
+                finally:
+                    self._is_erasing = False
 
     def _deadline(self) -> int:
         """Read with no lock, so that no write waits for a reader here. An outdated answer does no harm."""
