@@ -18,6 +18,7 @@ from heedful.ports import Entry
 _SKELETON = b'[%d,"%08x",%b]'
 _PAYLOAD = b'["%08x",%b]'
 _encode = msgspec.json.Encoder().encode
+_encode_in_order = msgspec.json.Encoder(order="deterministic").encode
 _decode_skeleton: Callable[[bytes], AnySkeleton] = msgspec.json.Decoder(AnySkeleton).decode
 
 
@@ -26,7 +27,7 @@ def corrupt(fault: str) -> HeedfulError:
 
 
 def digest(*parts: object) -> str:
-    return blake2b(msgspec.json.encode(parts, order="deterministic"), digest_size=16).hexdigest()
+    return blake2b(_encode_in_order(parts), digest_size=16).hexdigest()
 
 
 def encode_entries(events: Iterable[Event], after: int) -> list[Entry]:

@@ -121,9 +121,14 @@ class SeenRows(Rows[records.SeenRecord]):
         self._marks: set[Hashable] = set()
         self._latest: dict[str, tuple[int, records.Latest]] = {}
 
+    @property
+    def marks(self) -> set[Hashable]:
+        if self._saved is not None:
+            self.decode()
+        return self._marks
+
     def has(self, key: Hashable) -> bool:
-        self.decode()
-        return key in self._marks
+        return key in self.marks
 
     def latest(self, key: str) -> records.Latest | None:
         self.decode()

@@ -61,8 +61,7 @@ def peer(folder, life, name):
 
 def resend(folder, life):
     """A long history comes again, with nothing new. To save time, the first reading finds nothing in it."""
-    plain = [each for each in life if not any(map(str.isdigit, each.asked + each.answer))]
-    history, extractor = lives.turns(plain, RESENT), SimpleNamespace(extract=lambda _: [])
+    history, extractor = lives.turns(life, RESENT), SimpleNamespace(extract=lambda _: [])
     with heedful.open(folder / "memory.db", config={}, extractor=extractor) as memory:
         memory.notice_turns(history, user="kim", thread="chat")
         with timed("resend", 5):

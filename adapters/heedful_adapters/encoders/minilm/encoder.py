@@ -24,24 +24,27 @@ class MiniLM:
     """A turn is read for `context`, for its stored vector and for its facts, so recent results are cached."""
 
     def __init__(self) -> None:
-        self._recent: dict[tuple[str, bytes], Floats] = {}
+        self._recent: dict[bytes, Floats] = {}
 
     def vectors(self, texts: Sequence[str]) -> Floats:
         vectors = np.empty((len(texts), WIDTH), np.float32)
         for row, text in enumerate(texts):
-            vectors[row] = self._cached(
-                text.encode(errors="surrogatepass"), "vector", partial(self._vector, text)
-            )
+            vectors[row] = self._cached(("vector", text), partial(self._vector, text))
         return vectors
 
     def tag(self, text: str, earlier: str = "", reply: str = "", *, playing: bool = False) -> Tags:
         layout, labels = Layout(text), _about_tagger()["labels"]
-        windows = [
-            _run("tagger", layout.inputs(at, self.states, earlier, reply, playing))[1:-1]
-            for at in layout.windows
-        ]
-        chances = np.concatenate([np.empty((0, len(labels)), np.float32), *windows])[layout.firsts]
-        return Tags(words=layout.words, labels=labels, chances=chances)
+
+        def chances() -> Floats:
+            inputs = (layout.inputs(at, self.states, earlier, reply, playing) for at in layout.windows)
+            windows = [_run("tagger", each)[1:-1] for each in inputs]
+            return np.concatenate([np.empty((0, len(labels)), np.float32), *windows])[layout.firsts]
+
+        # A long text's chances are large, and it seldom comes again.
+        found = (
+            chances() if len(layout.windows) > 1 else self._cached((text, earlier, reply, playing), chances)
+        )
+        return Tags(words=layout.words, labels=labels, chances=found)
 
     @property
     def thresholds(self) -> Mapping[str, float]:
@@ -53,16 +56,16 @@ class MiniLM:
 
     def states(self, ids: Sequence[int]) -> Floats:
         """The trunk's state for each of at most `WINDOW` tokens, and for the mark at either end."""
-        given = np.array([tokens.FIRST, *ids, tokens.LAST], np.int64)
-        return self._cached(given.tobytes(), "states", partial(_run, "trunk", {"ids": given}))
+        given = [tokens.FIRST, *ids, tokens.LAST]
+        return self._cached(given, lambda: _run("trunk", {"ids": np.array(given, np.int64)}))
 
     def _vector(self, text: str) -> Floats:
         ids = chain.from_iterable(pieces for _, _, pieces in tokens.words(text))
         return _run("vectors", {"states": self.states(list(islice(ids, WINDOW)))})
 
-    def _cached(self, given: bytes, kind: str, make: Callable[[], Floats]) -> Floats:
+    def _cached(self, given: object, make: Callable[[], Floats]) -> Floats:
         # Each step on the dictionary is atomic, so threads and forks need no lock.
-        key, recent = (kind, hashlib.sha256(given).digest()), self._recent
+        key, recent = hashlib.sha256(repr(given).encode()).digest(), self._recent
         if (result := recent.pop(key, None)) is None:
             result = make()
             for oldest in list(recent)[: 1 - _CACHED]:

@@ -1,7 +1,7 @@
 """Admitting what is handed in: leaving out what may not be read, masking it, and finding what is new."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Protocol
 
 import attrs
@@ -203,21 +203,35 @@ def masked_history(
 ) -> tuple[list[TurnRecord], list[str]]:
     """The masked turns, and the digest of each. *seen* tells which digests the memory knows.
 
-    A turn that was seen as it stands has passed the encoder before. So in a long history the encoder reads
-    only the others, and the rules also read their context. With *may_be_cut*, the first may be an old one.
+    A turn that was seen, as it stands or as the rules mask it, has passed the encoder before. So in a long
+    history the encoder reads only the others. With *may_be_cut*, the first may be an old one.
     """
     words, history, said = list(map(repeats.words_of, turns)), list(turns), [*earlier, *turns]
-    unknown = {number for number, is_known in enumerate(seen(words)) if not is_known}
-    for number in {near for each in unknown for near in range(max(0, each - CONTEXT_TURNS), each + 1)}:
-        before = _asked_before(said, len(earlier) + number)
-        history[number] = _masked(turns[number], before, encoder if number in unknown else None)
-    if may_be_cut and not earlier and 0 in unknown and history[0] is turns[0]:
+
+    def mask_each(numbers: Iterable[int], encoder: Encoder | None) -> None:
+        for number in numbers:
+            history[number] = _masked(turns[number], _asked_before(said, len(earlier) + number), encoder)
+
+    def unseen(numbers: list[int]) -> list[int]:
+        for number in numbers:
+            words[number] = repeats.words_of(history[number])
+        return [
+            number
+            for number, is_seen in zip(numbers, seen([words[at] for at in numbers]), strict=True)
+            if not is_seen
+        ]
+
+    unknown = new = [number for number, is_seen in enumerate(seen(words)) if not is_seen]
+    if len(unknown) < len(turns):  # It is sent again.
+        mask_each(new, None)
+        new = unseen(new)
+    mask_each(new, encoder)
+    if may_be_cut and not earlier and 0 in new and history[0] is turns[0]:
         # It may be the secret answer of a question that the caller has since cut off.
         answer = _masked(turns[0], _SECRET_QUESTION, encoder)
         history[0] = answer if answer is not turns[0] and seen([repeats.words_of(answer)])[0] else turns[0]
-    for number in unknown:
-        if history[number] is not turns[number]:
-            words[number] = repeats.words_of(history[number])
+    before = {near for each in unseen(new) for near in range(max(0, each - CONTEXT_TURNS), each)}
+    mask_each(before.difference(unknown), None)
     return history, words
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from zlib import crc32
 
-from attrs import evolve
+from msgspec.structs import replace
 
 from heedful.facts.drafts import Draft
 from heedful.log.codec import digest
@@ -100,7 +100,7 @@ def sift(
         if is_hidden:
             hidden.add(number)
         elif marked is not None and (at := _erasure(tables, said, surely=False)) is not None:
-            fresh[number] = evolve(marked, marks=(*marked.marks, digest("since", at, words[number])[:16]))
+            fresh[number] = replace(marked, marks=(*marked.marks, digest("since", at, words[number])[:16]))
     return [each for number, each in fresh.items() if number not in hidden], hidden
 
 

@@ -4,10 +4,9 @@ The digests are stored, so what goes into them never changes.
 """
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Sequence
 
-import attrs
+import msgspec
 from msgspec.structs import replace
 
 from heedful.facts.times import HOUR
@@ -15,7 +14,7 @@ from heedful.log.codec import digest
 from heedful.log.events import Event
 from heedful.log.records import Latest, SeenRecord, TurnRecord
 from heedful.log.tables import Tables
-from heedful.notice.intake.turns import given_time, undated
+from heedful.notice.intake.turns import UNDATED, given_time, undated
 from heedful.text.names import without_account
 
 _MARKS_IN_A_RECORD = 4096
@@ -26,8 +25,7 @@ _RETRIED_WITHIN = HOUR
 _UPGRADE = "all times are read"  # From when, since format 2 read only those under `at`.
 
 
-@attrs.frozen
-class Marked:
+class Marked(msgspec.Struct, frozen=True, gc=False):
     """The turn of this *number* in a call. It is new unless all of its *marks* have been seen.
 
     *words* is its own digest, and *pair* joins that to the digest of the user's turn before it.
@@ -42,9 +40,8 @@ class Marked:
     anywhere: str | None = None
 
     def is_new(self, tables: Tables) -> bool:
-        return not (
-            all(map(tables.seen.has, self.marks)) or (self.anywhere and tables.seen.has(self.anywhere))
-        )
+        seen = tables.seen.marks
+        return not (seen.issuperset(self.marks) or self.anywhere in seen)
 
 
 def words_of(turn: TurnRecord) -> str:
@@ -116,19 +113,23 @@ def _marked(turns: Sequence[TurnRecord], words: Sequence[str], before: TurnRecor
     The mark does not rest on its neighbours, since callers trim and rewrite their history. Only a
     short answer is also known by its question.
     """
-    counts: Counter[str] = Counter()
+    counts: dict[str, int] = {}
     found, last = [], None
+
+    def nth(mark: str) -> str:
+        count = counts[mark] = counts.get(mark, 0) + 1
+        return _nth(mark, count)
+
     for number, (turn, own) in enumerate(zip(turns, words, strict=True)):
-        counts[own] += 1
-        marks, pair = [own if turn.message.source_id is not None else _nth(own, counts[own])], None
-        if turn.role == "user" and is_bare(turn):
+        message, pair, anywhere = turn.message, None, None
+        marks: tuple[str, ...] = (nth(own) if message.source_id is None else own,)
+        if message.at != UNDATED:
+            anywhere = nth(_in_any_thread(turn, before))
+        elif turn.role == "user" and message.source_id is None:
             if before is not None and _answers(turn, before):
-                marks.append(_mark(own, _question(before.message.text)))
+                marks += (_mark(own, _question(before.message.text)),)
             pair, last = last and last[:8] + own[:8], own
-        if anywhere := _in_any_thread(turn, before):
-            counts[anywhere] += 1
-            anywhere = _nth(anywhere, counts[anywhere])
-        found.append(Marked(number, turn, own, tuple(marks), pair, anywhere))
+        found.append(Marked(number, turn, own, marks, pair, anywhere))
         before = turn
     return found
 
@@ -157,14 +158,12 @@ def _upgraded_at(tables: Tables, now: int) -> int:
     return now if tables.seen.next_id else 0
 
 
-def _in_any_thread(turn: TurnRecord, before: TurnRecord | None) -> str | None:
+def _in_any_thread(turn: TurnRecord, before: TurnRecord | None) -> str:
     """Who said what at what time, and to which question. It holds when a namesake changes their name."""
-    message, when = turn.message, given_time(turn.message)
-    if when is None:
-        return None
+    message = turn.message
     asked = _question(before.message.text) if before is not None and _answers(turn, before) else None
     speaker = message.actor and without_account(message.actor)
-    return _mark("anywhere", turn.role, speaker, message.source_id, when, message.text, asked)
+    return _mark("anywhere", turn.role, speaker, message.source_id, message.at, message.text, asked)
 
 
 def _said_again(tables: Tables, spoken: Sequence[Marked], now: int) -> list[Marked]:
@@ -196,7 +195,7 @@ def _said_again(tables: Tables, spoken: Sequence[Marked], now: int) -> list[Mark
 def _once_more(tables: Tables, marked: Marked, *, repeat: bool) -> Marked:
     counts = range(1, _MOST_TIMES)
     count = 1 + bisect_left(counts, True, key=lambda count: not tables.seen.has(_nth(marked.words, count)))
-    return attrs.evolve(marked, turn=replace(marked.turn, repeat=repeat), marks=(_nth(marked.words, count),))
+    return replace(marked, turn=replace(marked.turn, repeat=repeat), marks=(_nth(marked.words, count),))
 
 
 def _nth(words: str, count: int) -> str:
@@ -204,8 +203,9 @@ def _nth(words: str, count: int) -> str:
 
 
 def _answers(turn: TurnRecord, before: TurnRecord) -> bool:
-    is_other = (before.role, before.message.actor) != (turn.role, turn.message.actor)
-    return is_other and bool(_question(before.message.text)) and _is_short(turn)
+    if not _question(before.message.text):
+        return False
+    return (before.role, before.message.actor) != (turn.role, turn.message.actor) and _is_short(turn)
 
 
 def _is_short(turn: TurnRecord) -> bool:

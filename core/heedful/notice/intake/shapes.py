@@ -22,6 +22,7 @@ _ROLES: dict[str, Role] = {
     "function": "tool",
     "data": "tool",
 }
+_Fields = tuple[Role, str, str | None, datetime | None, str | None]
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _TIME_FIELDS = ("at", "timestamp", "created_at", "createdAt")
 _EPOCH_NUMBER = re.compile(r"\d{9,13}(\.\d+)?")
@@ -46,10 +47,19 @@ def read_turn(item: object, *, zone: tzinfo | None = None) -> dict[str, Any]:
     Raises:
         HeedfulError: `invalid_argument`, naming what cannot be read.
     """
+    return dict(zip(("role", "content", "name", "at", "id"), fields_of(item, zone), strict=True))
+
+
+def fields_of(item: object, zone: tzinfo | None = None) -> _Fields:
+    """What `read_turn` returns, as a tuple."""
+    if type(item) is dict and len(item) == 2:  # A history may have thousands, and nearly all are this plain.
+        given, content = item.get("role"), item.get("content")
+        if given in ("user", "assistant") and type(content) is str:
+            return _ROLES[given], _storable(content), None, None, None
     fields = _fields(item)
     role = _role(fields)
     if role is None:
-        return {"role": "tool", "content": "", "name": None, "at": None, "id": _label(fields, "id")}
+        return "tool", "", None, None, _label(fields, "id")
     content = fields.get("content")
     if not content and fields.get("parts") is not None:
         content = fields["parts"]
@@ -57,13 +67,7 @@ def read_turn(item: object, *, zone: tzinfo | None = None) -> dict[str, Any]:
         raise checks.invalid("the turn has no content; give text, or a list of parts")
     if role == "user" and "lc_source" in _section(fields, "additional_kwargs"):
         role = "system"  # LangChain's middleware writes its summaries as human messages.
-    return {
-        "role": role,
-        "content": _storable(_text(content)),
-        "name": _label(fields, "name"),
-        "at": _time(fields, zone),
-        "id": _label(fields, "id"),
-    }
+    return role, _storable(_text(content)), _label(fields, "name"), _time(fields, zone), _label(fields, "id")
 
 
 def _fields(item: object) -> Mapping[str, Any]:

@@ -12,11 +12,11 @@ from heedful.log.codec import digest
 from heedful.log.events import EVERYONE
 from heedful.log.records import Message, TurnRecord, Visibility
 from heedful.log.requests import MessageArguments, TurnsArguments
-from heedful.notice.intake.shapes import read_turn
+from heedful.notice.intake.shapes import fields_of
 from heedful.text.names import identity_key
 
 _LONGEST_CONTEXT = checks.MAX_TEXT_BYTES // 4  # In characters, so that any such text fits a fact.
-_UNDATED = FOREVER  # `dated` makes it the present, as it does any time that is yet to come.
+UNDATED = FOREVER  # `dated` makes it the present, as it does any time that is yet to come.
 
 
 @attrs.frozen(kw_only=True)
@@ -92,15 +92,17 @@ def checked_call(
     A bad turn is refused while it is the user's last. After that it is skipped, or it would stop every later
     call that sends the same history. Without *named*, *user* says every turn, whatever its name.
     """
+    name = checks.optional_name(user, "user")
     call = Call(
         turns=[],
-        user=checks.optional_name(user, "user"),
+        user=name,
         thread=checks.optional_name(thread, "thread"),
         keep=bool(keep),
         visibility=checks.one_of(
             "room" if visibility is None else visibility, "visibility", get_args(Visibility)
         ),
         skipped=[],
+        audience=identity_key(name) if name else EVERYONE,  # Until the speakers tell otherwise.
     )
     faults: list[HeedfulError] = []
     for number, item in enumerate(checks.listed(turns, "turns")):
@@ -109,7 +111,7 @@ def checked_call(
         except HeedfulError as error:
             faults.append(HeedfulError(error.code, f"turn {number}: {error}"))
             continue
-        if turn.message.text.strip():
+        if turn.message.text and not turn.message.text.isspace():
             call.turns.append(turn)
             if faults and turn.role == "user":
                 call.skipped.extend(map(str, faults))
@@ -117,15 +119,19 @@ def checked_call(
     if faults:
         raise faults[0]
     audience = _audience(call) if visibility in (None, "private") else EVERYONE
-    marked = [replace(turn, message=replace(turn.message, private_to=audience)) for turn in call.turns]
     if call.visibility == "private" and not audience:  # In a private group, each speaker's words are theirs.
-        marked = [replace(turn, message=turn.message.of_a_chat()) for turn in marked]
-    return attrs.evolve(call, turns=marked, audience=audience)
+        call.turns[:] = [replace(turn, message=turn.message.of_a_chat()) for turn in call.turns]
+    elif audience != call.audience:
+        call.turns[:] = [
+            replace(each, message=replace(each.message, private_to=audience)) for each in call.turns
+        ]
+    return attrs.evolve(call, audience=audience)
 
 
 def _audience(call: Call) -> str:
     """One person's chat with the assistant is theirs. Named speakers who talk to others are a group."""
-    speakers = {identity_key(turn.message.actor or "") for turn in call.turns if turn.role == "user"}
+    names = {turn.message.actor or "" for turn in call.turns if turn.role == "user"}
+    speakers = set(map(identity_key, names))
     if len(speakers) > 1:
         return EVERYONE
     if call.user is not None:
@@ -135,11 +141,11 @@ def _audience(call: Call) -> str:
 
 
 def given_time(message: Message) -> int | None:
-    return None if message.at == _UNDATED else message.at
+    return None if message.at == UNDATED else message.at
 
 
 def undated(message: Message) -> Message:
-    return replace(message, at=_UNDATED)
+    return replace(message, at=UNDATED)
 
 
 def dated(message: Message, now: int) -> Message:
@@ -155,26 +161,28 @@ def message_arguments(message: Message) -> MessageArguments:
 
 
 def _turn(item: object, call: Call, named: bool) -> TurnRecord:
-    turn = read_turn(item)
-    role, text, id = turn["role"], turn["content"], turn["id"]
-    is_user = role == "user"
-    actor = (checks.optional_name(turn["name"], "name") or call.user) if is_user and named else call.user
-    if is_user and actor is None and call.visibility == "private":
+    role, text, name, at, id = fields_of(item)
+    actor, limit = call.user, checks.MAX_ACTIVITY_BYTES
+    if role != "user":
+        text = text[:_LONGEST_CONTEXT]  # A tool's output may be of any length.
+    elif named and name is not None:
+        actor = checks.name(name, "name")
+    elif actor is None and call.visibility == "private":
         raise checks.invalid("a private turn needs a speaker, who alone will see it; give user=")
-    text = text if is_user else text[:_LONGEST_CONTEXT]  # A tool's output may be of any length.
     message = Message(
-        checks.text(text, "content", checks.MAX_ACTIVITY_BYTES, blank=True),
+        checks.text(text, "content", limit, blank=True),
         actor,
-        "message" if is_user else role,
-        str(id) if type(id) is int else checks.optional_name(id, "id"),
+        "message" if role == "user" else role,
+        id and checks.name(id, "id"),
         None,
         call.visibility,
-        _time(turn["at"]),
+        UNDATED if at is None else _time(at),
         call.thread,
+        call.audience,
     )
     return TurnRecord(message, role, "", keep=call.keep)
 
 
 def _time(given: object) -> int:
     at = optional_micros(given, "at")
-    return _UNDATED if at is None else at
+    return UNDATED if at is None else at

@@ -213,7 +213,7 @@ def _admit(pipeline: Pipeline, call: Call) -> list[admit.NewTurns]:
     )
 
     def seen(digests: list[str]) -> list[bool]:
-        return session.peek(lambda state, _: list(map(state.tables.seen.has, digests)))
+        return session.peek(lambda state, _: list(map(state.tables.seen.marks.__contains__, digests)))
 
     if in_force.mask_secrets:
         may_be_cut = bool(turns) and not session.peek(lambda s, _: repeats.is_first_said(s.tables, turns[0]))
