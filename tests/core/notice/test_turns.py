@@ -190,7 +190,7 @@ def test_a_secret_is_masked_before_it_is_stored_or_shown(agent, extractor, held)
     assert not [secret for secret in ("hunter2", '"48210"', "'48210'", "is 99171") if secret in everything]
 
 
-def test_a_resent_history_shows_the_encoder_only_turns_that_are_new_or_masked(agent, monkeypatch):
+def test_a_resent_history_shows_the_encoder_only_the_new_turns(agent, monkeypatch):
     history = [user("my password is hunter2"), *(user(f"I ran in {year}") for year in range(2001, 2021))]
     agent.notice_turns(history, user="kim", thread="t")
     tagged, real = [], MiniLM.tag
@@ -198,7 +198,7 @@ def test_a_resent_history_shows_the_encoder_only_turns_that_are_new_or_masked(ag
         MiniLM, "tag", lambda self, text, **more: tagged.append(text) or real(self, text, **more)
     )
     agent.notice_turns([*history, user("I ran in 2025")], user="kim", thread="t")
-    assert sorted(tagged) == ["I ran in 2025", "my password is hunter2"]
+    assert tagged == ["I ran in 2025"]
 
 
 def test_a_secret_answer_is_not_read_again_once_its_question_is_cut_off(agent, extractor):
