@@ -1,17 +1,21 @@
 """When the encoder runs, and what becomes of its results."""
 
+import random
 import subprocess
 import sys
 import threading
+from itertools import cycle
 
 import pytest
 
 import heedful
 from heedful.facts.vectors import quantize
+from heedful_adapters.encoders.minilm import encoder
 from heedful_adapters.encoders.minilm.encoder import MiniLM
 from tests.support.extractors import Verbatim, assistant, user
 
 SAID = "I keep two alpacas in the orchard."
+FILLER = "river tennis guitar winter lemon ticket horse purple violin soup ferry comet sock"
 
 
 @pytest.fixture
@@ -120,3 +124,29 @@ def test_remembering_and_recalling_by_words_never_load_it():
         assert memory.recall("any pets?").facts and "onnxruntime" not in sys.modules
     """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_message_is_read_once_for_its_block_its_facts_and_its_vector(monkeypatch):
+    runs, real = [], encoder._run
+    monkeypatch.setattr(encoder, "_run", lambda graph, inputs: runs.append(graph) or real(graph, inputs))
+    with heedful.open("memory://", reviewer="rules") as memory:
+        memory.context(said := "I keep three llamas in the meadow.", user="kim")
+        memory.notice_turns([user(said), assistant("How lovely!")], user="kim", keep=True)
+        assert [fact.text for fact in memory.facts()] == [said]
+    assert runs == ["trunk", "vectors", "tagger"]
+
+
+@pytest.mark.parametrize("encoded", [False, True])
+def test_among_many_strangers_only_a_clear_match_is_encoded_and_shown(mem, read, encoded):
+    chance, shared = random.Random(0), cycle(["project", "office", "school", "wood", "client"])
+    mem.remember("is an architect", entity="kim")
+    mem.remember("speaks fluent Swahili", entity="ann")
+    texts = (" ".join([*chance.sample(FILLER.split(), 8), next(shared)]) for _ in range(520))
+    mem.remember_many({"text": text, "entity": f"p{number % 40}"} for number, text in enumerate(texts))
+    if encoded:
+        mem.maintain("encode")
+    read.clear()
+    block = mem.context("My main project at the office is a school in wood for a client", user="kim")
+    assert ([hit.entity for hit in block.facts], len(read)) == (["kim"], 1 if encoded else 2)
+    block = mem.context("I need a translator for a Swahili document, any ideas?", user="kim")
+    assert [hit.entity for hit in block.facts if hit.entity != "kim"] == ["ann"]

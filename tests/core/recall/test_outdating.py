@@ -1,5 +1,8 @@
 """Links to later statements. The real encoder reads, and the extractor's answers are dictated."""
 
+import random
+from datetime import timedelta
+
 import pytest
 
 import heedful
@@ -125,3 +128,27 @@ def test_a_turn_whose_fact_was_revised_brings_the_revision(memory, extractor, sa
     say(memory, OLD, "Scratch the wheels, it is all bikes from here.")
     block = memory.context("Honda Jazz", user="kim").rendered
     assert (f'"{OLD}" (ended ' in block, "all bikes" in block) == (True, True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_links_that_were_kept_up_turn_by_turn_are_those_of_a_new_process(tmp_path, clock, extractor, seed):
+    chance, found = random.Random(seed), set()
+    cars = "Honda Jazz", "Skoda Octavia", "Fiat Panda"
+    said = [form.format(car) for car in cars for form in ("I drive a {}.", "Now I drive a {} instead.")]
+    with heedful.open(tmp_path / "m.db", clock=clock, extractor=extractor, reviewer="rules") as warm:
+        for step, text in enumerate(chance.sample(said + OTHERS, 8) * 2):
+            clock.advance(days=2)
+            at = clock() - timedelta(days=chance.choice([0, 0, 9]))
+            speaker = chance.choice(["kim", "kim", "kimberly"])
+            warm.notice_turns([user(f"{text} ({step})", at=at)], user=speaker, thread=str(step), keep=True)
+            if step % 4 == 3:
+                warm.end(chance.choice(warm.facts()).id)
+            if step == 9:
+                warm.alias("kimberly", "kim")
+            warm.dump(dump := tmp_path / f"{step}.jsonl")
+            with heedful.open("memory://", clock=clock) as cold:
+                cold.load(dump)
+                assert warm.outdated() == cold.outdated()
+                assert warm.context("my car", user="kim") == cold.context("my car", user="kim")
+            found.update(links(warm))
+    assert len(found) > 2

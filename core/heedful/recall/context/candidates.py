@@ -20,9 +20,11 @@ from heedful.recall.temporal import newest
 
 _BY_WORDS = 12  # So many rows that are not yet encoded are, for one query.
 _MOST_RANKED = 10_000  # Up to so many of them, the ranking of `recall` picks those, and beyond that BM25.
-# Among many strangers' facts, some fit any query a little by chance. One counts only with this
-# cosine, or this score of its words.
-_CLEAR_COSINE, _CLEAR_WORDS = 0.5, 0.45
+# Among many strangers' facts, some fit any query a little by chance. One counts only with the first of
+# these cosines, or with the second if its words match well.
+_CLEAR_COSINE, _WITH_WORDS = 0.45, 0.35
+_BEST_MATCH, _DENSE_MATCH = 0.4, 0.16  # The `words` of the best match; of any, over the root of its length.
+_LOOKED_INTO = 32
 
 
 def compared(search: Search, found: Found, offered: Ids, query: Vectors) -> Ids:
@@ -48,10 +50,10 @@ def compared(search: Search, found: Found, offered: Ids, query: Vectors) -> Ids:
 
     parts, stored, strangers = [], encodings.held(), _strangers(search, found, mask)
     if np.count_nonzero(strangers) > ALL_ENCODED:
-        mask, worded = mask ^ strangers, matches[strangers[matches]][:_BY_WORDS]
         near = encodings.nearest(query, strangers, found.limit // 2, _CLEAR_COSINE)
         parts += with_turns(strangers & stored, near, *found.offers)
-        parts.append(worded[words(search, found, worded) >= _CLEAR_WORDS])
+        parts.append(_clear_by_words(search, found, matches[strangers[matches]][:_LOOKED_INTO], query))
+        mask = mask ^ strangers
     parts += chosen(mask & stored, ALL_ENCODED, nearest)
     return union(parts + chosen(mask & ~stored, ALL_UNENCODED, by_words))
 
@@ -80,6 +82,17 @@ def _strangers(search: Search, found: Found, mask: Mask) -> Mask:
         return np.zeros_like(mask)
     others: Mask = mask & ~_is_own(search, slice(None))
     return others ^ found.reach.among(found.reach.walk.rings, others) if found.reach else others
+
+
+def _clear_by_words(search: Search, found: Found, ids: Ids, query: Vectors) -> Ids:
+    """*ids* are the best matches, in order. The encoder reads only those that match well."""
+    scores = words(search, found, ids)
+    lengths = [search.knowledge.facts.body(id).text.count(" ") + 1 for id in ids.tolist()]
+    is_good = scores / np.sqrt(lengths) >= _DENSE_MATCH
+    is_good[:1] |= scores[:1] >= _BEST_MATCH
+    read = statements.read(search.knowledge, ids[is_good][:_BY_WORDS])
+    clear: Ids = read.ids[np.vecdot(read.vectors, query) >= _WITH_WORDS]
+    return clear
 
 
 def _is_own(search: Search, ids: Ids | slice) -> Mask:
