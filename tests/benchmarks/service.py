@@ -20,7 +20,6 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from tests.support import postgres
-from tests.support.service import heedful_serve
 
 HOBBIES = ["tennis", "chess", "pottery", "hiking", "sailing", "baking", "jazz", "cycling", "poetry", "judo"]
 CITIES = ["Lisbon", "Oslo", "Berlin", "Austin", "Osaka", "Nairobi", "Lima", "Leeds", "Turin", "Perth"]
@@ -41,6 +40,24 @@ with heedful.Workspace(url) as workspace:
     if is_recent and encoded:
         workspace.open("first").maintain("encode")
     print(Keys(workspace).create("*", "write", **({"any_user": True} if is_recent else {}))[0])
+"""
+# The command, with a thread that answers each line of its input with the CPU seconds of the model so far.
+SERVE = """
+import os, sys, threading, time
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
+from heedful_contrib.cli import main
+
+run, spent = onnxruntime.InferenceSession.run, []
+
+def timed(*arguments):
+    began, result = time.thread_time(), run(*arguments)
+    spent.append(time.thread_time() - began)
+    return result
+
+onnxruntime.InferenceSession.run = timed
+threading.Thread(target=lambda: [print(sum(spent), flush=True) for _ in sys.stdin], daemon=True).start()
+main(sys.argv[1:])
 """
 
 
@@ -98,9 +115,14 @@ class Version:
         job = json.dumps([cluster.url, FACTS, not options.unencoded])
         self._secret = subprocess.check_output([sys.executable, "-c", FILL], input=job, env=env, text=True)
         postgres.copy_memory(cluster.url, "first", options.users)
-        flags = "--max-open", options.max_open
-        copies = (heedful_serve(cluster.url, *flags, stderr=None, env=env) for _ in range(2))
-        self._processes, self._addresses = zip(*map(stack.enter_context, copies), strict=True)
+        serve = "--db", cluster.url, "serve", "--port", "0", "--max-open", str(options.max_open)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        self._processes = []
+        for _ in range(2):
+            process = subprocess.Popen([sys.executable, "-c", SERVE, *serve], env=env, **pipes)
+            self._processes.append(stack.enter_context(process))
+            stack.callback(process.kill)
+        self._addresses = [each.stdout.readline().strip() for each in self._processes]
         self._postmaster = (cluster.folder / "data/postmaster.pid").read_text().split()[0]
         self._chances = [random.Random(seed) for seed in range(options.connections)]
         self.start_counting()
@@ -129,19 +151,20 @@ class Version:
     def wait_until_idle(self):
         """The worker may have a first round to make, and its work must not fall in the other's turn."""
         before = -1.0
-        while (used := self._cpu_seconds().sum()) - before > 0.1:
+        while (used := self._cpu_seconds()[:2].sum()) - before > 0.1:
             before = used
             time.sleep(1.1)
 
     def figures(self):
         """CPU time counts between turns too, since the worker goes on."""
         count = sum(map(len, self.latencies.values()))
-        servers, database = (self._cpu_seconds() - self._before) / count * 1000
+        servers, database, encoder = (self._cpu_seconds() - self._before) / count * 1000
         figures = {
             "requests a second": np.mean(self.rates),
             "CPU time a request, ms": servers + database,
             "of it the two copies'": servers,
             "of it Postgres's": database,
+            "CPU time a request less the encoder's, ms": servers + database - encoder,
             "RAM of the two copies, MB": sum(usage(each.pid)[1] for each in self._processes),
         }
         for route, seconds in sorted(self.latencies.items()):
@@ -149,7 +172,12 @@ class Version:
         return figures
 
     def _cpu_seconds(self):
-        return np.array([sum(usage(each.pid)[0] for each in self._processes), usage(self._postmaster)[0]])
+        """Those of the two copies, of Postgres, and of the encoder within the copies."""
+        for each in self._processes:
+            print(file=each.stdin, flush=True)
+        encoder = sum(float(each.stdout.readline()) for each in self._processes)
+        servers = sum(usage(each.pid)[0] for each in self._processes)
+        return np.array([servers, usage(self._postmaster)[0], encoder])
 
 
 def parse():

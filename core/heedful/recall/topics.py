@@ -54,4 +54,5 @@ def _probabilities(head: str, vectors: Vectors) -> Vectors:
 @cache
 def _weights() -> dict[str, Vectors]:
     with files(__package__).joinpath("topics.npz").open("rb") as file, np.load(file) as arrays:
-        return dict(arrays)
+        # They were saved by columns, and a product along scattered rows takes several times as long.
+        return {name: np.ascontiguousarray(weights) for name, weights in arrays.items()}
