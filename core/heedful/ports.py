@@ -298,7 +298,7 @@ class QueryEmbedder(Protocol):
 class Tags(msgspec.Struct, frozen=True, kw_only=True):
     """The start and end of each of a turn's *words* and signs, and a row of *chances* for each.
 
-    *labels* gives the column of each label, such as "kind:fact", "key:home" or "secret".
+    *labels* gives the column of each label, in their order, such as "kind:fact", "key:home" or "secret".
     """
 
     words: Sequence[tuple[int, int]]

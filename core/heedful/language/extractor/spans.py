@@ -210,7 +210,6 @@ def _span(text: str, start: int, end: int, tags: Tags, rows: Sequence[int]) -> S
     assert opening and closing
     start, end = opening.end(), end - closing.end()
     chances = tags.chances[rows]
-    means = chances.mean(0).tolist()
     return Span(
         text=" ".join(text[start:end].split()),
         start=start,
@@ -218,7 +217,7 @@ def _span(text: str, start: int, end: int, tags: Tags, rows: Sequence[int]) -> S
         subject=_subject(
             text, [tags.words[row] for row in rows], chances[:, tags.labels["subject"]].tolist()
         ),
-        chances={label: means[column] for label, column in tags.labels.items()},
+        chances=dict(zip(tags.labels, chances.mean(0).tolist(), strict=True)),
     )
 
 
