@@ -134,6 +134,8 @@ class State:
                     self._erase_by([event.payload.until])
             case log.Dropped(table=table, id=id):
                 ledger.due.entries += [*self.tables.remove(table, id), event.position]
+                if table in ("turn", "pending"):  # What waited to be read may have been off the record.
+                    self._erase_by([skeleton.at + _FORGOTTEN_FOR])
             case log.Ended():
                 self.knowledge.facts.close(skeleton)
             case log.Unlinked():

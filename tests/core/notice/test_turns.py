@@ -159,6 +159,20 @@ def test_a_kept_turn_is_stored_once_and_leaves_nothing_to_erase(agent, clock, mo
     assert (file.getvalue().count(b"Try oolong"), erasures) == (1, [])
 
 
+@pytest.mark.parametrize("verb", ["observe", "observe_turns"])
+def test_what_waited_off_the_record_is_erased_with_no_worker(opened, clock, tmp_path, verb):
+    mem, said = opened(extractor=None), "Off the record, I am leaving for Zanzibar."
+    if verb == "observe":
+        mem.observe(said, actor="kim")
+    else:
+        mem.observe_turns([user(said)], user="kim", thread="t", keep=True)
+    clock.advance(minutes=2)
+    mem.scan()
+    clock.advance(hours=1)
+    mem.remember("likes tea")
+    assert not [file.name for file in tmp_path.iterdir() if b"Zanzibar" in file.read_bytes()]
+
+
 def test_the_end_of_a_turn_too_long_to_keep_whole_is_context(agent, extractor):
     with pytest.warns(heedful.HeedfulWarning, match="over the limit"):
         agent.notice_turns([user("la " * 12_000 + "Any pets?", name="Ann")], thread="t", keep=True)
