@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-from heedful_adapters.encoders.minilm import tokens
+from heedful_adapters.encoders.minilm import encoder, tokens
 from heedful_adapters.encoders.minilm.encoder import MiniLM
 
 
@@ -45,3 +45,10 @@ with heedful.open("memory://") as mem:
 print("onnxruntime" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
+
+
+def test_the_cache_is_bounded(monkeypatch):
+    monkeypatch.setattr(encoder, "_GENERATION", 50_000)
+    model = MiniLM()
+    model.vectors([f"parcel {number} has come" for number in range(40)])
+    assert 50_000 < sum(each.nbytes for each in (model._older | model._newer).values()) < 130_000

@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from statistics import median
 from types import SimpleNamespace
@@ -94,12 +95,14 @@ def _time_the_encoder():
 
 
 def main(chats):
-    if hasattr(heedful.ports, "Encoder"):  # A checkout from before the encoder has none to time.
+    if has_encoder := hasattr(heedful.ports, "Encoder"):  # An older checkout has none.
         _time_the_encoder()
     everyone = lives.read(chats)
     for line in sys.stdin:
         job, number, *more = json.loads(line)
         _spent.clear()
+        if has_encoder:  # Another job may have played the same life.
+            import_module("heedful.text.caches").clear_all()
         with tempfile.TemporaryDirectory(prefix="heedful-turns-") as folder:
             globals()[job](Path(folder), everyone[-1][:20] if number is None else everyone[number], *more)
         print(json.dumps(_spent), flush=True)

@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 import threading
+from collections import Counter
 from itertools import cycle
 
 import pytest
@@ -150,3 +151,10 @@ def test_among_many_strangers_only_a_clear_match_is_encoded_and_shown(mem, read,
     assert ([hit.entity for hit in block.facts], len(read)) == (["kim"], 1 if encoded else 2)
     block = mem.context("I need a translator for a Swahili document, any ideas?", user="kim")
     assert [hit.entity for hit in block.facts if hit.entity != "kim"] == ["ann"]
+
+
+def test_no_turn_of_a_long_batch_is_read_twice(mem, monkeypatch):
+    runs, real = [], encoder._run
+    monkeypatch.setattr(encoder, "_run", lambda graph, inputs: runs.append(graph) or real(graph, inputs))
+    mem.notice_turns([user(f"how far is stop {number} of that line?") for number in range(80)], keep=True)
+    assert Counter(runs) == {"trunk": 80, "tagger": 80, "vectors": 80}

@@ -17,14 +17,14 @@ from heedful_adapters.encoders.minilm import tokens
 from heedful_adapters.encoders.minilm.windows import WINDOW, Floats, Layout
 
 WIDTH = 384
-_CACHED = 64
+_GENERATION = 2**24  # In bytes: what some 200 exchanges leave. The cache holds one to two generations.
 
 
 class MiniLM:
     """A turn is read for `context`, for its stored vector and for its facts, so recent results are cached."""
 
     def __init__(self) -> None:
-        self._recent: dict[bytes, Floats] = {}
+        self.cache_clear()
 
     def vectors(self, texts: Sequence[str]) -> Floats:
         vectors = np.empty((len(texts), WIDTH), np.float32)
@@ -40,10 +40,7 @@ class MiniLM:
             windows = [_run("tagger", each)[1:-1] for each in inputs]
             return np.concatenate([np.empty((0, len(labels)), np.float32), *windows])[layout.firsts]
 
-        # A long text's chances are large, and it seldom comes again.
-        found = (
-            chances() if len(layout.windows) > 1 else self._cached((text, earlier, reply, playing), chances)
-        )
+        found = self._cached((text, earlier, reply, playing), chances)
         return Tags(words=layout.words, labels=labels, chances=found)
 
     @property
@@ -52,7 +49,9 @@ class MiniLM:
         return thresholds
 
     def cache_clear(self) -> None:
-        self._recent = {}
+        self._newer: dict[bytes, Floats] = {}
+        self._older: dict[bytes, Floats] = {}
+        self._bytes = 0
 
     def states(self, ids: Sequence[int]) -> Floats:
         """The trunk's state for each of at most `WINDOW` tokens, and for the mark at either end."""
@@ -64,13 +63,14 @@ class MiniLM:
         return _run("vectors", {"states": self.states(list(islice(ids, WINDOW)))})
 
     def _cached(self, given: object, make: Callable[[], Floats]) -> Floats:
-        # Each step on the dictionary is atomic, so threads and forks need no lock.
-        key, recent = hashlib.sha256(repr(given).encode()).digest(), self._recent
-        if (result := recent.pop(key, None)) is None:
+        # Threads and forks need no lock. A race only loses a result, or miscounts one.
+        key = hashlib.sha256(repr(given).encode()).digest()
+        if (result := self._newer.get(key, self._older.get(key))) is None:
             result = make()
-            for oldest in list(recent)[: 1 - _CACHED]:
-                recent.pop(oldest, None)
-        recent[key] = result
+            if self._bytes > _GENERATION:
+                self._older, self._newer, self._bytes = self._newer, {}, 0
+            self._newer[key] = result
+            self._bytes += result.nbytes + 256
         return result
 
 

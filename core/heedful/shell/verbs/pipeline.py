@@ -144,7 +144,8 @@ class Pipeline:
 
         turns, context = ({}, []) if session.was_done(request) else session.peek(look)
         read = self._read(turns, context, given)
-        keepable = [turn for turn in turns.values() if kept.is_keepable(turn)]
+        # The last come first, since of many turns the encoder still has those in its cache.
+        keepable = [turn for turn in reversed(turns.values()) if kept.is_keepable(turn)]
         texts = [kept.quotation(turn.message.text) for turn in keepable if turn.role == "user"]
         replies = [kept.quotation(turn.message.text) for turn in keepable if turn.role != "user"]
         if self._reviewed(self.policy) == "rules":
