@@ -43,6 +43,13 @@ class Lexical:
         terms = {term: weight for term, weight in self._analyzer.query(text).items() if weight > STOP_WEIGHT}
         return bool(self._index.score(terms, self.ids).any())
 
+    def scores_of(self, ids: Ids) -> Floats:
+        """Those of rows of the mask, less the stop words' share. A search that was not cut has them all."""
+        if self.cut:
+            return self._index.score(self._content, ids)
+        known = dict(zip(self.ids.tolist(), self._scores.tolist(), strict=True))
+        return np.array([known.get(id, 0.0) for id in ids.tolist()])
+
     def found(self, best: float = 1.0) -> Scored:
         """The facts found, scaled so that the first scores *best*."""
         ids: Ids = self.ids.astype(np.intp, copy=False)

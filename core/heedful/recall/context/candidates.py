@@ -60,13 +60,12 @@ def compared(search: Search, found: Found, offered: Ids, query: Vectors) -> Ids:
 
 def words(search: Search, found: Found, ids: Ids) -> Floats:
     """BM25, scaled so that one rare word of a query of one word has about 1."""
-    if not found.terms:
+    if not (found.lexical and found.terms):
         return np.zeros(len(ids))
     terms, count = found.terms, len(search.knowledge.facts)
     # A word that one row has scores about the logarithm of their number.
     scale = math.log(1 + count / 1.5) * math.sqrt(max(1, sum(terms.values())))
-    scores: Floats = search.knowledge.text_index.score(terms, ids) / scale
-    return scores
+    return found.lexical.scores_of(ids) / scale
 
 
 def distance(search: Search, found: Found, ids: Ids) -> Floats:

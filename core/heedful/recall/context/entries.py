@@ -1,7 +1,6 @@
 """The lines that a memory offers for a block, each with the later statements that must come with it."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import msgspec
 import numpy as np
@@ -47,8 +46,8 @@ class Entries:
         self.present = filters.passing(search, ())  # What may be shown whatever the query says.
         self.live = self.present & facts.mask(search.question.times, search.now)
         self.links = Links(search, self.present)
-        self._text = cache(lambda id: facts.body(id).text)
-        self._is_same = cache(search.knowledge.entities.aliases.same)
+        self._is_same = search.knowledge.entities.aliases.same
+        self._texts: dict[int, str] = {}
         self._stated: dict[int, list[int]] = {}
 
     def of(self, hits: Sequence[Hit], *, asked_for: bool) -> list[Entry]:
@@ -90,6 +89,11 @@ class Entries:
     def tells_more(self, turn: int) -> bool:
         """Whether a kept turn has much beside the words of its facts."""
         return sum(len(self._text(id)) for id in self._stated_in(turn)) + _TELLS_MORE < len(self._text(turn))
+
+    def _text(self, id: int) -> str:
+        if id not in self._texts:
+            self._texts[id] = self._facts.body(id).text
+        return self._texts[id]
 
     def _stated_in(self, id: int) -> list[int]:
         """The facts that were found in the kept turn *id*."""
