@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from threading import get_ident
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
@@ -44,7 +45,8 @@ class Session:
         self.store, self.name, self.replica = shared.store, shared.name, shared.replica
         self.read_only = read_only
         self._release = release
-        self._closed = self._warned = self._is_erasing = False
+        self._closed = self._warned = False
+        self._erasing: int | None = None  # The thread that does, which may not live on after a fork.
         self._pin: Pin | None = None
         self._first_head: Head | None = None
 
@@ -135,14 +137,14 @@ class Session:
 
     def erase_if_due(self) -> None:
         """Erase what is past its deadline, since the program may have no worker."""
-        if not self._is_erasing and (deadline := self._deadline()) != FOREVER:
+        if (deadline := self._deadline()) != FOREVER and self._erasing != get_ident():
             now = self.environment.clock()
             if deadline <= now and not 0 <= now - self.shared.erased_at < _ERASURES_APART:
-                self._is_erasing = True  # An erasure writes too, and may find that much time has passed.
+                self._erasing = get_ident()  # An erasure writes too, and may find that much time has passed.
                 try:
                     deadlines.erase(self)
                 finally:
-                    self._is_erasing = False
+                    self._erasing = None
 
     def _deadline(self) -> int:
         """Read with no lock, so that no write waits for a reader here. An outdated answer does no harm."""
