@@ -41,36 +41,17 @@ with heedful.Workspace(url) as workspace:
         workspace.open("first").maintain("encode")
     print(Keys(workspace).create("*", "write", **({"any_user": True} if is_recent else {}))[0])
 """
-# The command, with a thread that answers each line of its input with the CPU seconds of the model so far.
-SERVE = """
-import os, sys, threading, time
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-import onnxruntime
-from heedful_contrib.cli import main
-
-run, spent = onnxruntime.InferenceSession.run, []
-
-def timed(*arguments):
-    began, result = time.thread_time(), run(*arguments)
-    spent.append(time.thread_time() - began)
-    return result
-
-onnxruntime.InferenceSession.run = timed
-threading.Thread(target=lambda: [print(sum(spent), flush=True) for _ in sys.stdin], daemon=True).start()
-main(sys.argv[1:])
-"""
 
 
-def next_request(chance, *, varied=False):
+def next_request(chance):
     """An assistant's mix: most calls read, and about one in three writes."""
     hobby, city = chance.choice(HOBBIES), chance.choice(CITIES)
-    own = f" with {chance.randrange(1000)} others" if varied else ""
-    said = [{"role": "user", "content": f"I love {hobby}, and my sister lives in {city}{own}."}]
+    said = [{"role": "user", "content": f"I love {hobby}, and my sister lives in {city}."}]
     bodies = {
-        "context": {"query": f"any plans for {hobby}{own}?", "user": "kim"},
-        "recall": {"query": f"{hobby} in {city}{own}"},
+        "context": {"query": f"any plans for {hobby}?", "user": "kim"},
+        "recall": {"query": f"{hobby} in {city}"},
         "turns": {"turns": said, "user": "kim", "thread": "chat"},
-        "facts": {"text": f"would like to try {hobby} in {city}{own}", "entity": "kim"},
+        "facts": {"text": f"would like to try {hobby} in {city}", "entity": "kim"},
     }
     [route] = chance.choices(list(bodies), weights=[4, 3, 2, 1])
     return route, json.dumps(bodies[route]).encode()
@@ -115,11 +96,12 @@ class Version:
         job = json.dumps([cluster.url, FACTS, not options.unencoded])
         self._secret = subprocess.check_output([sys.executable, "-c", FILL], input=job, env=env, text=True)
         postgres.copy_memory(cluster.url, "first", options.users)
+        copy = sys.executable, "-m", "tests.benchmarks.service_copy", str(options.shared_cache)
         serve = "--db", cluster.url, "serve", "--port", "0", "--max-open", str(options.max_open)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         self._processes = []
         for _ in range(2):
-            process = subprocess.Popen([sys.executable, "-c", SERVE, *serve], env=env, **pipes)
+            process = subprocess.Popen([*copy, *serve], env=env, **pipes)
             self._processes.append(stack.enter_context(process))
             stack.callback(process.kill)
         self._addresses = [each.stdout.readline().strip() for each in self._processes]
@@ -136,7 +118,7 @@ class Version:
         async def send(number, chance):
             async with connected(self._addresses[number % 2], self._secret.strip()) as post:
                 while (sent := time.perf_counter()) < began + seconds:
-                    route, body = next_request(chance, varied=self._options.varied)
+                    route, body = next_request(chance)
                     assert await post(f"copy-{chance.randint(1, self._options.users)}/{route}", body) == 200
                     latencies.append((route, time.perf_counter() - sent))
 
@@ -185,11 +167,11 @@ def parse():
     add = parser.add_argument
     add("--against", type=Path, help="a checkout of another version, to run beside this one")
     add("--unencoded", action="store_true", help="leave the facts as `remember_many` does")
-    add("--varied", action="store_true", help="hardly repeat a text, so that no cache of texts helps")
+    add("--shared-cache", action="store_true", help="let the encoder gain from the users' identical texts")
     add("--users", type=int, default=5000)
     add("--max-open", type=int, default=1024)
     add("--connections", type=int, default=8)
-    add("--warm-up", type=float, default=10, help="the seconds for which each is asked beforehand")
+    add("--warm-up", type=float, default=20, help="the seconds for which each is asked beforehand")
     add("--turns", type=int, default=5)
     add("--seconds", type=float, default=4, help="of each turn")
     return parser.parse_args()
