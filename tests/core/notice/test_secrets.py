@@ -108,7 +108,7 @@ def test_a_secret_is_masked_and_the_rest_stays(case):
     ],
 )
 def test_an_answer_is_read_with_its_question(question, answer):
-    assert mask(unmarked(answer), question) == re.sub("«.*?»", MASK, answer)
+    assert mask(unmarked(answer), [question]) == re.sub("«.*?»", MASK, answer)
 
 
 def test_a_private_key_goes_whole():

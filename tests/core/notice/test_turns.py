@@ -209,7 +209,7 @@ def test_a_resent_history_shows_the_encoder_only_the_new_turns(agent, monkeypatc
     agent.notice_turns(history, user="kim", thread="t")
     tagged, real = [], MiniLM.tag
     monkeypatch.setattr(
-        MiniLM, "tag", lambda self, text, **more: tagged.append(text) or real(self, text, **more)
+        MiniLM, "tag", lambda self, text, *more: tagged.append(text) or real(self, text, *more)
     )
     agent.notice_turns([*history, user("I ran in 2025")], user="kim", thread="t")
     assert tagged == ["I ran in 2025"]

@@ -158,3 +158,11 @@ def test_no_turn_of_a_long_batch_is_read_twice(mem, monkeypatch):
     monkeypatch.setattr(encoder, "_run", lambda graph, inputs: runs.append(graph) or real(graph, inputs))
     mem.notice_turns([user(f"how far is stop {number} of that line?") for number in range(80)], keep=True)
     assert Counter(runs) == {"trunk": 80, "tagger": 80, "vectors": 80}
+
+
+def test_one_reading_finds_a_turns_secrets_and_its_facts(mem, monkeypatch):
+    mem.notice_turns([user("Plan my week."), assistant("What is on?")], user="kim", thread="t")
+    runs, real = [], encoder._run
+    monkeypatch.setattr(encoder, "_run", lambda graph, inputs: runs.append(graph) or real(graph, inputs))
+    mem.notice_turns([user("How far is the 5000 metres in laps?")], user="kim", thread="t")
+    assert runs.count("tagger") == 1

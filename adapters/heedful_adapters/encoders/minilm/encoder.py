@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from heedful.ports import Tags
 from heedful_adapters.encoders.minilm import tokens
-from heedful_adapters.encoders.minilm.windows import WINDOW, Floats, Layout
+from heedful_adapters.encoders.minilm.windows import AROUND, WINDOW, Floats, Layout
 
 WIDTH = 384
 _GENERATION = 2**24  # In bytes: what some 200 exchanges leave. The cache holds one to two generations.
@@ -40,7 +40,7 @@ class MiniLM:
             windows = [_run("tagger", each)[1:-1] for each in inputs]
             return np.concatenate([np.empty((0, len(labels)), np.float32), *windows])[layout.firsts]
 
-        found = self._cached((text, earlier, reply, playing), chances)
+        found = self._cached((text, earlier[-AROUND:], reply[-AROUND:], playing), chances)
         return Tags(words=layout.words, labels=labels, chances=found)
 
     @property

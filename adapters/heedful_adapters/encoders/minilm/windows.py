@@ -12,6 +12,7 @@ Floats = NDArray[np.float32]
 Trunk = Callable[[Sequence[int]], Floats]
 
 WINDOW = 254  # The most tokens that the model was trained on, less its two marks.
+AROUND = 400  # The characters that are read, at most, of the end of an earlier turn.
 SEGMENTS = EARLIER, REPLY, OPENING, BEFORE, CLOSING, TURN, PLAYED_TURN = range(7)
 SHAPES = 24
 _MARK, _PIECE = 20, 21  # The shapes of the two marks, and of a word's later pieces.
@@ -53,7 +54,7 @@ class Layout:
 
     def _around(self, at: int, earlier: str, reply: str) -> Iterator[tuple[int, list[int]]]:
         for segment, text in (EARLIER, earlier), (REPLY, reply):
-            if ids := [each for _, _, pieces in tokens.words(text[-400:]) for each in pieces]:
+            if ids := [each for _, _, pieces in tokens.words(text[-AROUND:]) for each in pieces]:
                 yield segment, ids if len(ids) <= _WHOLE else ids[-_BESIDE:]
         if at:
             yield OPENING, self.ids[:_BESIDE]

@@ -5,7 +5,7 @@ tags, or as the echo of one that was just said.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from heedful.language.classifier.prose import lower_case
 from heedful.language.secrets import cues, labels, shapes, tagged
@@ -16,14 +16,15 @@ MASK = "[secret]"
 _SHORTEST_ECHO = 4
 
 
-def mask(text: str, before: str = "", encoder: Encoder | None = None) -> str:
-    """*text*, with `MASK` in the place of each secret. *before* is what was said just before it."""
-    before = before[-400:]
+def mask(text: str, turns_before: Sequence[str] = (), encoder: Encoder | None = None) -> str:
+    """*text*, with `MASK` in the place of each secret. The last two *turns_before* it count too."""
+    last = [each[-400:] for each in turns_before[-2:]]
+    before = "\n".join(last)[-400:]
     was_cued = cues.may_be_in(before)
     is_cued = was_cued or cues.may_be_in(text)
     spans = [*_by_rule(text, before, is_cued), *_echoes(text, before, was_cued)]
     if encoder:
-        spans += tagged.find(text, before, encoder, is_cued)
+        spans += tagged.find(text, last, encoder, is_cued)
     if not spans:
         return text
     masks = [match.span() for match in re.finditer(re.escape(MASK), text)]

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from heedful.language.secrets import cues
 from heedful.language.secrets.harmless import is_harmless
@@ -14,12 +14,13 @@ _LONGEST = 2000  # In characters. A longer text is pasted, and its secrets have 
 _ODD = re.compile(r"\d{4}|[^\W\d_]{3}[!#$%&*_-]?\d|\d[^\W\d_]{3}|\w[!#$%&*]\w|\w{3}-\w{3,20}-\w{3}")
 
 
-def find(text: str, before: str, encoder: Encoder, is_cued: bool) -> Iterator[Span]:
+def find(text: str, before: Sequence[str], encoder: Encoder, is_cued: bool) -> Iterator[Span]:
     """Most texts have no cue and no odd word, and are not shown to the encoder."""
     text = text[:_LONGEST]
     if not (is_cued or _ODD.search(text)):
         return
-    tags = encoder.tag(text, reply=before)
+    *_, earlier, reply = "", "", *before
+    tags = encoder.tag(text, earlier, reply)  # As the extractor will ask, so that one reading serves both.
     chances, least = tags.chances[:, tags.labels["secret"]].tolist(), encoder.thresholds["secret"]
     words = list(re.finditer(cues.WORD, text))
     starts = [word.start() for word in words]

@@ -228,19 +228,19 @@ def masked_history(
     mask_each(new, encoder)
     if may_be_cut and not earlier and 0 in new and history[0] is turns[0]:
         # It may be the secret answer of a question that the caller has since cut off.
-        answer = _masked(turns[0], _SECRET_QUESTION, encoder)
+        answer = _masked(turns[0], [_SECRET_QUESTION], encoder)
         history[0] = answer if answer is not turns[0] and seen([repeats.words_of(answer)])[0] else turns[0]
     before = {near for each in unseen(new) for near in range(max(0, each - CONTEXT_TURNS), each)}
     mask_each(before.difference(unknown), None)
     return history, words
 
 
-def _asked_before(turns: Sequence[TurnRecord], number: int) -> str:
+def _asked_before(turns: Sequence[TurnRecord], number: int) -> list[str]:
     """Only its question tells that "4821" is a PIN, so a turn is masked with the two before it."""
-    return "\n".join(turn.message.text[-400:] for turn in turns[max(0, number - 2) : number])
+    return [turn.message.text for turn in turns[max(0, number - 2) : number]]
 
 
-def _masked(turn: TurnRecord, before: str, encoder: Encoder | None) -> TurnRecord:
+def _masked(turn: TurnRecord, before: Sequence[str], encoder: Encoder | None) -> TurnRecord:
     text = mask(turn.message.text, before, encoder)
     return turn if text == turn.message.text else replace(turn, message=replace(turn.message, text=text))
 
