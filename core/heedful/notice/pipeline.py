@@ -8,7 +8,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from attrs import evolve
 from msgspec.structs import replace
 
 from heedful.facts.times import LATEST
@@ -55,8 +54,8 @@ def settle_turns(
         for place, candidate in enumerate(reading.candidates.get(number, ())):
             if candidate.earlier is not None:
                 target, follows = became.get(candidate.earlier, (None, None))
-                candidate = evolve(candidate, target=target, follows=follows)
-            made = _settle_candidate(tx, id, turn, evolve(candidate, kept=turn.kept), by, is_first=not place)
+                candidate = replace(candidate, target=target, follows=follows)
+            made = _settle_candidate(tx, id, turn, replace(candidate, kept=turn.kept), by, is_first=not place)
             if candidate.number is not None:
                 became[candidate.number] = made
             is_used |= made != (None, None)
@@ -89,7 +88,7 @@ def _settle_candidate(
     if not is_whole or candidate.reason == "off_record":
         message = replace(message, text=candidate.text)
     digests = deliveries.digests(turn.message) if is_whole else (None, None)
-    candidate = resolved or evolve(candidate, reason="")
+    candidate = resolved or replace(candidate, reason="")
     return settle(tx, id if is_whole else tx.new_activity(), message, candidate, by, digests)
 
 

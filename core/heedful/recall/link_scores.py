@@ -1,6 +1,7 @@
 """Scores how likely it is that a statement outdates each one that was said before it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -21,6 +22,8 @@ _SAME_TALK = -0.2  # For one of the same thread and day, which mostly goes on fr
 _OF_A_LIST = 0.6  # One that is more like three earlier statements than this is likelier one more beside them.
 _AT_ONCE = 64
 
+Link = tuple[float, int]  # A score, and the later statement.
+
 
 class LinkScores:
     """The links among some statements, which are kept in the order in which they were said.
@@ -31,11 +34,11 @@ class LinkScores:
     def __init__(self) -> None:
         self.ids: Ids = np.empty(0, np.intp)
         self._table: Ids = np.empty((9, 0), np.int64)  # All that the scores depend on, in a column each.
-        self._links: dict[int, list[tuple[int, float]]] = defaultdict(list)  # Places and scores, by id.
+        self._links: dict[int, list[Link]] = defaultdict(list)
 
-    def of(self, id: int) -> list[tuple[int, float]]:
-        """The later statements that may outdate *id*, with their scores."""
-        return [(self.ids.item(place), score) for place, score in self._links.get(id, ())]
+    def of(self, id: int) -> Sequence[Link]:
+        """The later statements that may outdate *id*."""
+        return self._links.get(id, ())
 
     def update(self, knowledge: Knowledge, ids: Ids, mask: Mask, only: Ids | None = None) -> None:
         """Score the ascending *ids*, or *only* the links from some. One outside *mask* outdates nothing."""
@@ -44,9 +47,9 @@ class LinkScores:
         changed = (table[:, :both] != self._table[:, :both]).any(axis=0).nonzero()[0]
         first = changed.item(0) if len(changed) else both
         read, (*_, is_turn, may_outdate) = statements.read(knowledge, table[0]), table
-        if first < len(self.ids):
-            for own in self._links.values():
-                own[:] = [link for link in own if link[0] < first]
+        if outdated := set(self.ids[first:].tolist()):
+            for links in self._links.values():
+                links[:] = [link for link in links if link[1] not in outdated]
         self.ids, self._table = table[0], table
         change = _CHANGE * read.change + _NO_FACT * is_turn
         places = first + may_outdate[first:].nonzero()[0]
@@ -57,7 +60,9 @@ class LinkScores:
             own = places[start : start + _AT_ONCE]
             scores = _scores(table[:, : own[-1] + 1], read, own) + change[own, None]
             for row, earlier in np.argwhere(scores >= WEAKEST).tolist():
-                self._links[self.ids.item(earlier)].append((own.item(row), scores.item(row, earlier)))
+                self._links[self.ids.item(earlier)].append(
+                    (scores.item(row, earlier), self.ids.item(own[row]))
+                )
 
 
 def _table(knowledge: Knowledge, ids: Ids, mask: Mask) -> Ids:

@@ -3,6 +3,7 @@
 A link is worked out when it is needed, so it goes when either end does. Only a rejection is stored.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -50,16 +51,15 @@ class Links:
 
     def later(self, ids: Sequence[int], least: float = LEAST) -> dict[int, tuple[int, float]]:
         """For each of *ids* that has a link, the later statement and the link's score."""
-        circles: dict[_Circle, list[int]] = {}
-        for id in ids:
-            circles.setdefault(_Circle() if self._are_few else self._circle_of(id), []).append(id)
+        circles = {_Circle(): list(ids)} if self._are_few and ids else self._by_circle(ids)
         links = {}
         for circle, own in circles.items():
             scores = self._scores(circle, own)
             for id in own:
-                strong = [(score, later) for later, score in scores.of(id) if score >= least]
-                if new := [link for link in strong if self._is_new(link[1], id)]:
-                    links[id] = max(new)[::-1]
+                for score, later in sorted(scores.of(id), reverse=True):
+                    if score >= least and self._is_new(later, id):
+                        links[id] = later, score
+                        break
         return links
 
     def _is_new(self, later: int, id: int) -> bool:
@@ -75,10 +75,12 @@ class Links:
             for each in affirmed
         )
 
-    def _circle_of(self, id: int) -> _Circle:
-        facts = self._knowledge.facts
-        speaker = facts.speaker.values.item(id)
-        return _Circle(speaker) if speaker else _Circle(subject=facts.entity.values.item(id))
+    def _by_circle(self, ids: Sequence[int]) -> dict[_Circle, list[int]]:
+        facts, circles = self._knowledge.facts, defaultdict(list)
+        for id in ids:
+            speaker = facts.speaker.values.item(id)
+            circles[_Circle(speaker) if speaker else _Circle(subject=facts.entity.values.item(id))].append(id)
+        return circles
 
     def _scores(self, circle: _Circle, own: list[int]) -> LinkScores:
         """Those of all the circle if it is small, and else of the newest and of those that are like *own*."""

@@ -6,6 +6,7 @@ from zlib import crc32
 import attrs
 import numpy as np
 
+from heedful.facts.columns import Column
 from heedful.facts.encodings import WIDTH, Vectors
 from heedful.facts.knowledge import Knowledge
 from heedful.ports import Ids, Mask, Vector
@@ -62,31 +63,32 @@ class Statements:
 
 @attrs.define
 class _Cache:
-    places: dict[int, int] = attrs.Factory(dict)
+    places: Column = attrs.Factory(lambda: Column(np.int32))  # By id. The first row is never used.
     rows: Vectors = attrs.Factory(lambda: _rows({}, {}))
+    used: int = 1
 
     def add(self, ids: list[int], rows: Vectors) -> None:
-        used = len(self.places)
-        if used + len(ids) > len(self.rows):
-            grown = np.empty((2 * used + len(ids), rows.shape[1]), np.float32)
-            grown[:used] = self.rows[:used]
-            self.rows = grown
-        self.rows[used : used + len(ids)] = rows
-        self.places.update(zip(ids, range(used, used + len(ids)), strict=True))
+        start, self.used = self.used, self.used + len(ids)
+        if self.used > len(self.rows):
+            self.rows = np.resize(self.rows, (start + self.used, rows.shape[1]))
+        self.rows[start : self.used] = rows
+        self.places[ids] = range(start, self.used)
 
 
 def read(knowledge: Knowledge, ids: Ids) -> Statements:
     """Raises `Unencoded` if the encoder has yet to read any of *ids*."""
-    cache, wanted = knowledge.derived(_Cache), ids.tolist()
-    if len(cache.places) > _MOST_CACHED:
-        cache.places = {}
-    if new := [id for id in wanted if id not in cache.places]:
+    cache = knowledge.derived(_Cache)
+    if cache.used > _MOST_CACHED:
+        cache.places[:], cache.used = 0, 1
+    if count := len(knowledge.facts) - len(cache.places.values):
+        cache.places.extend(np.zeros(count, np.int32))
+    if new := ids[cache.places.values[ids] == 0].tolist():
         texts = knowledge.encodings.texts(new)
         known = knowledge.encodings.get(new)
         if lacking := {id: text for id, text in texts.items() if id not in known}:
             raise Unencoded(lacking)
-        cache.add(new, _rows(texts, known))
-    return Statements(ids=ids, rows=cache.rows.take([cache.places[id] for id in wanted], axis=0))
+        cache.add(list(texts), _rows(texts, known))
+    return Statements(ids=ids, rows=cache.rows.take(cache.places.values[ids], axis=0))
 
 
 def spoken(knowledge: Knowledge, mask: Mask) -> Mask:

@@ -63,7 +63,7 @@ class Aliases:
         return [root, *sorted(names[1:], key=identity_key)]
 
     def same(self, one: str, other: str) -> bool:
-        return identity_key(self.of(one)[0]) == identity_key(self.of(other)[0])
+        return one == other or identity_key(self.of(one)[0]) == identity_key(self.of(other)[0])
 
     def topics(self, topic: str) -> set[str]:
         """The mention keys of every name of whoever has the mention key *topic*."""

@@ -62,7 +62,8 @@ class Said:
         return sum(any(sort_of(word) in ("name", None) for word in part) for part in parts) > 1
 
     def has_subject_of(self, other: "Said") -> bool:
-        return name_key(self.entity or "") == name_key(other.entity or "") and self.relation == other.relation
+        is_of_one = self.entity == other.entity or name_key(self.entity or "") == name_key(other.entity or "")
+        return is_of_one and self.relation == other.relation
 
     def names(self, other: "Said") -> bool:
         """Whether it mentions the one whom *other* is about."""

@@ -199,7 +199,9 @@ class Speaker:
     def _may_change(self, fact: Fact) -> bool:
         """What they said themselves, what no one said, and what is about them."""
         actor = fact.source.actor if fact.source else None
-        return actor is None or name_key(self._name or "") in (
+        if actor is None or actor == self._name:
+            return True
+        return name_key(self._name or "") in (
             name_key(actor),
             name_key(fact.entity or actor),
         )

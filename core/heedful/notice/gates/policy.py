@@ -10,6 +10,7 @@ from heedful.log.events import Event
 from heedful.log.records import Mode, PolicyFields, PolicyRecord
 from heedful.log.tables import Tables
 from heedful.notice.values import Policy
+from heedful.text.caches import cached
 from heedful.text.names import mention_key
 
 MODES: tuple[Mode, ...] = get_args(Mode)  # From the loosest to the strictest.
@@ -34,12 +35,19 @@ _STRICTER: dict[str, Callable[[Any, Any], Any]] = {
 
 
 def in_force(tables: Tables, system: PolicyFields) -> Policy:
-    own, fields = _own(tables), {}
+    return _stricter((_own(tables), system))
+
+
+def _stricter_of(policies: tuple[PolicyFields, PolicyFields]) -> Policy:
+    (own, system), fields = policies, {}
     for field, stricter in _STRICTER.items():
         values = [value for value in (getattr(own, field), getattr(system, field)) if value is not None]
         if values:
             fields[field] = stricter(*values) if len(values) == 2 else values[0]
     return Policy(**fields)
+
+
+_stricter = cached(_stricter_of, 64)  # A turn asks several times.
 
 
 def checked(fields: Mapping[str, object], signals: Collection[str]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import attrs
+from msgspec.structs import replace
 
 from heedful.checks import MAX_NAME_LENGTH
 from heedful.facts.times import FOREVER
@@ -44,7 +45,7 @@ def judge(tx: Transaction, message: Message, candidate: Candidate) -> Decision:
     watched, topics = watchlisted(tx.tables, policy, named), list(mentions)
     may_be_news = not (candidate.by_statement and (candidate.is_own or finding.entities))
     if not topics and finding.signals and may_be_news and (topics := _familiar(tx, message)):
-        candidate = attrs.evolve(candidate, by_statement=False)
+        candidate = replace(candidate, by_statement=False)
     if not candidate.by_statement:
         if not (topics and (finding.signals or watched)):
             has_secret = policy.mask_secrets and MASK in message.text
@@ -80,7 +81,7 @@ def _by_statement(
     may_repeat = candidate.follows is not None or candidate.change == "ends"
     known = None if may_repeat else _known(tx, message, candidate, candidate.subject)
     if known is not None and (key := _key_told_sooner(tx, message, candidate, known)):
-        candidate, known = attrs.evolve(candidate, key=key), None
+        candidate, known = replace(candidate, key=key), None
     if known is not None and candidate.target in (None, known):
         return Decision(status="suppressed", reason="already_known", known=known)
     subject = candidate.subject or candidate.speaker

@@ -1,7 +1,7 @@
 """Resolving which fact or open suggestion a candidate's change is made to, as things stand at the commit."""
 
 import attrs
-from attrs import evolve
+from msgspec.structs import replace
 
 from heedful.facts import acting, slots
 from heedful.facts.batch import Version
@@ -43,7 +43,7 @@ def resolve(tx: Transaction, message: Message, candidate: Candidate) -> Candidat
     may_replace = takes_slot and (change is None or (implied and change == "revises"))
     if may_replace and (holder := _holder(tx, message, candidate)) != (None, None):
         (target, follows), change, implied = holder, "revises", False
-    unchanged = evolve(candidate, change=None, target=None, follows=None, implied=False)
+    unchanged = replace(candidate, change=None, target=None, follows=None, implied=False)
     if change is None:
         return unchanged
     old = _said(tx, target, follows)
@@ -52,14 +52,14 @@ def resolve(tx: Transaction, message: Message, candidate: Candidate) -> Candidat
     # Was it said before the other, as in an old chat that is read late? A plan may be called off.
     is_older = message.at < old.at and not (old.start > tx.now and candidate.change and not candidate.implied)
     if change == "revises" and is_older and candidate.valid_from is None:
-        return unchanged if takes_slot else evolve(unchanged, valid_to=old.start)
+        return unchanged if takes_slot else replace(unchanged, valid_to=old.start)
     is_doubtful = change == "ends" and is_older and follows is None
     implied = implied or is_doubtful or not is_theirs(tx, message.actor, old.actor, old.entity)
     if target is not None:
         implied = implied or is_anothers_instruction(tx, message.actor, tx.facts.version_of(target))
     if target is not None and message.audience:  # One user's chat does not change what all of them share.
         implied = implied or not tx.facts.is_theirs(tx.facts.version_of(target), message.audience)
-    return evolve(candidate, change=change, target=target, follows=follows, implied=implied)
+    return replace(candidate, change=change, target=target, follows=follows, implied=implied)
 
 
 def current(tx: Transaction, target: int | None, follows: int | None) -> Target:

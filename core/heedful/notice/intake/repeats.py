@@ -47,8 +47,9 @@ class Marked(msgspec.Struct, frozen=True, gc=False):
 def words_of(turn: TurnRecord) -> str:
     """A turn is known by its id and words or, with no id, by its time and words."""
     message = turn.message
-    when = given_time(message) if message.source_id is None else None
-    return _mark(message.thread, turn.role, message.actor, message.source_id, when, message.text)
+    id = message.source_id
+    when = None if id is not None or message.at == UNDATED else message.at
+    return digest(message.thread, turn.role, message.actor, id, when, message.text)[:16]
 
 
 def speaker_of(turn: TurnRecord) -> str:
@@ -199,7 +200,7 @@ def _once_more(tables: Tables, marked: Marked, *, repeat: bool) -> Marked:
 
 
 def _nth(words: str, count: int) -> str:
-    return words if count == 1 else _mark(words, count)
+    return words if count == 1 else digest(words, count)[:16]
 
 
 def _answers(turn: TurnRecord, before: TurnRecord) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 import attrs
+import msgspec
 from msgspec.structs import replace
 
 from heedful.checks import MAX_TEXT_BYTES
@@ -24,8 +25,7 @@ OF_A_MESSAGE: Collection[Kind] = ("statement", "news", "task")
 _COVERED = 0.6  # With this share of its words in another, a text is a rewording of it.
 
 
-@attrs.frozen(kw_only=True)
-class Candidate:
+class Candidate(msgspec.Struct, frozen=True, kw_only=True):
     """The gates judge it by its finding's entities, unless it stands *by_statement*, of its *subject*.
 
     Its *change* is to the fact *target*, to the open suggestion that it *follows*, or to the candidate of
@@ -130,7 +130,7 @@ def of_finding(message: Message, finding: Finding, *, trusted: bool = False) -> 
 def proposed(candidate: Candidate, message: Message, finding: Finding) -> Candidate:
     """What a caller proposes of its own actor is a statement, whatever the classifiers make of it."""
     is_own = message.actor is not None and candidate.subject == message.actor
-    return attrs.evolve(candidate, finding=finding, kind="statement" if is_own else kind_of(finding))
+    return replace(candidate, finding=finding, kind="statement" if is_own else kind_of(finding))
 
 
 def kind_of(finding: Finding) -> Kind:
@@ -177,14 +177,14 @@ def _with_kind(candidate: Candidate, message: Message) -> Candidate:
     is_news = _tells_of_money(finding) and not (candidate.key or is_first_person(candidate.text))
     kind = candidate.kind or ("news" if is_news and PERSONAL not in finding.signals else "statement")
     if kind != "news":
-        return attrs.evolve(candidate, kind=kind)
+        return replace(candidate, kind=kind)
     subject = None if candidate.subject == message.actor else candidate.subject
     if subject and all(each.key != mention_key(subject) for each in finding.entities):
         start = max(0, candidate.text.find(subject))
         named = Mention(name=subject, key=mention_key(subject), kind="organization", start=start, end=start)
         finding = replace(finding, entities=(named, *finding.entities))
     companies = (each.name for each in finding.entities if each.kind == "organization")
-    return attrs.evolve(
+    return replace(
         candidate,
         kind=kind,
         subject=subject or next(companies, None),
@@ -209,7 +209,7 @@ def _joined(classified: Candidate | None, extracted: list[Candidate], *, amended
     if not is_plugins and _covers({word for each in rest for word in words(each.text)}, classified.text):
         return extracted
     subject = next((each.subject for each in absorbed if each.kind == "news"), None)
-    return [attrs.evolve(classified, subject=subject or classified.subject), *rest]
+    return [replace(classified, subject=subject or classified.subject), *rest]
 
 
 def _stands_beside(candidate: Candidate, classified: Candidate) -> bool:

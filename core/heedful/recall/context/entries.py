@@ -55,9 +55,9 @@ class Entries:
         later: dict[int, list[int]] = {}
         wanted = [hit.id for hit in hits]
         for depth in range(_LONGEST_CHAIN):
-            if wanted:
-                later |= self._later(wanted, _WEAK if asked_for and not depth else outdating.LEAST)
-                wanted = sorted({id for each in wanted for id in later[each]} - later.keys())
+            later |= self._later(wanted, _WEAK if asked_for and not depth else outdating.LEAST)
+            if not (wanted := sorted({id for each in wanted for id in later[each]} - later.keys())):
+                break
         linked = self._linked(later, hits)
         entries = []
         for hit in hits:
@@ -180,7 +180,9 @@ class Entries:
     def _lapses(self, stated: list[int], said_at: int) -> str:
         """Why a turn's facts must not be read as true now."""
         facts = self._facts
-        timed = [id for id in stated if min(facts.valid_to.values[id], facts.occurs_at.values[id]) != FOREVER]
+        ends, events = facts.valid_to.values.item, facts.occurs_at.values.item
+        if not (timed := [id for id in stated if min(ends(id), events(id)) != FOREVER]):
+            return ""
         lapses = (
             self.search.lines.lapse(each, said_at)
             for each in facts.take(timed, self.search.question.times.known)

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from attrs import evolve
 from msgspec.structs import replace
 
 from heedful import checks
@@ -49,7 +48,9 @@ def propose(session: Session, fact: Draft, message: Message, request_id: str | N
         return request(request_id, "propose", message_arguments(said), proposal, **times)
 
     given = Candidate(text=fact.text, proposed=True, subject=fact.entity, key=fact.key, tags=tags)
-    return _settle_now(session, message, evolve(given, valid_to=fact.valid_to, occurs_at=fact.occurs_at), ask)
+    return _settle_now(
+        session, message, replace(given, valid_to=fact.valid_to, occurs_at=fact.occurs_at), ask
+    )
 
 
 def observe(session: Session, message: Message, request_id: str | None) -> int | None:
@@ -164,7 +165,7 @@ def _settle_now(session: Session, message: Message, given: Candidate | None, ask
         asked = or_spelled(ask(undated), ask(message))  # Earlier formats digested the text as it was given.
         masked = session.peek(lambda _, now: dated(undated, now))
         settled = _run_message(
-            pipeline, masked, asked, given and evolve(given, text=checks.text(masked.text))
+            pipeline, masked, asked, given and replace(given, text=checks.text(masked.text))
         )
         first = min(settled, key=lambda each: each[1].status == "ignored")
         [outcome] = pipeline.outcomes([first], settled_too=True)

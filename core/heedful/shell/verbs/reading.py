@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from attrs import evolve
 from msgspec.structs import replace
 
 from heedful.facts.encodings import Vectors, clipped
@@ -48,7 +47,7 @@ def read(
     for place, (number, turn) in enumerate(turns.items()):
         if turn.role == "user":
             marks = reading.marks[number] = extracted.marks.get(place, [])
-            own = [evolve(each, finding=found[each.text][0]) for each in extracted.candidates.get(place, ())]
+            own = [replace(each, finding=found[each.text][0]) for each in extracted.candidates.get(place, ())]
             finding, amended = found[whole[number]] if number in whole else (None, False)
             if not (turn.alone or amended or classify.names_any(policy.watchlist, turn.message.text)):
                 finding = None
