@@ -145,7 +145,9 @@ class Database:
         def attempt() -> tuple[Connection, Result]:
             connection = self._engine.connect()
             try:
-                if not (self._owned and isolation == "AUTOCOMMIT"):  # As our own engine's already are.
+                # Ours mostly are in autocommit, but SQLAlchemy before 2.0.20 leaves it after a transaction.
+                driver: Any = connection.connection.dbapi_connection
+                if not (self._owned and isolation == "AUTOCOMMIT" and driver.autocommit):
                     connection.execution_options(isolation_level=isolation)
                 return connection, first(connection)
             except BaseException:

@@ -45,6 +45,17 @@ def test_statements_are_prepared_only_on_a_direct_connection_and_keep_to_the_ind
             assert "Seq Scan" not in str(query(f"EXPLAIN EXECUTE {name} ('default')"))
 
 
+def test_a_write_lands_on_a_connection_that_was_left_out_of_autocommit(url):
+    with closing(heedful.open_store(url)) as store:
+        memory = heedful.open(store)
+        memory.remember("likes tea")
+        with closing(store._database._engine.raw_connection()) as pooled:
+            pooled.dbapi_connection.autocommit = False  # As SQLAlchemy before 2.0.20 leaves it.
+        memory.remember("likes jam")
+    with heedful.open(url) as memory:
+        assert [fact.text for fact in memory.facts()] == ["likes tea", "likes jam"]
+
+
 def test_threads_share_an_engine_of_one_connection_while_another_replica_writes(url):
     import sqlalchemy
 
