@@ -149,6 +149,27 @@ def test_kept_and_held_turns_are_one_context_for_their_user_alone(agent, extract
     assert texts(extractor.shown[-1].context) == ["one", "two", "three", "four", "five"]
 
 
+@pytest.mark.parametrize(("minutes", "forgotten"), [(5, True), (180, True), (180, False)])
+def test_a_short_turn_sent_again_is_no_answer_to_a_kept_question(agent, clock, minutes, forgotten):
+    first = [user("I have diabetes"), assistant("Sorry to hear that.")]
+    for history in first, [*first, user("I need a dinner"), assistant("Try a stir fry. Anything else?")]:
+        agent.notice_turns(history, user="kim", thread="t", keep=True)
+    if forgotten:
+        agent.forget(agent.facts()[0].id)
+    before = agent.facts(), agent.stats().turns
+    clock.advance(minutes=minutes)
+    agent.notice_turns(first, user="kim", thread="t", keep=True)
+    assert (agent.facts(), agent.stats().turns) == before
+
+
+@pytest.mark.parametrize("answer", ["yes", "yes I do"])
+def test_the_same_answer_to_another_kept_question_is_new(agent, extractor, answer):
+    for question in "Any pets?", "Any kids?":
+        agent.notice_turns([assistant(question)], user="kim", thread="t", keep=True)
+        agent.notice_turns([user(answer)], user="kim", thread="t", keep=True)
+    assert agent.stats().turns == 4
+
+
 def test_a_kept_turn_is_stored_once_and_leaves_nothing_to_erase(agent, clock, monkeypatch):
     erasures = []
     monkeypatch.setattr(agent._session.store, "erase", lambda *arguments: erasures.append(arguments))

@@ -14,7 +14,8 @@ from heedful.log.records import Message, OutcomeRecord, PendingRecord, SeenRecor
 from heedful.log.tables import Tables
 from heedful.notice.gates.privacy import is_opted_out, owner_digest, refusal
 from heedful.notice.intake import context, deliveries, erased, repeats
-from heedful.notice.intake.context import CONTEXT_TURNS, Held
+from heedful.notice.intake.context import CONTEXT_TURNS, HELD_FOR, Held
+from heedful.notice.intake.kept import is_keepable
 from heedful.notice.intake.repeats import Marked
 from heedful.notice.intake.turns import Call, conversation_key, dated
 from heedful.notice.transaction import Transaction
@@ -175,10 +176,22 @@ def _unread(words: str) -> str:
 
 def preceding(tables: Tables, knowledge: Knowledge, call: Call, now: int) -> list[TurnRecord]:
     """The thread's last two turns, if the call goes on from them. A history that is sent again does not."""
-    is_exchange = sum(turn.role == "user" for turn in call.turns) == 1
-    last = _of_its_thread(tables, knowledge, call, now)[-2:] if is_exchange else []
-    is_resent = last and any(turn.message.text.endswith(last[-1].message.text) for turn in call.turns)
+    spoken = [turn for turn in call.turns if turn.role == "user"]
+    last = _of_its_thread(tables, knowledge, call, now)[-2:] if len(spoken) == 1 else []
+    if not last or any(turn.message.text.endswith(last[-1].message.text) for turn in call.turns):
+        return []
+    # Words that were seen before are new as the answer to another question, but only to a recent one.
+    is_seen = all(tables.seen.has(repeats.words_of(turn)) for turn in call.turns if turn.role != "system")
+    is_resent = is_seen and (now - last[-1].message.at > HELD_FOR or _was_forgotten(knowledge, spoken[0]))
     return [] if is_resent else last
+
+
+def _was_forgotten(knowledge: Knowledge, seen: TurnRecord) -> bool:
+    """Whether a turn that was seen before is no longer kept. A mere "yes" is too common to tell by."""
+    facts, said = knowledge.facts, seen.message
+    if said.thread is None or not is_keepable(seen) or len(said.text.split(maxsplit=2)) <= 2:
+        return False
+    return all(facts.body(id).text != said.text for id in facts.turns_of(said.thread)[::-1].tolist())
 
 
 def _of_its_thread(tables: Tables, knowledge: Knowledge, call: Call, now: int) -> list[TurnRecord]:
