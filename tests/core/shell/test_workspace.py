@@ -1,5 +1,6 @@
 import gc
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -70,6 +71,14 @@ def test_what_a_context_had_to_encode_is_not_encoded_again_after_unloading(works
     ]
     assert read == ["what is for dinner?"]
     assert workspace.verify() == []
+
+
+def test_opening_a_memory_does_not_wait_for_a_writer_to_the_one_that_it_unloads(workspace):
+    busy = workspace.open("a")
+    busy.remember("plays judo")
+    busy.context("what is for dinner?")
+    with ThreadPoolExecutor() as threads, busy._session.shared.writer.lock:
+        threads.submit(lambda: [workspace.open(name) for name in "bc"]).result(timeout=3)
 
 
 def test_an_unloaded_memory_is_freed_without_the_cycle_collector(workspace):

@@ -18,6 +18,7 @@ from heedful.shell.sync.session import Session
 from heedful.shell.sync.shared import SharedReplica
 
 _SHORT_LOG = 150  # To fetch, check and load a snapshot takes about as long as to fold so many entries.
+_PATIENCE = 0.25  # Seconds.
 
 
 @attrs.frozen(kw_only=True)
@@ -102,9 +103,17 @@ class Pool:
 
     def _store_encodings(self, shared: SharedReplica) -> None:
         """Store what queries had to encode, or each load of this memory would encode it again."""
-        if shared.replica.state.knowledge.encodings.has_unstored:
-            most = self.store.max_batch
-            with suppress(HeedfulError):  # They can be made again, and the caller asked for something else.
-                Session(shared, self.environment, lambda: None).write(
-                    lambda state, _: (state.knowledge.encodings.unstored_events(most), None)
-                )
+        if not shared.replica.state.knowledge.encodings.has_unstored:
+            return
+        session, most = Session(shared, self.environment, lambda: None), self.store.max_batch
+        with self._lock:
+            self._sessions.add(session)  # So that `close` waits for its write.
+
+        def store() -> None:
+            with suppress(HeedfulError):  # They can be made again.
+                session.write(lambda state, _: (state.knowledge.encodings.unstored_events(most), None))
+
+        # The caller asked for another memory, and must not wait for a slow writer to this one.
+        thread = threading.Thread(target=store, name="heedful-encodings")
+        thread.start()
+        thread.join(_PATIENCE)
