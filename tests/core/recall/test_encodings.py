@@ -138,7 +138,8 @@ def test_a_message_is_read_once_for_its_block_its_facts_and_its_vector(monkeypat
 
 
 @pytest.mark.parametrize("encoded", [False, True])
-def test_among_many_strangers_only_a_clear_match_is_encoded_and_shown(mem, read, encoded):
+def test_among_many_strangers_only_a_clear_match_is_encoded_and_shown(mem, read, encoded, monkeypatch):
+    monkeypatch.setattr("heedful.recall.context.candidates._MANY_STRANGERS", 512)
     chance, shared = random.Random(0), cycle(["project", "office", "school", "wood", "client"])
     mem.remember("is an architect", entity="kim")
     mem.remember("speaks fluent Swahili", entity="ann")
@@ -151,6 +152,15 @@ def test_among_many_strangers_only_a_clear_match_is_encoded_and_shown(mem, read,
     assert ([hit.entity for hit in block.facts], len(read)) == (["kim"], 1 if encoded else 2)
     block = mem.context("I need a translator for a Swahili document, any ideas?", user="kim")
     assert [hit.entity for hit in block.facts if hit.entity != "kim"] == ["ann"]
+
+
+def test_among_some_hundred_strangers_a_loosely_worded_question_finds_its_fact(mem):
+    chance = random.Random(0)
+    mem.remember("Expense claims must be filed within 30 days with receipts", entity="Finance")
+    texts = (" ".join(chance.sample(FILLER.split(), 8)) for _ in range(520))
+    mem.remember_many({"text": text, "entity": f"p{number % 40}"} for number, text in enumerate(texts))
+    block = mem.context("How do I get my taxi money back? I paid for the expense myself", user="kim")
+    assert "Finance" in [hit.entity for hit in block.facts]
 
 
 def test_no_turn_of_a_long_batch_is_read_twice(mem, monkeypatch):

@@ -20,8 +20,9 @@ from heedful.recall.temporal import newest
 
 _BY_WORDS = 12  # So many rows that are not yet encoded are, for one query.
 _MOST_RANKED = 10_000  # Up to so many of them, the ranking of `recall` picks those, and beyond that BM25.
-# Among many strangers' facts, some fit any query a little by chance. One counts only with the first of
-# these cosines, or with the second if its words match well.
+# Among more strangers' facts than this, some fit any query a little by chance, and cost time. One then counts
+# only with the first of these cosines, or with the second if its words match well. That misses some answers.
+_MANY_STRANGERS = 10_000
 _CLEAR_COSINE, _WITH_WORDS = 0.45, 0.35
 _BEST_MATCH, _DENSE_MATCH = 0.4, 0.16  # The `words` of the best match; of any, over the root of its length.
 _LOOKED_INTO = 32
@@ -49,7 +50,7 @@ def compared(search: Search, found: Found, offered: Ids, query: Vectors) -> Ids:
         return [newest(mask, NEWEST), ids[mask[ids]]]
 
     parts, stored, strangers = [], encodings.held(), _strangers(search, found, mask)
-    if np.count_nonzero(strangers) > ALL_ENCODED:
+    if np.count_nonzero(strangers) > _MANY_STRANGERS:
         near = encodings.nearest(query, strangers, found.limit // 2, _CLEAR_COSINE)
         parts += with_turns(strangers & stored, near, *found.offers)
         parts.append(_clear_by_words(search, found, matches[strangers[matches]][:_LOOKED_INTO], query))
