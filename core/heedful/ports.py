@@ -4,8 +4,10 @@
 bring about: a newer layout, a lost reply, a power cut, and a secret in a message.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from itertools import chain, count
 from typing import Any, Literal, Protocol, TypeVar, runtime_checkable
 
 import msgspec
@@ -255,6 +257,34 @@ class Index(Protocol[Item_contra, Query_contra]):
 
     def load(self, arrays: Arrays) -> None:
         """Become what was saved. The index is new, and the arrays may be read-only."""
+
+
+class Documents(Sequence[Sequence[str]]):
+    """The terms of many facts. A text index may take these items one by one, or use their arrays.
+
+    *numbers* has the place in the *vocabulary* of each term of each fact, and *lengths* how many each has.
+    """
+
+    def __init__(self, vocabulary: Sequence[str], numbers: Ids, lengths: Ids) -> None:
+        self.vocabulary, self.numbers, self.lengths = vocabulary, numbers, lengths
+        self._ends = lengths.cumsum()
+
+    @classmethod
+    def of(cls, items: Sequence[Sequence[str]]) -> "Documents":
+        if isinstance(items, Documents):
+            return items
+        places: defaultdict[str, int] = defaultdict(count().__next__)
+        numbers = np.fromiter(map(places.__getitem__, chain.from_iterable(items)), np.int64)
+        return cls(list(places), numbers, np.fromiter(map(len, items), np.int64))
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return [self[each] for each in range(len(self))[at]]
+        end = self._ends.item(at)
+        return [self.vocabulary[each] for each in self.numbers[end - self.lengths.item(at) : end].tolist()]
 
 
 class TextIndex(Index[Sequence[str], Mapping[str, float]], Protocol):

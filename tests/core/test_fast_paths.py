@@ -83,7 +83,10 @@ def test_names_are_found_in_ascii_as_in_any_text(text, known):
 @given(any_texts)
 def test_one_reading_gives_the_document_and_the_sketch(text):
     analyzer = Analyzer()
-    assert analyzer.read(text, "an entity") == (analyzer.document(text, "an entity"), sketch(words(text)))
+    texts, entities = [text, "", "and one more?", text], ["an entity", None, "", None]
+    documents, sketches = analyzer.read(texts, entities)
+    assert list(documents) == documents[:] == list(map(analyzer.document, texts, entities))
+    assert sketches == [sketch(words(each)) for each in texts]
 
 
 @quick

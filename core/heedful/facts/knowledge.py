@@ -86,16 +86,14 @@ class Knowledge:
         self.sketches.add([sketch(words(event.payload.text)) if event.payload else 0 for event in events])
 
     def _index(self, events: Sequence[FactEvent]) -> None:
-        ids, documents, sketches = [], [], [0] * len(events)
-        for number, event in enumerate(events):
-            if (payload := event.payload) is not None:
-                labels = _labels(payload.entity, payload.tags)
-                terms, sketches[number] = self.analyzer.read(payload.text, labels)
-                ids.append(event.skeleton.id)
-                documents.append(tuple(terms))  # The cycle collector soon stops looking into a tuple.
-        self.sketches.add(sketches)
-        if ids:
-            self.text_index.add(ids, documents)
+        facts = {event.skeleton.id: event.payload for event in events if event.payload is not None}
+        sketches: dict[int, int] = {}
+        if facts:
+            labels = [_labels(fact.entity, fact.tags) for fact in facts.values()]
+            documents, bits = self.analyzer.read([fact.text for fact in facts.values()], labels)
+            self.text_index.add(list(facts), documents)
+            sketches.update(zip(facts, bits, strict=True))
+        self.sketches.add([sketches.get(event.skeleton.id, 0) for event in events])
 
     def add_vectors(self, events: Sequence[EventOf[Embedded, VectorPayload]]) -> None:
         by_number = {space.number: space for space in self.spaces}

@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import count, pairwise
 from zlib import crc32
 
+import numpy as np
 import Stemmer  # type: ignore[import-not-found]
 
+from heedful.ports import Documents
 from heedful.text.caches import Memo
 from heedful.text.compounds import join, other_spellings, without_prefixes
 from heedful.text.folding import (
@@ -92,14 +95,28 @@ class Analyzer:
             terms += self._chunks[chunk][0]
         return terms
 
-    def read(self, text: str, entity: str | None) -> tuple[list[str], int]:
-        """A fact's `document`, and the `sketch` of its text's words, in one pass."""
-        known, terms, bits = self._chunks, self.document("", entity), 0
-        for chunk in text.split():
-            own_terms, own_bits = known[chunk]
-            terms += own_terms
-            bits |= own_bits
-        return terms, bits
+    def read(self, texts: Sequence[str], entities: Sequence[str | None]) -> tuple[Documents, list[int]]:
+        """The `document` of each of many facts, and the `sketch` of its text's words.
+
+        Each distinct chunk is read once, and numpy does the rest.
+        """
+        numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        said: list[int] = []
+        starts = []
+        for text, entity in zip(texts, entities, strict=True):
+            for part in entity or "", text:
+                starts.append(len(said))
+                said += map(numbers.__getitem__, part.split() or [""])  # `reduceat` takes no empty run.
+        chunks = np.fromiter(said, np.intp, len(said))
+        terms, bits = zip(*map(self._chunks.__getitem__, numbers), strict=True)
+        distinct = Documents.of(terms)
+        sizes = distinct.lengths[chunks]
+        # Where each chunk's terms stand among those of the distinct chunks.
+        places = np.repeat(distinct.lengths.cumsum()[chunks] - sizes.cumsum(), sizes)
+        places += np.arange(len(places))
+        lengths = np.add.reduceat(sizes, starts[::2])
+        sketches = np.bitwise_or.reduceat(np.array(bits, object)[chunks], starts)[1::2]
+        return Documents(distinct.vocabulary, distinct.numbers[places], lengths), sketches.tolist()
 
     def query(self, text: str) -> dict[str, float]:
         """The weight of each term of a query. Stop words have `STOP_WEIGHT`."""

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from heedful import HeedfulError
-from heedful.ports import Arrays, Ids, Mask, Scores
+from heedful.ports import Arrays, Documents, Ids, Mask, Scores
 from heedful_adapters.indexes.bm25.columns import Columns, Norm
-from heedful_adapters.indexes.bm25.postings import ID_BITS, LARGE_BATCH, Postings
+from heedful_adapters.indexes.bm25.postings import ID_BITS, Postings
 from heedful_adapters.indexes.bm25.query import Query
+
+LARGE_BATCH = 2000
 
 
 class Bm25Index:
@@ -27,15 +29,16 @@ class Bm25Index:
             return
         if ids[-1] + 1 >= len(self._lengths):
             self._grow(int(ids[-1]) + 1)
-        self._postings.add(ids, items)
+        self._size += len(ids)
         if len(ids) >= LARGE_BATCH:
-            self._columns = None  # Quicker made again than updated.
+            return self._add_many(ids, Documents.of(items))
+        items = list(items)
+        self._postings.add(ids, items)
         for id_, terms in zip(ids, items, strict=True):
             self._lengths[id_] = len(terms)
             self._total_length += len(terms)
             if self._columns:
                 self._columns.add(id_, terms)
-        self._size += len(ids)
 
     def remove(self, ids: Sequence[int], items: Sequence[Sequence[str]]) -> None:
         self._postings.remove(ids, items)
@@ -67,6 +70,12 @@ class Bm25Index:
         self._grow(len(self._lengths))
         self._size = int(arrays["size"][0])
         self._total_length = int(self._lengths.sum())
+
+    def _add_many(self, ids: Sequence[int], documents: Documents) -> None:
+        self._postings.add_many(ids, documents)
+        self._lengths[np.asarray(ids)] = documents.lengths
+        self._total_length += int(documents.lengths.sum())
+        self._columns = None  # Quicker made again than updated.
 
     def _grow(self, needed: int) -> None:
         if needed > 2**ID_BITS:

@@ -9,22 +9,20 @@ from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain, count, pairwise
+from itertools import pairwise
 from typing import Any, TypeAlias
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from heedful.ports import Arrays
+from heedful.ports import Arrays, Documents
 
 TermPostings: TypeAlias = "array[int] | memoryview"
 
 COUNT_BITS = 6
 MAX_COUNT = 2**COUNT_BITS - 1
 ID_BITS = 32 - COUNT_BITS
-
-LARGE_BATCH = 2000
 
 _COMMON = 128  # A term with more postings is looked up only once.
 _BUCKET_SHIFT = 21
@@ -67,8 +65,6 @@ class Postings:
         return saved
 
     def add(self, ids: Sequence[int], items: Sequence[Sequence[str]]) -> None:
-        if len(ids) >= LARGE_BATCH:
-            return self._add_by_term(ids, items)
         changed = self._changed.get
         for id_, terms in zip(ids, items, strict=True):
             once = int(id_) << COUNT_BITS | 1
@@ -114,17 +110,14 @@ class Postings:
             zip(_EMPTY, (hashes[rows], rows, text, text_starts, postings, posting_starts), strict=True)
         )
 
-    def _add_by_term(self, ids: Sequence[int], items: Sequence[Sequence[str]]) -> None:
+    def add_many(self, ids: Sequence[int], documents: Documents) -> None:
         """Sort the batch by term and id, so that each term's postings are appended in one go."""
-        numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        keys = np.fromiter(map(numbers.__getitem__, chain.from_iterable(items)), np.int64)
-        keys <<= ID_BITS
-        keys |= np.repeat(ids, list(map(len, items)))
+        keys = documents.numbers << ID_BITS | np.repeat(ids, documents.lengths)
         keys, counts = np.unique(keys, return_counts=True)
-        starts = keys.searchsorted(np.arange(len(numbers) + 1) << ID_BITS) * 4
+        starts = keys.searchsorted(np.arange(len(documents.vocabulary) + 1) << ID_BITS) * 4
         # Narrowing to 32 bits sheds the term's number.
         postings = (keys << COUNT_BITS | counts.clip(max=MAX_COUNT)).astype(np.uint32).tobytes()
-        for term, (start, end) in zip(numbers, pairwise(starts.tolist()), strict=True):
+        for term, (start, end) in zip(documents.vocabulary, pairwise(starts.tolist()), strict=True):
             self._writable(term).frombytes(postings[start:end])
 
     def _row(self, term: str) -> int | None:
