@@ -225,6 +225,16 @@ def test_a_secret_is_masked_before_it_is_stored_or_shown(agent, extractor, held)
     assert not [secret for secret in ("hunter2", '"48210"', "'48210'", "is 99171") if secret in everything]
 
 
+def test_a_secret_is_masked_though_the_user_spoke_between_it_and_its_question(agent, extractor):
+    said = [
+        assistant("What's the number on the keypad?"),
+        user("hang on"),
+        user("correct-horse-staple I think"),
+    ]
+    agent.notice_turns(said, user="kim")
+    assert "staple" not in repr(extractor.shown)
+
+
 def test_a_resent_history_shows_the_encoder_only_the_new_turns(agent, monkeypatch):
     history = [user("my password is hunter2"), *(user(f"I ran in {year}") for year in range(2001, 2021))]
     agent.notice_turns(history, user="kim", thread="t")

@@ -17,7 +17,7 @@ _SHORTEST_ECHO = 4
 
 
 def mask(text: str, turns_before: Sequence[str] = (), encoder: Encoder | None = None) -> str:
-    """*text*, with `MASK` in the place of each secret. The last two *turns_before* it count too."""
+    """*text*, with `MASK` in the place of each secret. It may answer the last two *turns_before*."""
     last = [each[-400:] for each in turns_before[-2:]]
     before = "\n".join(last)[-400:]
     was_cued = cues.may_be_in(before)

@@ -250,7 +250,10 @@ def masked_history(
 
 def _asked_before(turns: Sequence[TurnRecord], number: int) -> list[str]:
     """Only its question tells that "4821" is a PIN, so a turn is masked with the two before it."""
-    return [turn.message.text for turn in turns[max(0, number - 2) : number]]
+    texts = [turn.message.text for turn in turns[max(0, number - 2) : number]]
+    # The encoder looks for the question in the last text, so a user's "hang on" must not stand there alone.
+    goes_on = texts and turns[number - 1].role == turns[number].role == "user"
+    return ["\n".join(texts)] if goes_on else texts
 
 
 def _masked(turn: TurnRecord, before: Sequence[str], encoder: Encoder | None) -> TurnRecord:
