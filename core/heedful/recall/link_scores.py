@@ -20,7 +20,7 @@ _TOPIC, _WORDS, _CHANGE, _RIVAL = 0.3, 0.2, 0.07, -0.5
 _NO_FACT = -0.1  # For a later turn in which no fact was found.
 _SAME_TALK = -0.2  # For one of the same thread and day, which mostly goes on from the earlier one.
 _OF_A_LIST = 0.6  # One that is more like three earlier statements than this is likelier one more beside them.
-_AT_ONCE = 64
+_TRIED, _AT_ONCE = 4, 64
 
 Link = tuple[float, int]  # A score, and the later statement.
 
@@ -53,16 +53,14 @@ class LinkScores:
         self.ids, self._table = table[0], table
         change = _CHANGE * read.change + _NO_FACT * is_turn
         places = first + may_outdate[first:].nonzero()[0]
-        if only is not None:  # No rival is less like a statement than these are, so most are out already.
-            likest = statements.read(knowledge, only).likeness(read, _TOPIC, _WORDS).max(axis=0)
-            places = places[((1 + _RIVAL) * likest + change)[places] >= WEAKEST]
+        if only is not None:
+            places = _likeliest(read, np.isin(read.ids, only).nonzero()[0], places, change)
         for start in range(0, len(places), _AT_ONCE):
             own = places[start : start + _AT_ONCE]
             scores = _scores(table[:, : own[-1] + 1], read, own) + change[own, None]
             for row, earlier in np.argwhere(scores >= WEAKEST).tolist():
-                self._links[self.ids.item(earlier)].append(
-                    (scores.item(row, earlier), self.ids.item(own[row]))
-                )
+                link = scores.item(row, earlier), self.ids.item(own[row])
+                self._links[self.ids.item(earlier)].append(link)
 
 
 def _table(knowledge: Knowledge, ids: Ids, mask: Mask) -> Ids:
@@ -76,6 +74,16 @@ def _table(knowledge: Knowledge, ids: Ids, mask: Mask) -> Ids:
     said = (column.values[ids] for column in (facts.said_at, facts.activity, facts.thread, facts.speaker))
     may_outdate = counts & (is_turn | (facts.valid_to.values[ids] == FOREVER))
     return np.array([ids, *said, subjects, counts, is_turn, may_outdate], np.int64)
+
+
+def _likeliest(read: statements.Statements, earlier: Ids, later: Ids, change: Floats) -> Ids:
+    """Of the places *later*, the few that are likeliest to outdate each of those *earlier*."""
+    likeness = read.take(earlier).likeness(read.take(later), _TOPIC, _WORDS)
+    # No rival is less like a statement than the earlier one is, so no score is higher than this.
+    most = np.where(later > earlier[:, None], (1 + _RIVAL) * likeness + change[later], -np.inf)
+    least = np.sort(most, axis=1)[:, -_TRIED:].min(axis=1, keepdims=True, initial=np.inf)
+    tried: Ids = later[(most >= np.maximum(least, WEAKEST)).any(axis=0)]
+    return tried
 
 
 def _scores(table: Ids, read: statements.Statements, places: Ids) -> Floats:
