@@ -41,6 +41,7 @@ class Ledger(msgspec.Struct):
     receipts: dict[str, tuple[str, Any]] = {}
     loading: int = 0  # The position at which an unfinished load began.
     loaded: str | None = None
+    forgot_at: int = EARLIEST  # When anything was last forgotten.
     erase_by: int = FOREVER  # The first deadline of what is forgotten, held as context or kept for a time.
 
 
@@ -143,6 +144,7 @@ class State:
             case log.Requested():
                 ledger.receipts[skeleton.request] = skeleton.arguments, skeleton.result
             case log.Forgot():
+                ledger.forgot_at = skeleton.at
                 self._erase_by([skeleton.at + _FORGOTTEN_FOR])
                 self._schedule_erasure(self.knowledge.forget(skeleton.facts, skeleton.edges))
                 for table, id in skeleton.records:

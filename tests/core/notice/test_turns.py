@@ -149,9 +149,10 @@ def test_kept_and_held_turns_are_one_context_for_their_user_alone(agent, extract
     assert texts(extractor.shown[-1].context) == ["one", "two", "three", "four", "five"]
 
 
+@pytest.mark.parametrize("said", ["I have diabetes", "diabetic"])
 @pytest.mark.parametrize(("minutes", "forgotten"), [(5, True), (180, True), (180, False)])
-def test_a_short_turn_sent_again_is_no_answer_to_a_kept_question(agent, clock, minutes, forgotten):
-    first = [user("I have diabetes"), assistant("Sorry to hear that.")]
+def test_a_short_turn_sent_again_is_no_answer_to_a_kept_question(agent, clock, minutes, forgotten, said):
+    first = [user(said), assistant("Sorry to hear that.")]
     for history in first, [*first, user("I need a dinner"), assistant("Try a stir fry. Anything else?")]:
         agent.notice_turns(history, user="kim", thread="t", keep=True)
     if forgotten:

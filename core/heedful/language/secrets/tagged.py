@@ -19,7 +19,7 @@ def find(text: str, before: Sequence[str], encoder: Encoder, is_cued: bool) -> I
     text = text[:_LONGEST]
     if not (is_cued or _ODD.search(text)):
         return
-    *_, earlier, reply = "", "", *before
+    earlier, reply = ["", "", *before][-2:]
     tags = encoder.tag(text, earlier, reply)  # As the extractor will ask, so that one reading serves both.
     chances, least = tags.chances[:, tags.labels["secret"]].tolist(), encoder.thresholds["secret"]
     words = list(re.finditer(cues.WORD, text))

@@ -15,7 +15,6 @@ from heedful.log.tables import Tables
 from heedful.notice.gates.privacy import is_opted_out, owner_digest, refusal
 from heedful.notice.intake import context, deliveries, erased, repeats
 from heedful.notice.intake.context import CONTEXT_TURNS, HELD_FOR, Held
-from heedful.notice.intake.kept import is_keepable
 from heedful.notice.intake.repeats import Marked
 from heedful.notice.intake.turns import Call, conversation_key, dated
 from heedful.notice.transaction import Transaction
@@ -174,24 +173,19 @@ def _unread(words: str) -> str:
     return digest("unread", words)[:16]
 
 
-def preceding(tables: Tables, knowledge: Knowledge, call: Call, now: int) -> list[TurnRecord]:
-    """The thread's last two turns, if the call goes on from them. A history that is sent again does not."""
-    spoken = [turn for turn in call.turns if turn.role == "user"]
-    last = _of_its_thread(tables, knowledge, call, now)[-2:] if len(spoken) == 1 else []
+def preceding(tables: Tables, knowledge: Knowledge, call: Call, forgot_at: int, now: int) -> list[TurnRecord]:
+    """The thread's last two turns, if the call goes on from them. A history that is sent again does not.
+
+    *forgot_at* is when the memory last forgot anything.
+    """
+    is_exchange = sum(turn.role == "user" for turn in call.turns) == 1
+    last = _of_its_thread(tables, knowledge, call, now)[-2:] if is_exchange else []
     if not last or any(turn.message.text.endswith(last[-1].message.text) for turn in call.turns):
         return []
-    # Words that were seen before are new as the answer to another question, but only to a recent one.
+    # Words that were seen before are new as the answer to another question. But after a pause, or once
+    # something is forgotten, they are likelier sent again, and must not bring that back.
     is_seen = all(tables.seen.has(repeats.words_of(turn)) for turn in call.turns if turn.role != "system")
-    is_resent = is_seen and (now - last[-1].message.at > HELD_FOR or _was_forgotten(knowledge, spoken[0]))
-    return [] if is_resent else last
-
-
-def _was_forgotten(knowledge: Knowledge, seen: TurnRecord) -> bool:
-    """Whether a turn that was seen before is no longer kept. A mere "yes" is too common to tell by."""
-    facts, said = knowledge.facts, seen.message
-    if said.thread is None or not is_keepable(seen) or len(said.text.split(maxsplit=2)) <= 2:
-        return False
-    return all(facts.body(id).text != said.text for id in facts.turns_of(said.thread)[::-1].tolist())
+    return [] if is_seen and last[-1].message.at <= max(forgot_at, now - HELD_FOR) else last
 
 
 def _of_its_thread(tables: Tables, knowledge: Knowledge, call: Call, now: int) -> list[TurnRecord]:
@@ -225,26 +219,23 @@ def masked_history(
         for number in numbers:
             history[number] = _masked(turns[number], _asked_before(said, len(earlier) + number), encoder)
 
-    def unseen(numbers: list[int]) -> list[int]:
+    def unseen_once_masked(numbers: list[int], encoder: Encoder | None) -> list[int]:
+        mask_each(numbers, encoder)
         for number in numbers:
             words[number] = repeats.words_of(history[number])
-        return [
-            number
-            for number, is_seen in zip(numbers, seen([words[at] for at in numbers]), strict=True)
-            if not is_seen
-        ]
+        known = seen([words[number] for number in numbers])
+        return [number for number, is_seen in zip(numbers, known, strict=True) if not is_seen]
 
-    unknown = new = [number for number, is_seen in enumerate(seen(words)) if not is_seen]
-    if len(unknown) < len(turns):  # It is sent again.
-        mask_each(new, None)
-        new = unseen(new)
-    mask_each(new, encoder)
+    unknown = [number for number, is_seen in enumerate(seen(words)) if not is_seen]
+    is_resent = len(unknown) < len(turns)
+    new = unseen_once_masked(unseen_once_masked(unknown, None) if is_resent else unknown, encoder)
     if may_be_cut and not earlier and 0 in new and history[0] is turns[0]:
         # It may be the secret answer of a question that the caller has since cut off.
         answer = _masked(turns[0], [_SECRET_QUESTION], encoder)
-        history[0] = answer if answer is not turns[0] and seen([repeats.words_of(answer)])[0] else turns[0]
-    before = {near for each in unseen(new) for near in range(max(0, each - CONTEXT_TURNS), each)}
-    mask_each(before.difference(unknown), None)
+        if answer is not turns[0] and seen([repeats.words_of(answer)])[0]:
+            history[0], words[0] = answer, repeats.words_of(answer)
+    shown = {near for each in new for near in range(max(0, each - CONTEXT_TURNS), each)}
+    mask_each(shown.difference(unknown), None)
     return history, words
 
 

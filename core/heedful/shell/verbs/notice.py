@@ -208,7 +208,7 @@ def _admit(pipeline: Pipeline, call: Call) -> list[admit.NewTurns]:
     out, earlier, now = session.peek(
         lambda state, now: (
             admit.opted_out(state.tables, turns),
-            admit.preceding(state.tables, state.knowledge, call, now),
+            admit.preceding(state.tables, state.knowledge, call, state.ledger.forgot_at, now),
             now,
         )
     )
