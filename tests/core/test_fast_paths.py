@@ -16,7 +16,7 @@ from heedful.facts.sketches import Sketches
 from heedful.facts.times import EARLIEST, LATEST, to_datetime, to_datetimes, to_micros
 from heedful.text import dates, folding, names
 from heedful.text.dates import phrases
-from heedful.text.words import Analyzer, sketch, words
+from heedful.text.words import Analyzer, halves, sketch, words
 
 quick = settings(derandomize=True, max_examples=300, deadline=None)
 ascii_texts = st.text("abcnst ABC019_'+#-.,?\t\n\x1c\x00", max_size=40)
@@ -86,7 +86,7 @@ def test_one_reading_gives_the_document_and_the_sketch(text):
     texts, entities = [text, "", "and one more?", text], ["an entity", None, "", None]
     documents, sketches = analyzer.read(texts, entities)
     assert list(documents) == documents[:] == list(map(analyzer.document, texts, entities))
-    assert sketches == [sketch(words(each)) for each in texts]
+    assert [low | high << 64 for low, high in sketches.tolist()] == [sketch(words(each)) for each in texts]
 
 
 @quick
@@ -105,7 +105,7 @@ def test_sketches_keep_every_text_that_is_half_alike(length):
     vocabulary = [f"w{number}" for number in range(length * 3 // 2 + 1)]
     texts = [set(draw.sample(vocabulary, draw.randint(length // 2 + 1, length))) for _ in range(100)]
     sketches = Sketches()
-    sketches.add(list(map(sketch, texts)))
+    sketches.add(halves(map(sketch, texts)))
     for own in texts:
         alike = {id for id, other in enumerate(texts) if jaccard(own, other) >= 0.5}
         assert alike <= set(sketches.half_alike(own, np.arange(100)).tolist())
@@ -114,7 +114,7 @@ def test_sketches_keep_every_text_that_is_half_alike(length):
 def test_sketches_rule_out_strangers_and_the_forgotten():
     sketches = Sketches()
     texts = ["lives in Berlin with two cats", "prefers calls in the morning", "lives in Berlin with cats"]
-    sketches.add([sketch(words(text)) for text in texts])
+    sketches.add(halves(sketch(words(text)) for text in texts))
     sketches.remove(2)
     assert sketches.half_alike(set(words("Lives in Berlin with a cat")), np.arange(3)).tolist() == [0]
 

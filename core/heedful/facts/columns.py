@@ -1,7 +1,9 @@
 """Growing containers that load from a mapped snapshot without copying it."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -28,15 +30,17 @@ class Column:
         self._is_mapped = not values.flags.writeable
 
     def extend(self, items: Sequence[Any] | NDArray[Any]) -> None:
+        self.fill(len(items), items[0] if len(items) == 1 else items)  # One number is set faster than a list.
+
+    def fill(self, count: int, value: Any) -> None:
+        """Add *count* rows that hold *value*."""
         start = len(self.values)
-        stop = start + len(items)
+        stop = start + count
         if stop > len(self._buffer):
             self._move(stop + stop // 4 + 16)
-        if stop == start + 1:
-            self._buffer[start] = items[0]  # Several times as fast, and the commonest case.
-        elif stop > start:
-            self._buffer[start:stop] = items
-        self.values = self._buffer[:stop]
+        if count:
+            self._buffer[start if count == 1 else slice(start, stop)] = value
+            self.values = self._buffer[:stop]
 
     def __setitem__(self, where: Any, value: Any) -> None:
         if self._is_mapped:
@@ -115,14 +119,11 @@ class Postings:
     def __init__(self) -> None:
         self._bounds: NDArray[np.int64] = np.zeros(1, np.int64)
         self._saved: NDArray[np.int32] = np.empty(0, np.int32)
-        self._tails: dict[int, array[int]] = {}
+        self._tails: dict[int, array[int]] = defaultdict(partial(array, "i"))
         self._masks: dict[int, Column] = {}
 
     def add(self, label: int, id: int) -> None:
-        tail = self._tails.get(label)
-        if tail is None:
-            tail = self._tails[label] = array("i")
-        tail.append(id)
+        self._tails[label].append(id)
 
     def __getitem__(self, label: int) -> NDArray[np.int32]:
         bound = self._bounds.item
@@ -145,7 +146,7 @@ class Postings:
             del self._masks[next(iter(self._masks))]  # The least recently used.
         if (covered := len(mask.values)) < size:
             ids = self[label]
-            mask.extend(np.zeros(size - covered, np.bool_))
+            mask.fill(size - covered, False)
             mask[ids[ids.searchsorted(np.int32(covered)) :].astype(np.intp)] = True
         return mask.values
 

@@ -17,7 +17,7 @@ from heedful.log.events import Embedded, EventOf, FactEvent, Modelled, VectorEve
 from heedful.log.snapshot import nest, pack, part, unpack
 from heedful.ports import Arrays, Ids, TextIndex, VectorIndex
 from heedful.text.aliases import Aliases
-from heedful.text.words import Analyzer, sketch, words
+from heedful.text.words import Analyzer, halves, sketch, words
 
 _REINDEX_BATCH = 20_000
 _MOST_UNINDEXED = 64  # Indexing so many takes a few milliseconds.
@@ -48,7 +48,7 @@ class Knowledge:
         self.edges = EdgeTable(self.entities, self.facts.audience)
         self._text_index = indexing.text_index()
         self._unindexed: list[int] = []
-        self.sketches = Sketches()
+        self._sketches = Sketches()
         self.space: Space | None = None  # The one that recall uses; `space.index` ranks by cosine.
         self.staged: Space | None = None  # One that re-embedding is filling.
         self.encodings = Encodings(self.facts, indexing.encoding_index(WIDTH))
@@ -78,22 +78,26 @@ class Knowledge:
     def text_index(self, index: TextIndex) -> None:
         self._text_index, self._unindexed = index, []
 
-    def add_facts(self, events: Sequence[FactEvent]) -> None:
-        self.facts.add(events)
-        if len(self._unindexed) + len(events) > _MOST_UNINDEXED:
-            return self._index(events)
-        self._unindexed += [event.skeleton.id for event in events if event.payload is not None]
-        self.sketches.add([sketch(words(event.payload.text)) if event.payload else 0 for event in events])
+    @property
+    def sketches(self) -> Sketches:
+        """A write leaves these too to whoever next needs them."""
+        self._sketch_until(len(self.facts))
+        return self._sketches
 
-    def _index(self, events: Sequence[FactEvent]) -> None:
+    def add_facts(self, events: Sequence[FactEvent]) -> None:
+        first = len(self.facts)
+        self.facts.add(events)
         facts = {event.skeleton.id: event.payload for event in events if event.payload is not None}
-        sketches: dict[int, int] = {}
-        if facts:
-            labels = [_labels(fact.entity, fact.tags) for fact in facts.values()]
-            documents, bits = self.analyzer.read([fact.text for fact in facts.values()], labels)
-            self.text_index.add(list(facts), documents)
-            sketches.update(zip(facts, bits, strict=True))
-        self.sketches.add([sketches.get(event.skeleton.id, 0) for event in events])
+        if not facts or len(self._unindexed) + len(facts) <= _MOST_UNINDEXED:
+            self._unindexed += facts
+            return
+        labels = [_labels(fact.entity, fact.tags) for fact in facts.values()]
+        documents, found = self.analyzer.read([fact.text for fact in facts.values()], labels)
+        self.text_index.add(list(facts), documents)
+        sketches = np.zeros((len(events), 2), np.uint64)
+        sketches[self.facts.kept.values[first:]] = found
+        self._sketch_until(first)
+        self._sketches.add(sketches)
 
     def add_vectors(self, events: Sequence[EventOf[Embedded, VectorPayload]]) -> None:
         by_number = {space.number: space for space in self.spaces}
@@ -194,14 +198,15 @@ class Knowledge:
         self.encodings.stored.load(part(arrays, "encodings"))
         if unpack(arrays["made_by.text"]) == self._text_fingerprint:
             self.text_index.load(part(arrays, "text"))
-            self.sketches.load(part(arrays, "sketches"))
+            self._sketches.load(part(arrays, "sketches"))
         else:
             self.text_index, self.reindexed = self.build_text_index(), True
-            facts = self.facts
-            self.sketches.add(
-                [sketch(words(facts.body(id).text)) if id in facts else 0 for id in range(len(facts))]
-            )
         return True
+
+    def _sketch_until(self, stop: int) -> None:
+        if ids := range(len(self._sketches), stop):
+            texts = (self.facts.body(id).text if id in self.facts else "" for id in ids)
+            self._sketches.add(halves(map(sketch, map(words, texts))))
 
     @property
     def _text_fingerprint(self) -> str:

@@ -1,13 +1,13 @@
 """A 128-bit sketch of each fact's words, which quickly rules out most facts as repeats of a text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import attrs
 import numpy as np
 
 from heedful.facts.columns import Column, load_columns, save_columns
 from heedful.ports import Arrays, Ids
-from heedful.text.words import sketch
+from heedful.text.words import Halves, sketch
 
 _LOW = 2**64 - 1
 
@@ -17,9 +17,12 @@ class Sketches:
     _low: Column = attrs.field(init=False, factory=lambda: Column(np.uint64))
     _high: Column = attrs.field(init=False, factory=lambda: Column(np.uint64))
 
-    def add(self, sketches: Sequence[int]) -> None:
-        self._low.extend([bits & _LOW for bits in sketches])
-        self._high.extend([bits >> 64 for bits in sketches])
+    def __len__(self) -> int:
+        return len(self._low.values)
+
+    def add(self, sketches: Halves) -> None:
+        self._low.extend(sketches[:, 0])
+        self._high.extend(sketches[:, 1])
 
     def remove(self, id: int) -> None:
         self._low[id] = self._high[id] = 0

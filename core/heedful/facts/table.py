@@ -82,9 +82,9 @@ class FactTable(Timeline):
         first, count = len(self), len(events)
         self._add_rows(events)
         self.said_at.extend(self.valid_from.values[first:])
-        self.turn.extend([False] * count)
+        self.turn.fill(count, False)
         for column, blank in self._blanks:
-            column.extend([blank] * count)
+            column.fill(count, blank)
         users, bodies = [], []
         for event in events:
             fact = event.payload or _ERASED

@@ -51,10 +51,10 @@ class Timeline:
         self.recorded_at.extend([row.at for row in rows])
         self.position.extend([event.position for event in events])
         self.revises.extend([NONE if row.revises is None else row.revises for row in rows])
-        self.successor.extend([NONE] * len(rows))
+        self.successor.fill(len(rows), NONE)
         self.kept.extend([event.payload is not None for event in events])
         self.listed.extend(self.kept.values[-len(rows) :])
-        self.believed.extend([True] * len(rows))
+        self.believed.fill(len(rows), True)
         for row in rows:
             if row.revises is not None:
                 if row.revises >= row.id:
@@ -266,7 +266,7 @@ class _LiveMask:
         if not self._since <= now < self._until or len(self._changed) + count - covered > _FEW:
             self._rebuild(rows, now)
         elif self._changed or count > covered:
-            self._mask.extend([False] * (count - covered))
+            self._mask.fill(count - covered, False)
             self._update(rows, [*self._changed, *range(covered, count)], now)
         return self._mask.values
 

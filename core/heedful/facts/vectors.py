@@ -60,8 +60,8 @@ class Space:
     def add(self, events: Sequence[VectorEvent]) -> None:
         facts = [event.skeleton.fact for event in events]
         missing = max(0, max(facts) + 1 - len(self.held.values))
-        self.position.extend([0] * missing)
-        self.held.extend([False] * missing)
+        self.position.fill(missing, 0)
+        self.held.fill(missing, False)
         if self.position.values[facts].any() or facts != sorted(set(facts)):
             raise ValueError("a fact has two vectors")
         self.position[facts] = [event.position for event in events]

@@ -5,11 +5,12 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
 from zlib import crc32
 
 import numpy as np
 import Stemmer  # type: ignore[import-not-found]
+from numpy.typing import NDArray
 
 from heedful.ports import Documents
 from heedful.text.caches import Memo
@@ -32,6 +33,8 @@ from heedful.text.languages import (
     stop_words_among,
 )
 from heedful.text.names import name_key
+
+Halves = NDArray[np.uint64]  # A row for each sketch, with its low bits and its high ones.
 
 STOP_WEIGHT = 0.1  # Every other term of a query weighs more.
 ASKS = "?"  # The term of a fact that has a question mark.
@@ -72,6 +75,10 @@ def sketch(found: Iterable[str]) -> int:
     return bits
 
 
+def halves(sketches: Iterable[int]) -> Halves:
+    return np.frombuffer(b"".join([bits.to_bytes(16, "little") for bits in sketches]), "<u8").reshape(-1, 2)
+
+
 class Analyzer:
     """Turns facts and queries into terms. Threads may share it.
 
@@ -95,28 +102,25 @@ class Analyzer:
             terms += self._chunks[chunk][0]
         return terms
 
-    def read(self, texts: Sequence[str], entities: Sequence[str | None]) -> tuple[Documents, list[int]]:
+    def read(self, texts: Sequence[str], entities: Sequence[str | None]) -> tuple[Documents, Halves]:
         """The `document` of each of many facts, and the `sketch` of its text's words.
 
         Each distinct chunk is read once, and numpy does the rest.
         """
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        said: list[int] = []
-        starts = []
-        for text, entity in zip(texts, entities, strict=True):
-            for part in entity or "", text:
-                starts.append(len(said))
-                said += map(numbers.__getitem__, part.split() or [""])  # `reduceat` takes no empty run.
-        chunks = np.fromiter(said, np.intp, len(said))
-        terms, bits = zip(*map(self._chunks.__getitem__, numbers), strict=True)
-        distinct = Documents.of(terms)
+        parts = chain.from_iterable(zip(entities, texts, strict=True))
+        said = chain.from_iterable(["", *(part or "").split()] for part in parts)
+        chunks = np.fromiter(map(numbers.__getitem__, said), np.intp)
+        starts = np.flatnonzero(chunks == 0)  # The empty chunk begins each part.
+        read = [self._chunks[chunk] for chunk in numbers]
+        distinct = Documents.of([terms for terms, _ in read])
         sizes = distinct.lengths[chunks]
         # Where each chunk's terms stand among those of the distinct chunks.
         places = np.repeat(distinct.lengths.cumsum()[chunks] - sizes.cumsum(), sizes)
         places += np.arange(len(places))
         lengths = np.add.reduceat(sizes, starts[::2])
-        sketches = np.bitwise_or.reduceat(np.array(bits, object)[chunks], starts)[1::2]
-        return Documents(distinct.vocabulary, distinct.numbers[places], lengths), sketches.tolist()
+        sketches = np.bitwise_or.reduceat(halves(bits for _, bits in read).take(chunks, axis=0), starts)
+        return Documents(distinct.vocabulary, distinct.numbers[places], lengths), sketches[1::2]
 
     def query(self, text: str) -> dict[str, float]:
         """The weight of each term of a query. Stop words have `STOP_WEIGHT`."""

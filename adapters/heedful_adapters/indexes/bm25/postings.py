@@ -25,8 +25,6 @@ MAX_COUNT = 2**COUNT_BITS - 1
 ID_BITS = 32 - COUNT_BITS
 
 _COMMON = 128  # A term with more postings is looked up only once.
-_BUCKET_SHIFT = 21
-_BUCKET_FLOORS = np.arange(0, 2**32, 2**_BUCKET_SHIFT).astype(np.uint32)
 _NOTHING = np.zeros(0, np.uint32)
 _NO_POSTINGS = _NOTHING.data
 _START = np.zeros(1, np.uint32)
@@ -47,7 +45,6 @@ class Postings:
         self._hashes, self._rows, self._text, self._text_starts, self._postings, self._starts = (
             np.require(values, requirements=["C", "A"]).data for values in self._saved.values()
         )
-        self._buckets = saved["hashes"].searchsorted(_BUCKET_FLOORS).tolist() + [len(self._hashes)]
         self._common: dict[str, memoryview] = {}
         self._changed: dict[str, array[int]] = {}
         self._replaced_rows: list[int] = []
@@ -125,10 +122,8 @@ class Postings:
             return None
         text = term.encode()
         wanted = crc32(text)
-        bucket = wanted >> _BUCKET_SHIFT
-        end = self._buckets[bucket + 1]
-        place = bisect_left(self._hashes, wanted, self._buckets[bucket], end)
-        while place < end and self._hashes[place] == wanted:
+        place = bisect_left(self._hashes, wanted)
+        while place < len(self._hashes) and self._hashes[place] == wanted:
             row = self._rows[place]
             if self._text[self._text_starts[row] : self._text_starts[row + 1]] == text:
                 return row
