@@ -1,6 +1,6 @@
 """What ranking and linking know of each statement, which is a fact or a user's kept turn."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from zlib import crc32
 
 import attrs
@@ -64,7 +64,9 @@ class Statements:
 @attrs.define
 class _Cache:
     places: Column = attrs.Factory(lambda: Column(np.int32))  # By id. The first row is never used.
-    rows: Vectors = attrs.Factory(lambda: _rows({}, {}))
+    rows: Vectors = attrs.Factory(
+        lambda: np.zeros((1, WIDTH + len(topics.names()) + _BUCKETS + 1), np.float32)
+    )
     used: int = 1
 
     def add(self, ids: list[int], rows: Vectors) -> None:
@@ -80,8 +82,7 @@ def read(knowledge: Knowledge, ids: Ids) -> Statements:
     cache = knowledge.derived(_Cache)
     if cache.used > _MOST_CACHED:
         cache.places[:], cache.used = 0, 1
-    if count := len(knowledge.facts) - len(cache.places.values):
-        cache.places.extend(np.zeros(count, np.int32))
+    cache.places.fill(len(knowledge.facts) - len(cache.places.values), 0)
     if new := ids[cache.places.values[ids] == 0].tolist():
         texts = knowledge.encodings.texts(new)
         known = knowledge.encodings.get(new)
@@ -110,12 +111,17 @@ def chosen(mask: Mask, most: int, pick: Callable[[Mask], list[Ids]]) -> list[Ids
 def _rows(texts: Mapping[int, str], known: Mapping[int, Vector]) -> Vectors:
     codes = np.frombuffer(b"".join(known[id].codes for id in texts), np.int8).reshape(-1, WIDTH)
     vectors = codes * np.array([known[id].scale for id in texts], np.float32)[:, None]
-    bags = np.zeros((len(texts), _BUCKETS), np.float32)
     wordings = list(map(words, texts.values()))
-    for bag, wording in zip(bags, wordings, strict=True):
-        own = sorted({word[:_STEM] for word in wording if word not in STOP_WORDS["english"]})
-        for stem in own:
-            hashed = crc32(stem.encode())
-            bag[hashed % _BUCKETS] += (1 if hashed & _BUCKETS else -1) / len(own) ** 0.5
     about, change = topics.of_statements(vectors, wordings)
-    return np.concatenate((vectors, about, bags, change[:, None]), axis=1)
+    return np.concatenate((vectors, about, _bags(wordings), change[:, None]), axis=1)
+
+
+def _bags(wordings: Sequence[Sequence[str]]) -> Vectors:
+    """A vector of about unit length for each, into which the starts of its words are hashed."""
+    places, shares = [], []
+    for row, wording in enumerate(wordings):
+        own = sorted({word[:_STEM] for word in wording if word not in STOP_WORDS["english"]})
+        for hashed in map(crc32, map(str.encode, own)):
+            places.append(row * _BUCKETS + hashed % _BUCKETS)
+            shares.append((1 if hashed & _BUCKETS else -1) / len(own) ** 0.5)
+    return np.bincount(places, shares, len(wordings) * _BUCKETS).astype(np.float32).reshape(-1, _BUCKETS)

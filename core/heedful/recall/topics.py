@@ -26,8 +26,8 @@ def with_words(vectors: Vectors, wordings: Sequence[Sequence[str]]) -> Vectors:
     """Each vector with its text's words hashed in, since a vector hardly shows a "now" or an "instead"."""
     rows = np.zeros((len(vectors), WIDTH + _BUCKETS), np.float32)
     rows[:, :WIDTH] = vectors
-    for row, words in zip(rows, wordings, strict=True):
-        row[[WIDTH + crc32(word.encode()) % _BUCKETS for word in words]] = _A_WORD
+    starts = zip(range(WIDTH, rows.size, WIDTH + _BUCKETS), wordings, strict=True)
+    rows.put([start + crc32(word.encode()) % _BUCKETS for start, words in starts for word in words], _A_WORD)
     return rows
 
 
