@@ -17,6 +17,7 @@ from heedful.ports import Entry
 
 _SKELETON = b'[%d,"%08x",%b]'
 _PAYLOAD = b'["%08x",%b]'
+_HASHER = blake2b(digest_size=16)  # To copy it takes half as long as to make one.
 _encode = msgspec.json.Encoder().encode
 _encode_in_order = msgspec.json.Encoder(order="deterministic").encode
 _decode_skeleton: Callable[[bytes], AnySkeleton] = msgspec.json.Decoder(AnySkeleton).decode
@@ -27,7 +28,9 @@ def corrupt(fault: str) -> HeedfulError:
 
 
 def digest(*parts: object) -> str:
-    return blake2b(_encode_in_order(parts), digest_size=16).hexdigest()
+    hasher = _HASHER.copy()
+    hasher.update(_encode_in_order(parts))
+    return hasher.hexdigest()
 
 
 def encode_entries(events: Iterable[Event], after: int) -> list[Entry]:

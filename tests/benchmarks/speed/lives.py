@@ -1,7 +1,7 @@
 """Chats to replay. A file has `user: NAME`, then `# DATE` for each thread, and `U` or `A` before a turn."""
 
 from datetime import UTC, datetime, timedelta
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,5 +38,6 @@ def _exchanges(path):
 
 
 def turns(life, count):
-    """So many turns, with the life told again and again."""
-    return list(islice(cycle(turn for exchange in life for turn in exchange.turns), count))
+    """So many turns, with the life told again and again. Each telling is numbered, to make it new."""
+    told = ((telling, turn) for telling in range(count) for exchange in life for turn in exchange.turns)
+    return [turn | {"content": f"({telling}) {turn['content']}"} for telling, turn in islice(told, count)]
