@@ -29,9 +29,11 @@ class LinkScores:
     """The links among some statements, which are kept in the order in which they were said.
 
     What a statement outdates depends only on those before it. So after a turn, only the new ones are scored.
+    Links with less than the *least* score are left out.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, least: float = WEAKEST) -> None:
+        self._least = least
         self.ids: Ids = np.empty(0, np.intp)
         self._table: Ids = np.empty((9, 0), np.int64)  # All that the scores depend on, in a column each.
         self._links: dict[int, list[Link]] = defaultdict(list)
@@ -40,8 +42,11 @@ class LinkScores:
         """The later statements that may outdate *id*."""
         return self._links.get(id, ())
 
-    def update(self, knowledge: Knowledge, ids: Ids, mask: Mask, only: Ids | None = None) -> None:
-        """Score the ascending *ids*, or *only* the links from some. One outside *mask* outdates nothing."""
+    def update(self, knowledge: Knowledge, ids: Ids, mask: Mask, only: tuple[Ids, Ids] | None = None) -> None:
+        """Score the ascending *ids*, or *only* the links from some to some others.
+
+        One outside *mask* outdates nothing.
+        """
         table = _table(knowledge, ids, mask)
         both = min(table.shape[1], len(self.ids))
         changed = (table[:, :both] != self._table[:, :both]).any(axis=0).nonzero()[0]
@@ -54,11 +59,12 @@ class LinkScores:
         change = _CHANGE * read.change + _NO_FACT * is_turn
         places = first + may_outdate[first:].nonzero()[0]
         if only is not None:
-            places = _likeliest(read, np.isin(read.ids, only).nonzero()[0], places, change)
+            is_earlier, is_later = (among(ids, each)[ids.searchsorted(read.ids)] for each in only)
+            places = _likeliest(read, is_earlier.nonzero()[0], places[is_later[places]], change, self._least)
         for start in range(0, len(places), _AT_ONCE):
             own = places[start : start + _AT_ONCE]
             scores = _scores(table[:, : own[-1] + 1], read, own) + change[own, None]
-            for row, earlier in np.argwhere(scores >= WEAKEST).tolist():
+            for row, earlier in np.argwhere(scores >= self._least).tolist():
                 link = scores.item(row, earlier), self.ids.item(own[row])
                 self._links[self.ids.item(earlier)].append(link)
 
@@ -76,13 +82,13 @@ def _table(knowledge: Knowledge, ids: Ids, mask: Mask) -> Ids:
     return np.array([ids, *said, subjects, counts, is_turn, may_outdate], np.int64)
 
 
-def _likeliest(read: statements.Statements, earlier: Ids, later: Ids, change: Floats) -> Ids:
+def _likeliest(read: statements.Statements, earlier: Ids, later: Ids, change: Floats, least: float) -> Ids:
     """Of the places *later*, the few that are likeliest to outdate each of those *earlier*."""
     likeness = read.take(earlier).likeness(read.take(later), _TOPIC, _WORDS)
     # No rival is less like a statement than the earlier one is, so no score is higher than this.
     most = np.where(later > earlier[:, None], (1 + _RIVAL) * likeness + change[later], -np.inf)
-    least = np.sort(most, axis=1)[:, -_TRIED:].min(axis=1, keepdims=True, initial=np.inf)
-    tried: Ids = later[(most >= np.maximum(least, WEAKEST)).any(axis=0)]
+    last_tried = np.sort(most, axis=1)[:, -_TRIED:].min(axis=1, keepdims=True, initial=np.inf)
+    tried: Ids = later[(most >= np.maximum(last_tried, least)).any(axis=0)]
     return tried
 
 

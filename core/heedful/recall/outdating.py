@@ -9,27 +9,23 @@ from typing import NamedTuple
 
 import attrs
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from heedful.facts import decide
 from heedful.facts.columns import NONE
-from heedful.facts.encodings import clipped
 from heedful.facts.knowledge import Knowledge
 from heedful.log.events import Event
 from heedful.log.records import OutdatingRecord
 from heedful.log.tables import Tables
-from heedful.ports import Ids, Mask
+from heedful.ports import Mask
 from heedful.recall import statements
 from heedful.recall.link_scores import LinkScores
-from heedful.recall.scores import NOTHING, union
+from heedful.recall.link_search import LinkSearch
+from heedful.recall.scores import union
 from heedful.recall.search import Search
-from heedful.recall.statements import ALL_ENCODED, ALL_UNENCODED, NEWEST, chosen
-from heedful.recall.temporal import newest
-from heedful.text.words import STOP_WEIGHT
+from heedful.recall.statements import ALL_ENCODED, NEWEST
 
 LEAST = 0.2
-_NEAREST, _BY_WORDS = 32, 2
-_MOST_CACHED, _MOST_CIRCLES = 4096, 64
+_MOST_CIRCLES = 64
 
 
 class _Circle(NamedTuple):
@@ -47,6 +43,7 @@ class Links:
         self._audience = search.question.audience
         self._mask = statements.spoken(search.knowledge, mask)
         self._are_few = statements.are_few(self._mask)
+        self._searches: dict[_Circle, LinkSearch] = {}
         self._whole: dict[_Circle, tuple[LinkScores, set[int]]] = {}  # Those that are scored whole.
 
     def later(self, ids: Sequence[int], least: float = LEAST) -> dict[int, tuple[int, float]]:
@@ -54,7 +51,7 @@ class Links:
         circles = {_Circle(): list(ids)} if self._are_few and ids else self._by_circle(ids)
         links = {}
         for circle, own in circles.items():
-            scores = self._scores(circle, own)
+            scores = self._scores(circle, own, least)
             for id in own:
                 for score, later in sorted(scores.of(id), reverse=True):
                     if score >= least and self._is_new(later, id):
@@ -82,23 +79,28 @@ class Links:
             circles[_Circle(speaker) if speaker else _Circle(subject=facts.entity.values.item(id))].append(id)
         return circles
 
-    def _scores(self, circle: _Circle, own: list[int]) -> LinkScores:
-        """Those of all the circle if it is small, and else of the newest and of those that are like *own*."""
+    def _scores(self, circle: _Circle, own: list[int], least: float) -> LinkScores:
+        """Those of all the circle if it is small, and else only those of *own*."""
         if circle in self._whole and self._whole[circle][1].issuperset(own):
             return self._whole[circle][0]
-        knowledge, ids = self._knowledge, np.array(own)
-        members = self._mask if circle == _Circle() else self._mask & self._members(circle)
-        pool = members.nonzero()[0] if self._are_few else self._pool(members, ids)
-        if len(pool) < np.count_nonzero(members):
-            scores = LinkScores()
-            scores.update(knowledge, union([pool, ids]), self._mask, ids)
-            return scores
+        knowledge, search, ids = self._knowledge, self._search(circle), np.array(own)
+        if (size := np.count_nonzero(search.members)) > ALL_ENCODED:
+            return search.scores(ids, least)
+        pool = search.members.nonzero()[0] if self._are_few else search.pool(ids)
+        if len(pool) < size:
+            return search.among(ids, pool, least)
         scores = knowledge.derived(_Circles).of((self._audience, circle))
         # A few outside the mask stay, since one that was asked for is apt to be asked for again.
         pool = union([pool, ids, scores.ids[~self._mask[scores.ids]][-NEWEST:]])
         scores.update(knowledge, pool, self._mask)
         self._whole[circle] = scores, set(pool.tolist())
         return scores
+
+    def _search(self, circle: _Circle) -> LinkSearch:
+        if circle not in self._searches:
+            members = self._mask if circle == _Circle() else self._mask & self._members(circle)
+            self._searches[circle] = LinkSearch(self._knowledge, self._mask, members)
+        return self._searches[circle]
 
     def _members(self, circle: _Circle) -> Mask:
         facts, subjects = self._knowledge.facts, {circle.subject}
@@ -107,26 +109,6 @@ class Links:
         names = [each for subject in subjects - {NONE} for each in self._knowledge.entities.same_as(subject)]
         members: Mask = facts.of(self._mask, names) | (facts.entity.values == NONE)
         return members
-
-    def _pool(self, members: Mask, ids: Ids) -> Ids:
-        knowledge = self._knowledge
-
-        def nearest(mask: Mask) -> list[Ids]:
-            vectors = statements.read(knowledge, ids).vectors
-            near = (knowledge.encodings.nearest(each, mask, _NEAREST) for each in vectors)
-            return [newest(mask, NEWEST), *near]
-
-        def by_words(mask: Mask) -> list[Ids]:
-            digest = xxh3_64_intdigest(np.packbits(mask).tobytes().rstrip(b"\0"))
-            alike = (knowledge.derived(_ByWords).of(knowledge, id, mask, digest) for id in ids.tolist())
-            return [newest(mask, NEWEST), *alike]
-
-        stored = knowledge.encodings.held()
-        # To encode is slow, so in a large memory not even a small circle is encoded whole.
-        unencoded = chosen(self._mask & ~stored, ALL_UNENCODED, by_words) if (members & ~stored).any() else []
-        pool = union([*chosen(members & stored, ALL_ENCODED, nearest), *unencoded])
-        own: Ids = pool[members[pool]]
-        return own
 
 
 @attrs.define
@@ -140,28 +122,6 @@ class _Circles:
         if len(self._scores) > _MOST_CIRCLES:
             del self._scores[next(iter(self._scores))]
         return scores
-
-
-@attrs.define
-class _ByWords:
-    """The later rows that share most words with a row. It is a cache, since a turn adds no unencoded ones."""
-
-    _found: dict[tuple[int, int], Ids] = attrs.Factory(dict)
-
-    def of(self, knowledge: Knowledge, id: int, mask: Mask, digest: int) -> Ids:
-        if len(self._found) > _MOST_CACHED:
-            self._found = {}
-        if (id, digest) not in self._found:
-            later = mask.copy()
-            later[: id + 1] = False
-            if (entity := knowledge.facts.entity.values.item(id)) != NONE:
-                later = knowledge.facts.of(later, knowledge.entities.same_as(entity))
-            terms = knowledge.analyzer.query(clipped(knowledge.facts.body(id).text)) if later.any() else {}
-            terms = {term: weight for term, weight in terms.items() if weight > STOP_WEIGHT}
-            self._found[id, digest] = (
-                knowledge.text_index.search(terms, later, _BY_WORDS)[0] if terms else NOTHING.ids
-            )
-        return self._found[id, digest]
 
 
 def confirm(knowledge: Knowledge, id: int, later: int, now: int) -> list[Event]:

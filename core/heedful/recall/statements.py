@@ -6,11 +6,13 @@ from zlib import crc32
 import attrs
 import numpy as np
 
-from heedful.facts.columns import Column
+from heedful.facts.columns import NONE, Column
 from heedful.facts.encodings import WIDTH, Vectors
 from heedful.facts.knowledge import Knowledge
 from heedful.ports import Ids, Mask, Vector
 from heedful.recall import topics
+from heedful.recall.scores import union
+from heedful.recall.temporal import newest
 from heedful.text.languages import STOP_WORDS
 from heedful.text.words import words
 
@@ -72,7 +74,7 @@ class _Cache:
     def add(self, ids: list[int], rows: Vectors) -> None:
         start, self.used = self.used, self.used + len(ids)
         if self.used > len(self.rows):
-            self.rows = np.resize(self.rows, (start + self.used, rows.shape[1]))
+            self.rows = np.concatenate((self.rows[:start], np.empty((self.used, rows.shape[1]), np.float32)))
         self.rows[start : self.used] = rows
         self.places[ids] = range(start, self.used)
 
@@ -101,6 +103,11 @@ def spoken(knowledge: Knowledge, mask: Mask) -> Mask:
 def are_few(mask: Mask) -> bool:
     """Whether all these statements are compared, encoded or not."""
     return int(np.count_nonzero(mask)) <= ALL_UNENCODED
+
+
+def newest_of(knowledge: Knowledge, mask: Mask) -> Ids:
+    """The newest rows of *mask*, and the newest that a program wrote, which may not be encoded yet."""
+    return union([newest(mask, NEWEST), newest(mask & (knowledge.facts.activity.values == NONE), NEWEST)])
 
 
 def chosen(mask: Mask, most: int, pick: Callable[[Mask], list[Ids]]) -> list[Ids]:

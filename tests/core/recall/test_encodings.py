@@ -154,6 +154,20 @@ def test_among_many_strangers_only_a_clear_match_is_encoded_and_shown(mem, read,
     assert [hit.entity for hit in block.facts if hit.entity != "kim"] == ["ann"]
 
 
+def test_a_large_load_is_not_encoded_turn_by_turn_nor_searched_for_links(mem, clock, read, monkeypatch):
+    monkeypatch.setattr("heedful.recall.context.candidates._MOST_RANKED", 512)
+    monkeypatch.setattr("heedful.recall.link_search._LARGE_LOAD", 512)
+    chance, counts = random.Random(0), []
+    mem.remember_many({"text": " ".join(chance.sample(FILLER.split(), 8))} for _ in range(700))
+    for query in "a purple violin", "a purple violin", "winter soup":
+        clock.advance(minutes=1)
+        read.clear()
+        assert len(mem.context(query, user="kim").facts) > 8
+        counts.append(len(read) - 1)
+        mem.notice_turns([user(f"What rhymes with {len(counts)}?")], user="kim", keep=True)
+    assert counts[1] == 0 < counts[2] <= 12
+
+
 def test_among_some_hundred_strangers_a_loosely_worded_question_finds_its_fact(mem):
     chance = random.Random(0)
     mem.remember("Expense claims must be filed within 30 days with receipts", entity="Finance")

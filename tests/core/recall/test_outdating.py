@@ -68,6 +68,34 @@ def test_a_link_is_found_among_more_facts_than_are_encoded_at_once(memory):
     assert texts(memory.context("Honda Jazz", user="kim", k=1).facts) == [OLD, NEW]
 
 
+@pytest.mark.parametrize("encoded", [False, True])
+@pytest.mark.parametrize("before", [0, 520], ids=["many follow", "few follow"])
+def test_a_link_is_found_in_a_circle_that_is_too_large_to_score(memory, clock, before, encoded):
+    parcels = [{"text": f"parcel {number} was delivered", "entity": "kim"} for number in range(520)]
+    for facts in (
+        parcels[:before],
+        [{"text": OLD, "entity": "kim"}],
+        [{"text": NEW, "entity": "kim"}],
+        parcels[before:],
+    ):
+        memory.remember_many(facts)
+        clock.advance(days=1)
+    memory.maintain("encode" if encoded else "auto")
+    assert texts(memory.context("Honda Jazz", user="kim", k=1).facts) == [OLD, NEW]
+
+
+@pytest.mark.parametrize("days", [0, 1])
+def test_a_fact_of_a_large_load_is_outdated_by_what_comes_after_it(memory, clock, days, monkeypatch):
+    monkeypatch.setattr("heedful.recall.link_search._LARGE_LOAD", 512)
+    memory.remember_many(
+        {"text": text, "entity": "kim"} for text in [OLD, *map("parcel {}".format, range(520))]
+    )
+    assert texts(memory.context("Honda Jazz", user="kim", k=1).facts) == [OLD]
+    clock.advance(days=days)
+    memory.remember(NEW, entity="kim")
+    assert texts(memory.context("Honda Jazz", user="kim", k=1).facts) == [OLD, NEW]
+
+
 def test_a_rule_in_the_profile_brings_its_later_statement(memory, extractor, say):
     rule = "Always install packages with npm."
     extractor.fields[rule] = {"tags": ["always"]}
