@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from heedful.checks import MAX_DIMENSIONS, invalid, too_large
 from heedful.facts.columns import Column, load_columns, save_columns
@@ -16,21 +16,24 @@ from heedful.ports import Arrays, Vector, VectorIndex
 
 def quantize(values: Any) -> Vector:
     """The direction of *values*, in int8."""
-    row = _checked(values)
-    peak = float(np.abs(row).max())
-    if not peak < np.inf:
+    return quantize_rows(_checked(values)[None])[0]
+
+
+def quantize_rows(values: ArrayLike) -> list[Vector]:
+    rows = np.asarray(values, np.float64)
+    peaks = np.abs(rows).max(axis=1, keepdims=True)
+    if not peaks.max() < np.inf:
         raise invalid("the vector holds NaN or an infinity; give finite numbers")
-    if not peak:
-        return Vector(bytes(len(row)), 0.0)
-    codes = np.rint(row / peak * 127)
-    return Vector(codes.astype(np.int8).tobytes(), float(np.float32(float(codes @ codes) ** -0.5)))
+    codes = np.rint(rows / np.where(peaks, peaks, 1) * 127)
+    scales = (float(np.float32(square and square**-0.5)) for square in np.vecdot(codes, codes).tolist())
+    return list(map(Vector, map(bytes, codes.astype(np.int8)), scales))
 
 
 def unit(vector: Vector) -> NDArray[np.float32]:
     return np.frombuffer(vector.codes, np.int8) * np.float32(vector.scale)
 
 
-def _checked(values: Any) -> NDArray[np.float64]:
+def _checked(values: Any) -> NDArray[Any]:
     try:
         if len(values) > MAX_DIMENSIONS:
             raise too_large("the vector", f"{MAX_DIMENSIONS} dimensions")
@@ -39,7 +42,7 @@ def _checked(values: Any) -> NDArray[np.float64]:
         row = np.empty(0)
     if row.ndim != 1 or not row.size or row.dtype.kind not in "fiu":
         raise invalid("a vector must be a flat list of numbers, with at least one")
-    return row.astype(np.float64)
+    return row
 
 
 @attrs.define(kw_only=True, eq=False, slots=False)  # `save_columns` reads vars().

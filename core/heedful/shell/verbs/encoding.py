@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from heedful.facts.encodings import clipped
-from heedful.facts.vectors import quantize
+from heedful.facts.vectors import quantize_rows
 from heedful.ports import Vector
 from heedful.recall.statements import Unencoded
 from heedful.shell.sync.session import Session
@@ -16,8 +16,8 @@ T = TypeVar("T")
 def encode(session: Session, texts: Iterable[str]) -> dict[str, Vector]:
     """The encoding of each text, under what is read of it. With no texts the encoder is not loaded."""
     distinct = list(dict.fromkeys(map(clipped, texts)))
-    vectors = session.environment.encoder.vectors(distinct) if distinct else ()
-    return dict(zip(distinct, map(quantize, vectors), strict=True))
+    vectors = quantize_rows(session.environment.encoder.vectors(distinct)) if distinct else []
+    return dict(zip(distinct, vectors, strict=True))
 
 
 def read(session: Session, look: Callable[[State, int], T]) -> T:
