@@ -64,9 +64,9 @@ class StandIn:
         pass
 
 
-def fill(folder, count, *, encoded):
+def fill(folder, count, *, encoded, filed):
     data, long_ago = Data(count, 1), datetime(2020, 1, 1, tzinfo=UTC)
-    facts = data.in_english(data.facts)
+    facts = data.in_english(data.facts if filed else [{"text": fact["text"]} for fact in data.facts])
     plugins = [StandIn([fact["text"] for fact in facts[:200]])] if encoded else []
     with heedful.open(
         Path(folder, "memory.db"), config={}, clock=lambda: long_ago, plugins=plugins
@@ -83,8 +83,14 @@ def parse():
     add("--peers", action="store_true", help="also run the peers, which `nox -s bench` installs")
     add("--facts", type=int, default=0, help="also run in a memory that holds so many facts")
     add("--unencoded", action="store_true", help="leave those facts as `remember_many` does")
+    add("--unfiled", action="store_true", help="give those facts no entity, so that they are everybody's")
     add("--lives", type=int, help="play only so many")
-    add("--jobs", nargs="+", choices=["turns", "resend", "logs"], default=["turns", "resend", "logs"])
+    add(
+        "--jobs",
+        nargs="+",
+        choices=["turns", "unkept", "resend", "logs"],
+        default=["turns", "resend", "logs"],
+    )
     return parser.parse_args()
 
 
@@ -100,7 +106,7 @@ def main():
         runs += [(name, new(), "peer", name) for name in PEERS if options.peers]
         if options.facts:
             large = stack.enter_context(tempfile.TemporaryDirectory())
-            fill(large, options.facts, encoded=not options.unencoded)
+            fill(large, options.facts, encoded=not options.unencoded, filed=not options.unfiled)
             runs.append((f"heedful, {options.facts:,} facts", new(), "turns", large))
         for _, do, job, *more in runs:
             do(job, None, *more)

@@ -31,7 +31,7 @@ def timed(name, calls=1):
     _spent[f"{name}, CPU"] += (time.process_time() - cpu) / calls
 
 
-def turns(folder, life, copy_of=None):
+def turns(folder, life, copy_of=None, *, keep=True):
     if copy_of:
         shutil.copytree(copy_of, folder, dirs_exist_ok=True)
     now, costs = life[0].at, []
@@ -43,10 +43,16 @@ def turns(folder, life, copy_of=None):
                 now, began = exchange.at, time.perf_counter()
                 with timed("context", len(life)):
                     memory.context(exchange.asked, user=exchange.user)
-                memory.notice_turns(exchange.turns, user=exchange.user, thread=exchange.thread, keep=True)
+                memory.notice_turns(exchange.turns, user=exchange.user, thread=exchange.thread, keep=keep)
                 costs.append(time.perf_counter() - began)
     _spent["median turn"] = median(costs)
     _spent["turn less the encoder, CPU"] = _spent["turn, CPU"] - _spent["encoder, CPU"] / len(life)
+
+
+def unkept(folder, life):
+    turns(folder, life, keep=False)
+    for row in set(_spent) - {"encoder", "encoder, CPU"}:
+        _spent[f"not kept: {row}"] = _spent.pop(row)
 
 
 def peer(folder, life, name):
