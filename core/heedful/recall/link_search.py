@@ -20,7 +20,6 @@ from heedful.recall.temporal import newest
 from heedful.text.words import STOP_WEIGHT
 
 _LATEST, _NEAREST, _BY_WORDS = 256, 32, 2
-_LARGE_LOAD = 10_000
 _MOST_CACHED = 4096
 
 
@@ -41,7 +40,7 @@ class LinkSearch:
         # Those scores are too high if the later statement is more like some other earlier one.
         rivals = self._nearest(self.members, np.unique([max(own)[1] for own in links]).astype(np.intp))
         later = np.array([id for own in links for _, id in own], np.intp)
-        return self.among(ids, union([later, self.pool(old)]) if len(old) else later, least, rivals)
+        return self.among(ids, union([later, ids, self.pool(old)]) if len(old) else later, least, rivals)
 
     def among(self, ids: Ids, later: Ids, least: float, rivals: Sequence[Ids] = ()) -> LinkScores:
         """The links from *ids* to those *later*."""
@@ -59,7 +58,7 @@ class LinkSearch:
         def by_words(mask: Mask) -> list[Ids]:
             digest = xxh3_64_intdigest(np.packbits(mask).tobytes().rstrip(b"\0"))
             alike = (knowledge.derived(_ByWords).of(knowledge, id, mask, digest) for id in ids.tolist())
-            return [statements.newest_of(knowledge, self._mask), *alike]
+            return [statements.newest_unencoded(knowledge, self._mask, mask), *alike]
 
         stored = knowledge.encodings.held()
         # To encode is slow, so in a large memory not even a small circle is encoded whole.
@@ -80,7 +79,7 @@ class LinkSearch:
         """The facts that a program wrote at that time, if they are so many that their order says nothing."""
         facts = self._knowledge.facts
         load: Mask = self.members & (facts.said_at.values == self._since) & (facts.activity.values == NONE)
-        return load if np.count_nonzero(load) > _LARGE_LOAD else np.zeros_like(load)
+        return load if np.count_nonzero(load) > statements.LARGE else np.zeros_like(load)
 
     @cached_property
     def _latest(self) -> Ids:

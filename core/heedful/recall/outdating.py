@@ -88,7 +88,7 @@ class Links:
             return search.scores(ids, least)
         pool = search.members.nonzero()[0] if self._are_few else search.pool(ids)
         if len(pool) < size:
-            return search.among(ids, pool, least)
+            return search.among(ids, union([ids, pool]), least)
         scores = knowledge.derived(_Circles).of((self._audience, circle))
         # A few outside the mask stay, since one that was asked for is apt to be asked for again.
         pool = union([pool, ids, scores.ids[~self._mask[scores.ids]][-NEWEST:]])

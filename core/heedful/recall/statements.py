@@ -22,6 +22,7 @@ _MOST_CACHED = 8192
 # Up to so many statements, all are compared: of those that are stored encoded, and of those that are not.
 ALL_ENCODED, ALL_UNENCODED = 512, 256
 NEWEST = 32  # Of more, so many of the newest are.
+LARGE = 10_000
 
 
 class Unencoded(Exception):
@@ -105,9 +106,17 @@ def are_few(mask: Mask) -> bool:
     return int(np.count_nonzero(mask)) <= ALL_UNENCODED
 
 
-def newest_of(knowledge: Knowledge, mask: Mask) -> Ids:
-    """The newest rows of *mask*, and the newest that a program wrote, which may not be encoded yet."""
-    return union([newest(mask, NEWEST), newest(mask & (knowledge.facts.activity.values == NONE), NEWEST)])
+def newest_unencoded(knowledge: Knowledge, mask: Mask, unencoded: Mask) -> Ids:
+    """Each turn stores the encodings of these, so the next takes others, until all are encoded.
+
+    In a large memory that would slow thousands of turns, so there they must be among the newest of all.
+    """
+    if np.count_nonzero(unencoded) <= LARGE:
+        return newest(unencoded, NEWEST)
+    is_written = knowledge.facts.activity.values == NONE
+    ids = union([newest(mask, NEWEST), newest(mask & is_written, NEWEST)])
+    own: Ids = ids[unencoded[ids]]
+    return own
 
 
 def chosen(mask: Mask, most: int, pick: Callable[[Mask], list[Ids]]) -> list[Ids]:

@@ -155,8 +155,7 @@ def test_among_many_strangers_only_a_clear_match_is_encoded_and_shown(mem, read,
 
 
 def test_a_large_load_is_not_encoded_turn_by_turn_nor_searched_for_links(mem, clock, read, monkeypatch):
-    monkeypatch.setattr("heedful.recall.context.candidates._MOST_RANKED", 512)
-    monkeypatch.setattr("heedful.recall.link_search._LARGE_LOAD", 512)
+    monkeypatch.setattr("heedful.recall.statements.LARGE", 512)
     chance, counts = random.Random(0), []
     mem.remember_many({"text": " ".join(chance.sample(FILLER.split(), 8))} for _ in range(700))
     for query in "a purple violin", "a purple violin", "winter soup":

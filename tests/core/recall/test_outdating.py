@@ -68,6 +68,22 @@ def test_a_link_is_found_among_more_facts_than_are_encoded_at_once(memory):
     assert texts(memory.context("Honda Jazz", user="kim", k=1).facts) == [OLD, NEW]
 
 
+def test_of_two_lines_that_share_no_word_one_may_outdate_the_other_in_an_unencoded_memory(memory):
+    pair = "lives in Lisbon", "has just moved to Porto"
+    memory.remember_many({"text": text, "entity": "kim"} for text in pair)
+    memory.remember_many({"text": f"parcel {number}", "entity": "depot"} for number in range(300))
+    assert pair in links(memory)
+
+
+def test_a_later_statement_is_found_once_the_turns_have_encoded_all_that_is_newer(memory):
+    parcels = [{"text": f"parcel {number}", "entity": "depot"} for number in range(400)]
+    pair = [{"text": text, "entity": "kim"} for text in ("lives in Lisbon", "has just moved to Porto")]
+    memory.remember_many([*parcels, *pair, *parcels[:32]])
+    memory.context("parcel")
+    memory.notice_turns([user("I like tea")], user="ann")
+    assert texts(memory.context("Lisbon", k=1).facts) == [fact["text"] for fact in pair]
+
+
 @pytest.mark.parametrize("encoded", [False, True])
 @pytest.mark.parametrize("before", [0, 520], ids=["many follow", "few follow"])
 def test_a_link_is_found_in_a_circle_that_is_too_large_to_score(memory, clock, before, encoded):
@@ -86,7 +102,7 @@ def test_a_link_is_found_in_a_circle_that_is_too_large_to_score(memory, clock, b
 
 @pytest.mark.parametrize("days", [0, 1])
 def test_a_fact_of_a_large_load_is_outdated_by_what_comes_after_it(memory, clock, days, monkeypatch):
-    monkeypatch.setattr("heedful.recall.link_search._LARGE_LOAD", 512)
+    monkeypatch.setattr("heedful.recall.statements.LARGE", 512)
     memory.remember_many(
         {"text": text, "entity": "kim"} for text in [OLD, *map("parcel {}".format, range(520))]
     )

@@ -46,11 +46,8 @@ def compared(search: Search, found: Found, offered: Ids, query: Vectors) -> Ids:
         return [newest(mask, NEWEST), *with_turns(mask, near, offered)]
 
     def by_words(unencoded: Mask) -> list[Ids]:
-        if np.count_nonzero(unencoded) > _MOST_RANKED:
-            parts = [statements.newest_of(knowledge, mask), matches[:_BY_WORDS]]
-        else:  # Each turn stores these, so the next takes others, until all are encoded.
-            parts = [newest(unencoded, NEWEST), _ranked(search)]
-        return [ids[unencoded[ids]] for ids in parts]
+        ids = matches[:_BY_WORDS] if np.count_nonzero(unencoded) > _MOST_RANKED else _ranked(search)
+        return [statements.newest_unencoded(knowledge, mask, unencoded), ids[unencoded[ids]]]
 
     parts, stored, strangers = [], encodings.held(), _strangers(search, found, mask)
     if np.count_nonzero(strangers) > _MANY_STRANGERS:
