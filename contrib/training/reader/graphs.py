@@ -39,7 +39,8 @@ class Graph:
 
     def op(self, kind, *inputs, **attributes):
         name = f"v{len(self._nodes)}"
-        self._nodes.append(helper.make_node(kind, inputs, [name], **attributes))
+        # Older runtimes refuse a graph after they have fused nodes that have no names.
+        self._nodes.append(helper.make_node(kind, inputs, [name], f"{kind} {name}", **attributes))
         return name
 
     def lookup(self, table, rows):
