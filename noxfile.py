@@ -90,10 +90,11 @@ def lowest(session, extra):
 
 @nox.session(default=False, venv_backend="uv", python=OLDEST_PYTHON)
 def lowest_tests(session):
-    """The tests of the core and the stores, at the lowest versions."""
-    session.install(LOWEST, "-e", ".[postgres,convex,conformance]", "pytest-timeout>=2.3")
-    session.install("fastapi", "opentelemetry-sdk")
-    session.run("pytest", *(session.posargs or ["tests/core", "tests/adapters/stores", LOCAL]))
+    """The tests of the core, the encoder and the stores, at the lowest versions."""
+    session.install(LOWEST, "-e", ".[postgres,convex,local,conformance]", "pytest-timeout>=2.3")
+    session.install("anthropic", "fastapi", "langchain-core", "openai", "opentelemetry-sdk", "pytest-xdist")
+    chosen = session.posargs or ["tests/core", "tests/adapters/encoders", "tests/adapters/stores", LOCAL]
+    session.run("pytest", "--numprocesses=2", *chosen)
 
 
 @nox.session(default=False, python=NEWEST_PYTHON)
