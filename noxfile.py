@@ -68,6 +68,7 @@ def extras(session):
         wanted = [f"{wheel}[{extra}]"] if extra else [str(wheel), "--only-binary", ":all:"]
         session.run("uv", "pip", "install", "--quiet", "--python", str(python), *wanted)
         session.run(python, "-m", "tests.support.installed", extra or "base", external=True)
+    session.notify("lowest(base)")  # An older onnxruntime may refuse a graph that a newer one loads.
 
 
 @nox.session
@@ -92,7 +93,7 @@ def lowest(session, extra):
 def lowest_tests(session):
     """The tests of the core, the encoder and the stores, at the lowest versions."""
     session.install(LOWEST, "-e", ".[postgres,convex,local,conformance]", "pytest-timeout>=2.3")
-    session.install("anthropic", "fastapi", "langchain-core", "openai", "opentelemetry-sdk", "pytest-xdist")
+    session.install("anthropic", "fastapi", "langgraph", "openai", "opentelemetry-sdk", "pytest-xdist")
     chosen = session.posargs or ["tests/core", "tests/adapters/encoders", "tests/adapters/stores", LOCAL]
     session.run("pytest", "--numprocesses=2", *chosen)
 
