@@ -38,7 +38,7 @@ class LinkSearch:
         if not (links or len(old)):
             return first
         # Those scores are too high if the later statement is more like some other earlier one.
-        rivals = self._nearest(self.members, np.unique([max(own)[1] for own in links]).astype(np.intp))
+        rivals = self._nearest(self.members, union([np.array([max(own)[1] for own in links], np.intp)]))
         later = np.array([id for own in links for _, id in own], np.intp)
         return self.among(ids, union([later, ids, self.pool(old)]) if len(old) else later, least, rivals)
 
@@ -50,7 +50,7 @@ class LinkSearch:
 
     def pool(self, ids: Ids) -> Ids:
         """The newest members, and those that are like *ids*. If they are few, it is all of them."""
-        knowledge, members = self._knowledge, self.members
+        knowledge, members, stored = self._knowledge, self.members, self._stored
 
         def nearest(mask: Mask) -> list[Ids]:
             return [newest(mask, NEWEST), *self._nearest(mask, ids)]
@@ -60,7 +60,6 @@ class LinkSearch:
             alike = (knowledge.derived(_ByWords).of(knowledge, id, mask, digest) for id in ids.tolist())
             return [statements.newest_unencoded(knowledge, self._mask, mask), *alike]
 
-        stored = knowledge.encodings.held()
         # To encode is slow, so in a large memory not even a small circle is encoded whole.
         unencoded = chosen(self._mask & ~stored, ALL_UNENCODED, by_words) if (members & ~stored).any() else []
         pool = union([*chosen(members & stored, ALL_ENCODED, nearest), *unencoded])
@@ -68,9 +67,13 @@ class LinkSearch:
         return own
 
     @cached_property
+    def _stored(self) -> Mask:
+        return self._knowledge.encodings.held()
+
+    @cached_property
     def _since(self) -> int:
         """Few members were said after this time, and fewer still that are not encoded."""
-        said, stored = self._knowledge.facts.said_at.values, self._knowledge.encodings.held()
+        said, stored = self._knowledge.facts.said_at.values, self._stored
         times = said[self.members & stored], said[self.members & ~stored]
         return max(map(_nth_latest, times, (_LATEST, NEWEST)))
 

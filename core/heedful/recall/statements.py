@@ -22,7 +22,7 @@ _MOST_CACHED = 8192
 # Up to so many statements, all are compared: of those that are stored encoded, and of those that are not.
 ALL_ENCODED, ALL_UNENCODED = 512, 256
 NEWEST = 32  # Of more, so many of the newest are.
-LARGE = 10_000
+LARGE = 10_000  # Past so many unencoded rows, or facts of one load, a call looks at less.
 
 
 class Unencoded(Exception):
@@ -67,15 +67,13 @@ class Statements:
 @attrs.define
 class _Cache:
     places: Column = attrs.Factory(lambda: Column(np.int32))  # By id. The first row is never used.
-    rows: Vectors = attrs.Factory(
-        lambda: np.zeros((1, WIDTH + len(topics.names()) + _BUCKETS + 1), np.float32)
-    )
+    rows: Vectors = attrs.Factory(lambda: _rows({}, {}))
     used: int = 1
 
     def add(self, ids: list[int], rows: Vectors) -> None:
         start, self.used = self.used, self.used + len(ids)
         if self.used > len(self.rows):
-            self.rows = np.concatenate((self.rows[:start], np.empty((self.used, rows.shape[1]), np.float32)))
+            self.rows = np.concatenate((self.rows[:start], np.zeros((self.used, rows.shape[1]), np.float32)))
         self.rows[start : self.used] = rows
         self.places[ids] = range(start, self.used)
 

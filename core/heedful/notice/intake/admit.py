@@ -184,8 +184,10 @@ def preceding(tables: Tables, knowledge: Knowledge, call: Call, forgot_at: int, 
         return []
     # Words that were seen before are new as the answer to another question. But after a pause, or once
     # something is forgotten, they are likelier sent again, and must not bring that back.
+    if last[-1].message.at > max(forgot_at, now - HELD_FOR):
+        return last
     is_seen = all(tables.seen.has(repeats.words_of(turn)) for turn in call.turns if turn.role != "system")
-    return [] if is_seen and last[-1].message.at <= max(forgot_at, now - HELD_FOR) else last
+    return [] if is_seen else last
 
 
 def _of_its_thread(tables: Tables, knowledge: Knowledge, call: Call, now: int) -> list[TurnRecord]:

@@ -18,8 +18,9 @@ from heedful.recall.sources import Found
 from heedful.recall.statements import ALL_ENCODED, ALL_UNENCODED, NEWEST, chosen
 from heedful.recall.temporal import newest
 
-_BY_WORDS = 12  # So many rows that are not yet encoded are, for one query.
-_MOST_RANKED = 10_000  # Up to so many of them, the ranking of `recall` picks those, and beyond that BM25.
+# So many rows that are not yet encoded are, for one query. The ranking of `recall` picks them or, in a large
+# memory, BM25.
+_BY_WORDS = 12
 # Among more strangers' facts than this, some fit any query a little by chance, and cost time. One then counts
 # only with the first of these cosines, or with the second if its words match well. That misses some answers.
 _MANY_STRANGERS = 10_000
@@ -46,7 +47,7 @@ def compared(search: Search, found: Found, offered: Ids, query: Vectors) -> Ids:
         return [newest(mask, NEWEST), *with_turns(mask, near, offered)]
 
     def by_words(unencoded: Mask) -> list[Ids]:
-        ids = matches[:_BY_WORDS] if np.count_nonzero(unencoded) > _MOST_RANKED else _ranked(search)
+        ids = matches[:_BY_WORDS] if np.count_nonzero(unencoded) > statements.LARGE else _ranked(search)
         return [statements.newest_unencoded(knowledge, mask, unencoded), ids[unencoded[ids]]]
 
     parts, stored, strangers = [], encodings.held(), _strangers(search, found, mask)
